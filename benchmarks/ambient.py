@@ -8,8 +8,8 @@ from statistics import quantiles
 from time import perf_counter_ns
 
 from lull import limits
-from lull.core.ambient.awareness import Ambient
 from lull.core.ambient.geohash import ALPHABET
+from lull.core.ambient.model import Ambient
 from lull.core.events import Telemetry
 from lull.core.vocabulary import Situation, State
 from lull.settings.fields import DAY, HOUR, MINUTE

@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 
 from starlette.datastructures import QueryParams
 
+from lull.app import Lull
 from lull.core.draft import Draft
-from lull.runtime.app import Lull
 from lull.runtime.clock import VirtualClock
 from lull.settings.home import Home
 from lull.settings.schema import Settings

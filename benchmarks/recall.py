@@ -15,12 +15,12 @@ import tomllib
 from contextlib import closing
 from pathlib import Path
 
-from lull.advisor.memory import sentence_model, vectors
-from lull.runtime.app import Lull
+from lull.app import Lull
+from lull.features.assistant.memory import sentence_model, vectors
+from lull.features.assistant.memory import store as memories
 from lull.runtime.clock import SystemClock
 from lull.settings.home import Home
 from lull.settings.schema import Settings
-from lull.store import memories
 from lull.store.database import Database
 
 LABELLED = tomllib.loads(Path(__file__).with_name("recall_set.toml").read_text("utf-8"))

@@ -10,9 +10,9 @@ import time
 from pathlib import Path
 from statistics import fmean
 
-from lull.core.seams.hindsight import Figures, Outcome, summarise
-from lull.core.seams.model import Model
-from lull.core.seams.pace import DIAL
+from lull.core.timing.model import Model
+from lull.core.timing.pace import DIAL
+from lull.core.timing.scoring import Figures, Outcome, summarise
 from lull.replay.arrivals import sample_arrivals
 from lull.replay.export import Recording, read_export
 from lull.replay.player import Player

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from lull.core.seams import fitted
-from lull.core.seams.model import Model, Signs, went_on
+from lull.core.timing import fitted
+from lull.core.timing.model import Model, Signs, went_on
 from lull.core.vocabulary import State
 from lull.errors import BadInput
 from lull.replay.export import Recording, read_export
@@ -71,7 +71,7 @@ def as_module(model: Model) -> str:
     weights = "".join(f"        {name}={weight},\n" for name, weight in model.weights._asdict().items())
     return (
         '"""Written by scripts/fit_seams.py. docs/timing.md says from what."""\n\n'
-        "from lull.core.seams.model import Model, Signs\n\n"
+        "from lull.core.timing.model import Model, Signs\n\n"
         f"FITTED = Model(\n    bias={model.bias},\n    weights=Signs(\n{weights}    ),\n)\n"
     )
 

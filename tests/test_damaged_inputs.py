@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 
 from lull.cli.dates import parse_day
 from lull.errors import BadInput
+from lull.features.calendars.ics import read_file
+from lull.features.git.reflog import Repository
 from lull.replay.arrivals import read_arrivals
 from lull.replay.export import read_export
-from lull.sensors.calendar.ics import read_file
-from lull.sensors.git import Repository
 from lull.settings.file import load_settings
 from lull.settings.home import Home
 from lull.text import parse_duration

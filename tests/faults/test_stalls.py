@@ -4,10 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from lull import app
 from lull.core.draft import Draft
 from lull.core.requests import ChannelKind
 from lull.errors import LullError
-from lull.runtime import app
 from tests.support.mind import write_config
 from tests.support.model_server import HANG
 from tests.support.servers import PLAIN_CONFIG, Screen, eventually, running_lull, soon

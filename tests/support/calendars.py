@@ -3,8 +3,8 @@
 from datetime import UTC, date, datetime
 from zoneinfo import ZoneInfo
 
-from lull.sensors.calendar.ics import read_ics
-from lull.sensors.calendar.reading import Query, merge
+from lull.features.calendars.ics import read_ics
+from lull.features.calendars.reading import Query, merge
 
 BERLIN = ZoneInfo("Europe/Berlin")
 

@@ -3,15 +3,15 @@
 from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
-from lull.advisor.advice.facts import Facts
-from lull.advisor.goals.pace import assess
 from lull.core.draft import LULL
 from lull.core.events import Observed, Tick
 from lull.core.vocabulary import CalendarEvent, EventKind, Situation, State
+from lull.features.assistant.memory.store import Memory
+from lull.features.goals.pace import assess
+from lull.features.goals.store import Entry, Goal
+from lull.features.planner.advice.facts import Facts
 from lull.runtime.hub import play_until
 from lull.settings.schema import Settings
-from lull.store.goals import Entry, Goal
-from lull.store.memories import Memory
 from lull.store.messages import list_messages
 from lull.text import parse_duration
 from tests.support.calendars import calendar, meeting_at

@@ -17,9 +17,9 @@ import pytest
 from fastapi.routing import iter_route_contexts
 from websockets.asyncio.client import connect
 
+from lull.app import Lull
 from lull.client.claim import claim
 from lull.core.requests import ChannelKind
-from lull.runtime.app import Lull
 from lull.runtime.clock import VirtualClock
 from lull.runtime.hub import play_until
 from lull.settings.file import load_settings

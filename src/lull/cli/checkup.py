@@ -9,7 +9,6 @@ from contextlib import closing
 from functools import partial
 from typing import Any
 
-from lull.channels import desktop as popups
 from lull.cli import hook_files
 from lull.cli.service.launch import this_system
 from lull.client import reports
@@ -17,27 +16,28 @@ from lull.client.api import Client
 from lull.client.claim import is_claimed
 from lull.client.outbox import kept_files
 from lull.errors import LullError
-from lull.runtime import activitywatch
-from lull.runtime.agents import HOOKS
-from lull.runtime.calendars import NO_CALENDAR
-from lull.runtime.desk import POPUPS, SCREEN_TEXT
-from lull.runtime.git import NO_REPO
+from lull.features.activitywatch import service as activitywatch
+from lull.features.activitywatch.server import ActivityWatchServer
+from lull.features.agents.service import HOOKS
+from lull.features.calendars.reading import near
+from lull.features.calendars.service import NO_CALENDAR
+from lull.features.calendars.setup import configured
+from lull.features.calendars.source import Source, describe
+from lull.features.calendars.worker import read_apart
+from lull.features.desktop.ocr import reader
+from lull.features.desktop.ocr.providers import provider_of
+from lull.features.desktop.popups import channel as popups
+from lull.features.desktop.probes import platforms
+from lull.features.desktop.session import POPUPS, SCREEN_TEXT
+from lull.features.git.reflog import Repository
+from lull.features.git.service import NO_REPO
+from lull.features.phone.service import PHONE
 from lull.runtime.health import Condition
-from lull.runtime.phone import PHONE
-from lull.sensors import fetch
-from lull.sensors.activitywatch import ActivityWatchServer
-from lull.sensors.blocking import call_apart
-from lull.sensors.calendar.reading import near
-from lull.sensors.calendar.setup import configured
-from lull.sensors.calendar.source import Source, describe
-from lull.sensors.calendar.worker import read_apart
-from lull.sensors.desktop import platforms
-from lull.sensors.git import Repository
-from lull.sensors.ocr import reader
-from lull.sensors.ocr.providers import provider_of
 from lull.settings.home import Home
 from lull.settings.schema import Settings
 from lull.settings.secrets import read_secret
+from lull.system import http as fetch
+from lull.system.threads import call_apart
 from lull.text import count, sentence
 
 _PATIENCE = 20.0

@@ -4,18 +4,18 @@ from collections.abc import Iterable
 from itertools import islice
 
 from lull.core import events, requests
-from lull.core.ambient.awareness import Ambient
-from lull.core.budget import Budget
-from lull.core.context import BREAK_STAYS_OPEN, Context
-from lull.core.dispatch import Dispatcher
-from lull.core.feedback import Feedback
-from lull.core.holdings import Holdings
-from lull.core.ledger import Ledger
-from lull.core.outlets import Outlets
-from lull.core.rules import ORDINARY, Moment, at_once, open_break, state_hold
-from lull.core.seams.detector import Seam, SeamDetector
+from lull.core.ambient.model import Ambient
+from lull.core.context.state import BREAK_STAYS_OPEN, Context
+from lull.core.gate.budget import Budget
+from lull.core.gate.channels import Outlets
+from lull.core.gate.dispatch import Dispatcher
+from lull.core.gate.feedback import Feedback
+from lull.core.gate.held import Holdings
+from lull.core.gate.rules import ORDINARY, Moment, at_once, open_break, state_hold
+from lull.core.saved_state import Ledger
 from lull.core.step import Change, Step
 from lull.core.ticket import Ticket
+from lull.core.timing.detector import Seam, SeamDetector
 from lull.core.vocabulary import LONG_AGO, NEVER, Mode, Situation, State, Status
 from lull.settings.schema import Settings
 

@@ -10,8 +10,8 @@ from pydantic import ValidationError
 from lull import limits
 from lull.core.draft import Draft
 from lull.errors import BadInput, TooLarge
+from lull.features.activitywatch.events import LAST_INSTANT
 from lull.replay.export import Recording, read_file
-from lull.sensors.activitywatch_events import LAST_INSTANT
 from lull.settings.fields import DAY, HOUR, explain
 from lull.text import shorten
 

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lull import limits
-from lull.core.seams.hindsight import Hindsight
+from lull.core.timing.scoring import Hindsight
 from lull.errors import BadInput, TooLarge
-from lull.sensors.activitywatch_events import AFK, WINDOWS, Event, absences, host_of, parse_event
+from lull.features.activitywatch.events import AFK, WINDOWS, Event, absences, host_of, parse_event
 from lull.text import decode, shorten
 
 POLL = 1.0

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from lull.core.activity import Track
 from lull.core.vocabulary import Span, State
+from lull.features.timing.store import Learning
 from lull.replay.export import Recording
 from lull.replay.player import Player
 from lull.settings.schema import Settings
-from lull.store.timing import Learning
 
 
 class History(NamedTuple):

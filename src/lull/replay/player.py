@@ -9,9 +9,9 @@ from lull.core.draft import Draft
 from lull.core.engine import Engine, Event
 from lull.core.events import CalendarRead, Tick
 from lull.core.requests import ChooseMode, Confirm, Submit
-from lull.core.seams.hindsight import Outcome, is_timed
 from lull.core.step import Delivery, Step
 from lull.core.ticket import Ticket
+from lull.core.timing.scoring import Outcome, is_timed
 from lull.core.vocabulary import CalendarEvent, Mode, Span, State, Status
 from lull.replay.arrivals import Arrival
 from lull.replay.export import Recording

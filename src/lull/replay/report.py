@@ -7,7 +7,7 @@ from typing import Any
 
 from lull.core.days import iso, local_date
 from lull.core.draft import DEFAULT_SENDER
-from lull.core.seams.hindsight import summarise
+from lull.core.timing.scoring import summarise
 from lull.core.vocabulary import Status
 from lull.replay.player import Fate, Replay
 from lull.text import count, say_duration, shorten

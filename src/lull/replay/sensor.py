@@ -7,8 +7,8 @@ from functools import cache
 from lull.core.engine import Event
 from lull.core.events import Observed
 from lull.core.requests import ChannelKind, CloseChannel, OpenChannel
+from lull.features.desktop.privacy import is_private, may_read
 from lull.replay.export import Recording, Stretch
-from lull.sensors.privacy import is_private, may_read
 from lull.settings.schema import Settings
 
 HEARTBEAT = 30.0

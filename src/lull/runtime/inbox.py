@@ -11,8 +11,8 @@ from lull.core.requests import WITHDRAWN, Dismiss, MarkRead, ShowEverything, Sno
 from lull.core.ticket import Report
 from lull.core.vocabulary import NEVER, Status
 from lull.errors import BadInput, NotFound
+from lull.runtime.delivery import Post
 from lull.runtime.hub import Hub
-from lull.runtime.post import Post
 from lull.store import messages
 from lull.store.credentials import has_token
 from lull.store.messages import Message

@@ -1,1 +1,1 @@
-"""SQLite: one module per kind of record."""
+"""SQLite: the database, its migrations, and the tables that features share."""

@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 
-from lull.core.ledger import Ledger
+from lull.core.saved_state import Ledger
 from lull.core.step import Delivery
 from lull.core.vocabulary import Mode
 from lull.store.database import Database

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from lull.core.activity import Track
-from lull.core.apps import is_same_app
+from lull.core.context.apps import is_same_app
 from lull.core.vocabulary import Span
 from lull.store.database import Database
 

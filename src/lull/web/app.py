@@ -10,7 +10,7 @@ from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
 from starlette.types import Receive, Scope, Send
 
-from lull.runtime.app import Lull
+from lull.app import Lull
 from lull.web import routes
 from lull.web.failures import handle_failures
 from lull.web.guard import Guard

@@ -4,9 +4,9 @@ from pydantic import BaseModel, ConfigDict
 from starlette.requests import HTTPConnection
 
 from lull import limits
+from lull.app import Lull
 from lull.core.vocabulary import LOCAL_DEVICE
 from lull.errors import Forbidden, TooLarge
-from lull.runtime.app import Lull
 from lull.store.credentials import Credential
 
 

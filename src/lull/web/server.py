@@ -10,16 +10,16 @@ from contextlib import asynccontextmanager, closing, contextmanager
 
 import uvicorn
 
+from lull.app import Lull
 from lull.client.claim import claim
 from lull.errors import LullError
-from lull.runtime.app import Lull
 from lull.runtime.clock import SystemClock
-from lull.runtime.signals import stop_on_signals
 from lull.settings.file import load_settings
 from lull.settings.home import Home, write_private
 from lull.store.credentials import new_token
 from lull.store.database import Database
 from lull.store.sessions import issue_link
+from lull.system.signals import stop_on_signals
 from lull.web.app import create_app
 
 LARGEST_SOCKET_MESSAGE = 64 * 1024

@@ -1,6 +1,6 @@
 from playwright.async_api import expect
 
-from lull.store.goals import Entry
+from lull.features.goals.store import Entry
 from lull.web.cockpit.goal_charts import climb, periods
 from tests.support.browser import NARROW, check_accessible
 from tests.support.planning import BERLIN, add_goal, at, standing

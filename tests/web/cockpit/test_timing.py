@@ -1,8 +1,8 @@
 from playwright.async_api import expect
 
-from lull.core.seams.hindsight import Outcome
+from lull.core.timing.scoring import Outcome
+from lull.features.timing.store import save_outcomes
 from lull.settings.secrets import read_secret
-from lull.store.timing import save_outcomes
 from tests.support.browser import check_accessible
 from tests.support.recordings import ActivityWatchServer, Workday
 from tests.support.servers import TUESDAY_AT_TEN, soon

@@ -42,9 +42,9 @@ def agenda(
       lull agenda
       lull agenda --calendar work.ics --from 2026-03-09 --to 2026-03-14 --json
     """
-    from lull.sensors.calendar.reading import Query, merge
-    from lull.sensors.calendar.setup import configured
-    from lull.sensors.calendar.source import Source, read_source
+    from lull.features.calendars.reading import Query, merge
+    from lull.features.calendars.setup import configured
+    from lull.features.calendars.source import Source, read_source
     from lull.settings.file import load_settings
     from lull.settings.home import Home
 

@@ -11,8 +11,8 @@ import typer
 from lull.cli.commands.agenda import show_events
 from lull.cli.output import AsJson, print_json, say
 from lull.errors import BadInput
-from lull.sensors.calendar.guides import GUIDES, Guide
-from lull.sensors.calendar.source import Source, read_source
+from lull.features.calendars.guides import GUIDES, Guide
+from lull.features.calendars.source import Source, read_source
 from lull.settings.home import Home
 from lull.text import decode
 
@@ -45,8 +45,8 @@ def add(
       lull calendar add https://caldav.icloud.com --username kim@example.com
       lull calendar add --google client_secret.json --name Work
     """
-    from lull.sensors.calendar import setup
-    from lull.sensors.calendar.reading import merge, near
+    from lull.features.calendars import setup
+    from lull.features.calendars.reading import merge, near
     from lull.settings.file import load_settings
 
     settings = load_settings(home := Home.find())
@@ -79,7 +79,7 @@ def list_calendars(as_json: AsJson = False) -> None:
     Example:
       lull calendar list
     """
-    from lull.sensors.calendar.setup import configured
+    from lull.features.calendars.setup import configured
     from lull.settings.file import load_settings
 
     sources = configured(home := Home.find(), load_settings(home))
@@ -101,7 +101,7 @@ def remove(name: Annotated[str, typer.Argument(help="As `lull calendar list` sho
     Example:
       lull calendar remove work.ics
     """
-    from lull.sensors.calendar import setup
+    from lull.features.calendars import setup
 
     setup.remove(Home.find(), name)
     say(f"Removed {name}.")
@@ -138,7 +138,7 @@ def _consent(client_file: Path) -> str:
     import webbrowser
     from threading import Thread
 
-    from lull.sensors.calendar.google_consent import Client, Consent
+    from lull.features.calendars.google_consent import Client, Consent
 
     try:
         consent = Consent(Client.from_download(decode(client_file.expanduser().read_bytes())))

@@ -97,7 +97,7 @@ def forget(
     """
     from pydantic import ValidationError
 
-    from lull.runtime.forgetting import Forgetting, forget_without_server
+    from lull.forgetting import Forgetting, forget_without_server
     from lull.settings.fields import explain
 
     try:

@@ -48,6 +48,6 @@ def gnome_extension() -> None:
 
     if sys.platform != "linux":
         raise LullError("GNOME's extension is needed only on Linux")
-    from lull.sensors.desktop.gnome import install_extension
+    from lull.features.desktop.probes.gnome import install_extension
 
     say(f"Installed in {asyncio.run(install_extension())}. Log out and in again, and GNOME will load it.")

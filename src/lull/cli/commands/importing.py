@@ -58,9 +58,9 @@ def import_history(
 
 
 def _save(history: "History", home: Home, now: float) -> float:
+    from lull.features.timing.store import load_learned, save_learned
     from lull.store.database import Database
     from lull.store.imported import fill_in
-    from lull.store.timing import load_learned, save_learned
 
     with claim(home), closing(Database(home.database)) as db, db.transaction():
         added = {track: fill_in(db, track, spans, now) for track, spans in history.tracks.items()}

@@ -39,7 +39,7 @@ def remember(
     if os.environ.get("LULL_URL") or is_claimed(home):
         number = Client.find().request("POST", "/api/memories", {"text": note, "about": printable(about)})["id"]
     else:
-        from lull.advisor.memory import recall
+        from lull.features.assistant.memory import recall
         from lull.store.database import Database
 
         home.create()
@@ -96,7 +96,7 @@ def embeddings() -> None:
     Example:
       lull memory embeddings
     """
-    from lull.advisor.memory import sentence_model
+    from lull.features.assistant.memory import sentence_model
     from lull.settings.file import load_settings
 
     home = Home.find()
@@ -115,7 +115,7 @@ def soul(edit: Annotated[bool, typer.Option("--edit", help="Open it in $VISUAL o
       lull soul
       lull soul --edit
     """
-    from lull.advisor.soul import TEMPLATE, read_soul, write_soul
+    from lull.features.assistant.soul import TEMPLATE, read_soul, write_soul
 
     home = Home.find()
     if not edit:

@@ -74,8 +74,8 @@ def _write_page(path: Path, result: "Replay") -> None:
 
 
 def _read_calendars(addresses: list[str], recording: "Recording", settings: "Settings") -> list[CalendarEvent]:
-    from lull.sensors.calendar.reading import Query, merge
-    from lull.sensors.calendar.source import Source, read_source
+    from lull.features.calendars.reading import Query, merge
+    from lull.features.calendars.source import Source, read_source
 
     query = Query(recording.start, recording.end, settings.zone, settings.me)
     readings = [read_source(Source.at(address), query) for address in addresses]

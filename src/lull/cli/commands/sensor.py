@@ -43,10 +43,10 @@ def sensor(
     import asyncio
     import logging
 
-    from lull.runtime.remote_desktop import RemoteDesktop
-    from lull.runtime.signals import stop_on_signals
+    from lull.features.desktop.remote import RemoteDesktop
     from lull.settings.file import load_settings
     from lull.settings.home import Home
+    from lull.system.signals import stop_on_signals
 
     if url := url or os.environ.get("LULL_URL"):
         os.environ["LULL_URL"] = Client(url, os.environ.get("LULL_TOKEN", "").strip()).url

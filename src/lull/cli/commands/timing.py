@@ -60,7 +60,7 @@ def dial(notch: Annotated[int, typer.Argument(min=1, max=5, help="From 1, sooner
     Example:
       lull timing dial 4
     """
-    from lull.core.seams.pace import DIAL
+    from lull.core.timing.pace import DIAL
     from lull.settings.file import edit_settings
     from lull.settings.home import Home
 

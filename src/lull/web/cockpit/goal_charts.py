@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from datetime import date, tzinfo
 from typing import NamedTuple
 
-from lull.advisor.goals.pace import Standing, earned, period_of
-from lull.advisor.goals.rollup import full_amount
 from lull.core.days import ONE_DAY, instant_on, local_date
+from lull.features.goals.pace import Standing, earned, period_of
+from lull.features.goals.rollup import full_amount
+from lull.features.goals.store import Entry, Repeat
 from lull.settings.fields import DAY
-from lull.store.goals import Entry, Repeat
 
 PERIODS_SHOWN = {"daily": 14, "weekly": 8, "monthly": 6}
 _LABELS = {"daily": "{0.day}", "weekly": "{0.day} {0:%b}", "monthly": "{0:%b}"}

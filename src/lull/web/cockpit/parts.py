@@ -6,7 +6,7 @@ from typing import Any
 
 from starlette.datastructures import QueryParams
 
-from lull.runtime.app import Lull
+from lull.app import Lull
 
 
 @dataclass(frozen=True)

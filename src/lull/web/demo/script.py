@@ -6,11 +6,11 @@ from datetime import UTC, date, datetime, timedelta, tzinfo
 from itertools import pairwise
 from typing import NamedTuple
 
-from lull.advisor.goals.forms import NewGoal
 from lull.core.days import instant_on
 from lull.core.draft import Draft
 from lull.core.events import Committed, Observed
-from lull.runtime.agents import Report
+from lull.features.agents.service import Report
+from lull.features.goals.forms import NewGoal
 from lull.settings.fields import parse_time
 
 REPORT_EVERY = 30

@@ -9,7 +9,7 @@ from datetime import date, time, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from lull.channels.popup import Popup
+from lull.app import Lull
 from lull.client.browser import open_in_browser
 from lull.client.claim import claim
 from lull.core.days import instant_on, local_date
@@ -17,17 +17,17 @@ from lull.core.draft import Draft
 from lull.core.events import Committed, Observed
 from lull.core.requests import ChannelKind
 from lull.core.vocabulary import LOCAL_DEVICE
-from lull.runtime.agents import Report
-from lull.runtime.app import Lull
+from lull.features.agents.service import Report
 from lull.runtime.clock import SystemClock, VirtualClock
 from lull.runtime.hub import play_until
-from lull.runtime.signals import stop_on_signals
+from lull.runtime.popup import Popup
 from lull.settings.fields import DAY
 from lull.settings.file import load_settings
 from lull.settings.home import Home
 from lull.store.database import Database
 from lull.store.sessions import issue_link
 from lull.store.values import write_value
+from lull.system.signals import stop_on_signals
 from lull.web.demo import script
 from lull.web.server import listening
 

@@ -5,9 +5,9 @@ from pydantic import BaseModel
 
 from lull.core.days import iso
 from lull.core.requests import AwaitBreak
-from lull.runtime.agents import Report
-from lull.runtime.outbound import Availability, availability
-from lull.store.agents import RunState
+from lull.features.agents.service import Report
+from lull.features.agents.store import RunState
+from lull.features.on_state.service import Availability, availability
 from lull.web.access import is_owner
 from lull.web.request import caller_of, lull_of
 

@@ -10,8 +10,8 @@ from lull.core.ambient.dimensions import Place
 from lull.core.ambient.geohash import ALPHABET, CELL_CHARS
 from lull.core.draft import Name, WholeText
 from lull.core.events import Telemetry, Tick
-from lull.runtime.ambient import Pattern
-from lull.runtime.knows import describe_knowledge, describe_traits
+from lull.features.ambient.service import Pattern
+from lull.features.ambient.views import describe_knowledge, describe_traits
 from lull.settings.schema import known_zone
 from lull.text import printable
 from lull.web.request import Body, device_of, lull_of

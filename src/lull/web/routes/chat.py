@@ -9,13 +9,13 @@ from fastapi import APIRouter, Path, Query, Request
 from starlette.responses import StreamingResponse
 
 from lull import limits
+from lull.app import Lull
 from lull.core.days import iso
 from lull.core.draft import Text
 from lull.errors import LullError
-from lull.runtime.app import Lull
+from lull.features.assistant.chat import store as chat
+from lull.features.assistant.chat.store import ChatMessage, Proposal
 from lull.runtime.hub import Hub
-from lull.store import chat
-from lull.store.chat import ChatMessage, Proposal
 from lull.web.request import Body, lull_of
 
 router = APIRouter(prefix="/api/chat", tags=["chat"])

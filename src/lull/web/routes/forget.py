@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request
 
-from lull.runtime.forgetting import Forgetting, forget
+from lull.forgetting import Forgetting, forget
 from lull.web.request import lull_of
 
 router = APIRouter(tags=["data"])

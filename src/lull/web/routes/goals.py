@@ -6,11 +6,11 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Path, Request
 from pydantic import BaseModel, Field
 
-from lull.advisor.goals.forms import Day, GoalChange, NewGoal, ProgressStep
-from lull.advisor.goals.pace import Pace
 from lull.core.days import instant_on, local_date
 from lull.errors import NotFound
-from lull.store.goals import GoalStatus, Level, Repeat
+from lull.features.goals.forms import Day, GoalChange, NewGoal, ProgressStep
+from lull.features.goals.pace import Pace
+from lull.features.goals.store import GoalStatus, Level, Repeat
 from lull.web.request import lull_of
 
 router = APIRouter(prefix="/api/goals", tags=["goals"])

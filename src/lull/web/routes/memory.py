@@ -5,12 +5,12 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Path, Query, Request
 
 from lull import limits
-from lull.advisor.soul import name_in, read_soul, write_soul
 from lull.core.days import iso
 from lull.core.draft import Text, Title
 from lull.errors import BadInput
+from lull.features.assistant.memory.store import Memory, list_memories
+from lull.features.assistant.soul import name_in, read_soul, write_soul
 from lull.runtime.hub import Hub
-from lull.store.memories import Memory, list_memories
 from lull.web.request import Body, lull_of
 
 router = APIRouter(prefix="/api", tags=["memory"])

@@ -7,9 +7,9 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request
 from pydantic import Field
 
+from lull.app import Lull
 from lull.core.days import iso
 from lull.core.draft import Title, Url
-from lull.runtime.app import Lull
 from lull.settings.llm import Topic
 from lull.web.request import Body, lull_of
 

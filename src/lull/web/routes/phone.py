@@ -5,10 +5,10 @@ from typing import Any
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field
 
+from lull.app import Lull
 from lull.core.draft import Name, Url
 from lull.errors import BadInput
-from lull.runtime.app import Lull
-from lull.runtime.phone import MUST_BE_AWAKE
+from lull.features.phone.service import MUST_BE_AWAKE
 from lull.settings.outbound import WebAddress
 from lull.web.request import Body, caller_of, lull_of
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from lull.core.draft import Name
 from lull.core.requests import ChannelKind
 from lull.errors import LullError
-from lull.runtime.clients import Connection
+from lull.features.clients.service import Connection
 from lull.settings.fields import explain
 from lull.store.credentials import is_revoked
 from lull.web.access import is_owner

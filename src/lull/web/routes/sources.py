@@ -8,8 +8,8 @@ from pydantic import StringConstraints
 
 from lull import limits
 from lull.errors import BadInput
-from lull.sensors.calendar.source import Source, describe
-from lull.sensors.git import Repository
+from lull.features.calendars.source import Source, describe
+from lull.features.git.reflog import Repository
 from lull.settings.secrets import write_secret
 from lull.web.request import Body, lull_of
 
@@ -70,7 +70,7 @@ async def add_repo(request: Request, body: NewRepo) -> dict[str, str]:
 @router.put("/ocr/key", status_code=204)
 async def keep_ocr_key(request: Request, body: Key) -> None:
     """For the vision model's server that is set now. An empty key forgets it."""
-    from lull.sensors.ocr.providers import key_name
+    from lull.features.desktop.ocr.providers import key_name
 
     hub = lull_of(request).hub
     write_secret(hub.home, key_name(hub.settings.ocr), body.key.strip() or None)

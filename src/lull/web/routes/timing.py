@@ -8,10 +8,10 @@ from pydantic import Field
 from lull import limits
 from lull.core.activity import Track
 from lull.core.draft import Name, Title
-from lull.core.feedback import Topic, Verdict
+from lull.core.gate.feedback import Topic, Verdict
 from lull.core.vocabulary import Span
+from lull.features.timing.store import Learning
 from lull.store.imported import fill_in
-from lull.store.timing import Learning
 from lull.web.request import Body, lull_of
 from lull.web.routes.messages import visible_delivery, visible_message
 

@@ -1,7 +1,7 @@
 """The panel at the side: what was delivered to this tab, and what is held."""
 
-from lull.channels.popup import ITEMS_SENT
 from lull.core.vocabulary import Status
+from lull.runtime.popup import ITEMS_SENT
 from lull.store.messages import Message, find_message
 from lull.web.cockpit.features.inbox import held
 from lull.web.cockpit.parts import Panel, Values, Visit

@@ -1,6 +1,6 @@
 """What the desktop sensor sees, what it leaves out, and the pause."""
 
-from lull.runtime.desk import POPUPS
+from lull.features.desktop.session import POPUPS
 from lull.web.cockpit.parts import Panel, Values, Visit
 
 

@@ -4,8 +4,8 @@ from urllib.parse import urlsplit
 
 from lull.client.reports import AGENT_NAMES
 from lull.core.days import say_time
-from lull.runtime.outbound import listener_name
-from lull.runtime.phone import HEARTBEAT, MUST_BE_AWAKE, PHONE
+from lull.features.on_state.service import listener_name
+from lull.features.phone.service import HEARTBEAT, MUST_BE_AWAKE, PHONE
 from lull.settings.gate import SenderRule
 from lull.store.credentials import list_tokens
 from lull.store.messages import find_message, list_messages

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lull.advisor.goals import wording
-from lull.advisor.goals.pace import Standing
-from lull.advisor.goals.tree import LEVELS
 from lull.core.days import instant_on
 from lull.core.vocabulary import LONG_AGO
+from lull.features.goals import wording
+from lull.features.goals.pace import Standing
+from lull.features.goals.store import entries_since
+from lull.features.goals.tree import LEVELS
 from lull.runtime.hub import Hub
-from lull.store.goals import entries_since
 from lull.web.cockpit import goal_charts
 from lull.web.cockpit.parts import Page, Panel, Values, Visit
 

@@ -1,6 +1,6 @@
 """What Lull knows: the ambient dimensions, and every trait, place and pattern behind them."""
 
-from lull.runtime.knows import describe_knowledge
+from lull.features.ambient.views import describe_knowledge
 from lull.settings.schema import WEEKDAYS
 from lull.web.cockpit.parts import Page, Panel, Values, Visit
 

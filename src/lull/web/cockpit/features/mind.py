@@ -3,10 +3,10 @@
 import json
 
 from lull import limits
-from lull.advisor import soul
-from lull.advisor.model.client import KEY_VARIABLE
-from lull.store import chat
-from lull.store.memories import list_memories
+from lull.features.assistant import soul
+from lull.features.assistant.chat import store as chat
+from lull.features.assistant.llm.client import KEY_VARIABLE
+from lull.features.assistant.memory.store import list_memories
 from lull.web.cockpit.parts import Page, Panel, Values, Visit
 
 A_PAGE = 20

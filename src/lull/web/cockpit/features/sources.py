@@ -1,9 +1,9 @@
 """Adding calendars and repositories, and reading the screen's text."""
 
-from lull.runtime.calendars import GOOGLE_SIGN_IN
-from lull.runtime.desk import SCREEN_TEXT
-from lull.sensors.calendar.guides import GUIDES
-from lull.sensors.ocr.providers import key_name, server_of
+from lull.features.calendars.guides import GUIDES
+from lull.features.calendars.service import GOOGLE_SIGN_IN
+from lull.features.desktop.ocr.providers import key_name, server_of
+from lull.features.desktop.session import SCREEN_TEXT
 from lull.settings.secrets import read_secret
 from lull.web.cockpit.parts import Panel, Values, Visit
 

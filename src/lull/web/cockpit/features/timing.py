@@ -3,8 +3,8 @@
 from datetime import timedelta
 
 from lull.core.days import instant_on
-from lull.core.seams.pace import DIAL
-from lull.runtime.activitywatch import NAME
+from lull.core.timing.pace import DIAL
+from lull.features.activitywatch.service import NAME
 from lull.web.cockpit.features.today import chosen_day
 from lull.web.cockpit.parts import Panel, Values, Visit
 

@@ -1,1 +1,0 @@
-"""Goals, memory, reports and the strategist: what proposes messages."""

@@ -1,1 +1,0 @@
-"""Deliveries, turned into pop-ups."""

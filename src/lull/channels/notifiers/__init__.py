@@ -1,1 +1,0 @@
-"""Each platform's notification service, behind one interface."""

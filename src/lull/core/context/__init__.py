@@ -1,0 +1,1 @@
+"""What the user is doing, and whether this is a break."""

@@ -1,0 +1,64 @@
+"""What the calendar and the clock say about the present."""
+
+from collections.abc import Callable, Iterator
+
+from lull.core.days import ONE_DAY, instant_on, local_date
+from lull.core.saved_state import Ledger
+from lull.core.vocabulary import LONG_AGO, NEVER, CalendarEvent, EventKind
+from lull.settings.schema import Settings
+
+CHANGEOVER_SECONDS = 60.0
+
+
+class Schedule:
+    """`consult` fills the attributes below `events`, which hold until `deadline`."""
+
+    def __init__(self, settings: Settings, ledger: Ledger) -> None:
+        self.settings = settings
+        self.ledger = ledger
+        self.events: tuple[CalendarEvent, ...] = ()
+        self.meetings: list[CalendarEvent] = []
+        self.last_meeting_end = LONG_AGO
+        self.changing_over = False
+        self.focus: CalendarEvent | None = None
+        self.rest: str | None = None
+        self.deadline = LONG_AGO
+
+    def invalidate(self) -> None:
+        self.deadline = LONG_AGO
+
+    def end_meetings(self, chosen: Callable[[CalendarEvent], bool], now: float) -> None:
+        earlier = [times for times in self.ledger.ended_meetings if times[1] > now]
+        self.ledger.ended_meetings = earlier + [(m.start, m.end) for m in self.meetings if chosen(m)]
+        self.invalidate()
+
+    def consult(self, now: float) -> None:
+        if now < self.deadline:
+            return
+        ended = self.ledger.ended_meetings
+        events = [e for e in self.events if e.kind != EventKind.FREE and e.end > e.start]
+        meetings = [e for e in events if e.kind == EventKind.MEETING and (e.start, e.end) not in ended]
+        current = {e.kind: e for e in events if e.start <= now < e.end}
+        quiet_hours = list(self._quiet_hours(now))
+
+        self.meetings = sorted((m for m in meetings if m.start <= now < m.end), key=lambda m: -m.start)
+        self.last_meeting_end = last_end = max((m.end for m in meetings if m.end <= now), default=LONG_AGO)
+        self.changing_over = now < last_end + CHANGEOVER_SECONDS and all(m.start >= last_end for m in self.meetings)
+        self.focus = current.get(EventKind.FOCUS)
+        self.rest = None
+        if any(start <= now < end for start, end in quiet_hours):
+            self.rest = f"These are your quiet hours, {self.settings.quiet_hours}."
+        elif EventKind.AWAY in current:
+            self.rest = "Your calendar says that you are out of office."
+
+        stretches = [*quiet_hours, *((e.start, e.end) for e in events), (now, last_end + CHANGEOVER_SECONDS)]
+        self.deadline = min((edge for stretch in stretches for edge in stretch if edge > now), default=NEVER)
+
+    def _quiet_hours(self, now: float) -> Iterator[tuple[float, float]]:
+        hours, zone = self.settings.quiet_hours, self.settings.zone
+        if hours is None:
+            return
+        today = local_date(now, zone)
+        for day in (today - ONE_DAY, today, today + ONE_DAY):
+            last_day = day + ONE_DAY if hours.end < hours.start else day
+            yield instant_on(day, zone, hours.start), instant_on(last_day, zone, hours.end)

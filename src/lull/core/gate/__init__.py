@@ -1,0 +1,1 @@
+"""Which held messages go now, together, and to which channel."""

@@ -1,0 +1,140 @@
+"""What usually follows when this user switches to an app or a window."""
+
+from dataclasses import dataclass, field
+from heapq import nlargest
+from typing import NamedTuple, TypeVar
+
+from lull.core.context.apps import is_same_app
+from lull.core.timing.model import went_on
+from lull.core.timing.trail import SPAN, Mix, Window
+
+MEMORY = 0.97
+"""Each lesson fades the ones before it, so a habit rests on about the last thirty."""
+TELLING_LESSONS = 3
+MOST_HABITS = 500
+MOST_APPS_IN_A_HABIT = 12
+
+# What is assumed of everyone, and how many lessons that counts for.
+STAYS, GOES_BACK, WENT_ON, HOLDS = 0.4, 0.55, 0.5, 0.25
+PRIOR_LESSONS = 2.0
+
+
+class Move(NamedTuple):
+    """From the app that the work was mostly in, to the one now in front."""
+
+    origin: str
+    app: str
+    lasted: bool
+    """The user has been away from the work for a minute, which tells more than a few seconds do."""
+
+
+@dataclass(slots=True)
+class Sequel:
+    """Where the five minutes after switching to one app went, summed over `lessons`."""
+
+    lessons: float = 0.0
+    shares: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Record:
+    """One number, summed over `lessons`."""
+
+    lessons: float = 0.0
+    total: float = 0.0
+
+    def mean(self, assumed: float) -> float:
+        return (self.total + PRIOR_LESSONS * assumed) / (self.lessons + PRIOR_LESSONS)
+
+    def add(self, value: float) -> None:
+        self.lessons, self.total = self.lessons * MEMORY + 1, self.total * MEMORY + value
+
+
+Name = TypeVar("Name")
+Habit = TypeVar("Habit", Sequel, Record)
+
+
+@dataclass(slots=True)
+class Habits:
+    sequels: dict[str, Sequel] = field(default_factory=dict)
+    moves: dict[Move, Record] = field(default_factory=dict)
+    """How often the earlier work went on."""
+    windows: dict[Window, Record] = field(default_factory=dict)
+    """The share of the next five minutes that a window kept. It holds titles, so it is never stored."""
+
+    def expected_overlap(self, app: str, shares: dict[str, float]) -> float:
+        """How much of the last span's apps the next one should share, with `app` now in front."""
+        sequel = self.sequels.get(app) or Sequel()
+        overlap = 0.0
+        for name, share in shares.items():
+            assumed = GOES_BACK * share + (STAYS if name == app else 0.0)
+            expected = (sequel.shares.get(name, 0.0) + PRIOR_LESSONS * assumed) / (sequel.lessons + PRIOR_LESSONS)
+            overlap += min(share, expected)
+        return overlap
+
+    def goes_on(self, move: Move) -> float:
+        return self.moves[move].mean(WENT_ON) if move in self.moves else WENT_ON
+
+    def is_known_seam(self, move: Move) -> bool:
+        return move in self.moves and self.moves[move].lessons >= TELLING_LESSONS and self.goes_on(move) < 0.35
+
+    def holds(self, window: Window) -> float:
+        return self.windows[window].mean(HOLDS) if window in self.windows else HOLDS
+
+    def detours_through(self, app: str) -> float:
+        """How often the work has gone on after a minute or more in this app: 0 until that is known."""
+        records = [record for move, record in self.moves.items() if move.app == app and move.lasted]
+        return sum(record.total for record in records) / (sum(record.lessons for record in records) or 1)
+
+    def telling_moves(self) -> list[tuple[float, float, str, str]]:
+        """How often the work went on, over how many lessons, from and to which app. The best seams are first."""
+        return sorted(
+            (record.total / record.lessons, record.lessons, move.origin, move.app)
+            for move, record in self.moves.items()
+            if record.lessons >= TELLING_LESSONS and move.origin != move.app and not move.lasted
+        )
+
+    def learn(self, move: Move, window: Window, before: Mix, after: Mix) -> None:
+        self.learn_move(move, went_on(before.overlap(after)))
+        self._learn_sequel(move.app, after.apps)
+        _recall(self.windows, window, Record()).add(after.windows.get(window, 0.0) / SPAN)
+
+    def learn_move(self, move: Move, outcome: float) -> None:
+        _recall(self.moves, move, Record()).add(outcome)
+
+    def adopt(self, other: "Habits") -> None:
+        _adopt(self.sequels, other.sequels)
+        _adopt(self.moves, other.moves)
+
+    def forget_app(self, name: str) -> None:
+        def differs(*apps: str) -> bool:
+            return not any(is_same_app(app, name) for app in apps)
+
+        self.sequels = {app: sequel for app, sequel in self.sequels.items() if differs(app)}
+        for sequel in self.sequels.values():
+            sequel.shares = {app: share for app, share in sequel.shares.items() if differs(app)}
+        self.moves = {move: record for move, record in self.moves.items() if differs(move.origin, move.app)}
+        self.windows = {window: record for window, record in self.windows.items() if differs(window[0])}
+
+    def _learn_sequel(self, app: str, seconds: dict[str, float]) -> None:
+        sequel = _recall(self.sequels, app, Sequel())
+        shares = {name: share * MEMORY for name, share in sequel.shares.items()}
+        for name, spent in seconds.items():
+            shares[name] = shares.get(name, 0.0) + spent / SPAN
+        if len(shares) > MOST_APPS_IN_A_HABIT:
+            shares = dict(nlargest(MOST_APPS_IN_A_HABIT, shares.items(), key=lambda item: item[1]))
+        sequel.lessons, sequel.shares = sequel.lessons * MEMORY + 1, shares
+
+
+def _adopt(habits: dict[Name, Habit], others: dict[Name, Habit]) -> None:
+    for name, other in others.items():
+        if other.lessons > _recall(habits, name, other).lessons:
+            habits[name] = other
+
+
+def _recall(habits: dict[Name, Habit], name: Name, new: Habit) -> Habit:
+    """The habit of that name, moved to the end: the one unused for longest makes room."""
+    habits[name] = habit = habits.pop(name, new)
+    if len(habits) > MOST_HABITS:
+        del habits[next(iter(habits))]
+    return habit

@@ -1,0 +1,68 @@
+"""Judges moments by what came after them. No decision ever sees this."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
+from statistics import fmean
+from typing import NamedTuple
+
+from lull.core.ticket import Ticket
+from lull.core.timing.trail import SPAN, Mix, Stay
+
+SETTLED = 0.4
+"""Where the spans before and after a moment overlap this much, the work went on: a message there cut in."""
+
+
+class Outcome(NamedTuple):
+    cut_in: bool
+    cut_in_at_once: bool
+    """Had it been shown on arrival, or on the user's return if they were gone."""
+    wait: float
+    """Seconds at the desk."""
+
+
+class Figures(NamedTuple):
+    messages: int
+    cut_in: float
+    cut_in_at_once: float
+    wait: float
+
+
+def summarise(outcomes: Sequence[Outcome]) -> Figures | None:
+    return Figures(len(outcomes), *map(fmean, zip(*outcomes, strict=True))) if outcomes else None
+
+
+def is_timed(ticket: Ticket) -> bool:
+    """Whether Lull chose its moment: the rest ride along, or go at a time that the user chose."""
+    return ticket.urgency >= 3 and not (ticket.scheduled or ticket.reminder)
+
+
+class Hindsight:
+    def __init__(self, oldest_first: Sequence[Stay]) -> None:
+        self._stays = oldest_first
+        self._starts = [start for start, _, _ in oldest_first]
+        self._ends = [end for _, end, _ in oldest_first]
+        self._desk_time = [0.0, *accumulate(end - start for start, end, _ in oldest_first)]
+
+    def overlap(self, moment: float) -> float:
+        return self._mix(moment - SPAN, moment).overlap(self._mix(moment, moment + SPAN))
+
+    def was_at_desk(self, moment: float) -> bool:
+        return self._next_at_desk(moment) == moment < self._ends[-1]
+
+    def judge(self, arrived_at: float, delivered_at: float) -> Outcome:
+        seen_at, seen_at_once = self._next_at_desk(delivered_at), self._next_at_desk(arrived_at)
+        wait = self._at_desk_until(seen_at) - self._at_desk_until(seen_at_once)
+        return Outcome(self.overlap(seen_at) >= SETTLED, self.overlap(seen_at_once) >= SETTLED, wait)
+
+    def _mix(self, start: float, end: float) -> Mix:
+        stays = self._stays[bisect_right(self._ends, start) : bisect_left(self._starts, end)]
+        return Mix.of(reversed(stays), start, end)
+
+    def _next_at_desk(self, moment: float) -> float:
+        index = bisect_right(self._ends, moment)
+        return max(moment, self._starts[index]) if index < len(self._starts) else moment
+
+    def _at_desk_until(self, moment: float) -> float:
+        index = bisect_right(self._ends, moment)
+        return self._desk_time[index] + (moment - self._starts[index] if index < len(self._starts) else 0.0)

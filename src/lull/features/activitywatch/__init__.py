@@ -1,0 +1,1 @@
+"""ActivityWatch as a source of windows and idle time."""

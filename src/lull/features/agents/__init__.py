@@ -1,0 +1,1 @@
+"""The runs of coding agents, as their hooks report them."""

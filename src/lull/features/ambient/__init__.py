@@ -1,0 +1,1 @@
+"""Stores what ambient awareness learns, and lets the user correct it."""

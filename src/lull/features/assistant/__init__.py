@@ -1,0 +1,1 @@
+"""All that needs a language model: chat, memory, the strategist and narratives."""

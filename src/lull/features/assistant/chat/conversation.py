@@ -1,0 +1,174 @@
+"""One turn of chat: the user's message is stored, the reply is streamed, and both are kept whatever happens."""
+
+import re
+from collections.abc import Callable
+from datetime import date
+
+from lull import limits
+from lull.core.days import ONE_DAY, instant_on, local_date
+from lull.errors import BadInput, TooLarge
+from lull.features.assistant.chat import store as chat
+from lull.features.assistant.chat.goal_changes import GoalChanges
+from lull.features.assistant.chat.store import ChatMessage
+from lull.features.assistant.context import Json, Surroundings
+from lull.features.assistant.describe import describe_event, describe_scene, describe_soul
+from lull.features.assistant.llm.client import NO_MODEL, ModelClient
+from lull.features.assistant.llm.disclosure import DATA_RULE, WITHHELD, Disclosure, Private, remembered
+from lull.features.assistant.llm.failures import ModelError, NotCalled
+from lull.features.assistant.llm.replies import Reply
+from lull.features.assistant.llm.requests import Request
+from lull.features.assistant.llm.tools import Tool, complete_with_tools
+from lull.features.assistant.lookups import GOALS_IN_PROMPT, lookups, pressing_goals
+from lull.features.assistant.memory.recall import Recall
+from lull.features.calendars.reading import known_days
+from lull.text import printable
+
+HISTORY_CHARS = 2500
+MEMORIES_IN_PROMPT = 4
+EVENTS_IN_TOOL = 40
+
+INSTRUCTIONS = f"""\
+You are Lull, which guards one person's attention and helps them think about their goals and their day. Answer \
+briefly, in plain text and in the voice that their soul file asks for. Rely on the data and the tools, and say so \
+when you do not know. You cannot change anything yourself: a change to a goal that you propose is made only once \
+the user confirms it. {DATA_RULE}"""
+
+_YES = frozenset({"yes", "y", "yep", "yeah", "ok", "okay", "sure", "confirm", "do it", "yes do it", "go ahead"})
+_NO = frozenset({"no", "n", "nope", "cancel", "decline"})
+
+
+class Conversation:
+    def __init__(self, around: Surroundings, model: ModelClient, recall: Recall, changes: GoalChanges) -> None:
+        self._around = around
+        self._model = model
+        self._recall = recall
+        self._changes = changes
+
+    def hear(self, text: str) -> ChatMessage:
+        if len(text) > limits.NOTE_CHARS:
+            raise TooLarge(f"The message is past the limit of {limits.NOTE_CHARS:,} characters")
+        if not (said := printable(text).strip()):
+            raise BadInput("The message is empty")
+        if not self._model.is_set_up:
+            raise NotCalled(NO_MODEL)
+        return chat.add_message(self._around.db, self._around.now(), "user", said)
+
+    async def answer(self, question: ChatMessage, show: Callable[[str], None]) -> ChatMessage:
+        """`show` is given the whole of the reply so far, each time that it changes."""
+        if settled := self._settle_by_word(question):
+            show(settled)
+            return chat.add_message(self._around.db, self._around.now(), "assistant", settled)
+
+        disclosure, shown = self._model.disclosure(), ""
+        proposed: dict[str, Json] = {}
+
+        def listen(reply: Reply) -> None:
+            nonlocal shown
+            if reply.text_so_far not in ("", shown):
+                shown = reply.text_so_far
+                show(shown)
+
+        request = Request("chat", await self._prompt(question, disclosure), disclosure, temperature=0.7)
+        tools = [*lookups(self._around), *self._tools(disclosure), self._changes.tool(proposed)]
+        try:
+            text = (await complete_with_tools(self._model, request, tools, listener=listen)).text
+        except BaseException:
+            if shown or proposed:
+                self._keep(f"{shown} […]".lstrip(), disclosure, proposed)
+            raise
+        if not (text or shown or proposed):
+            raise ModelError("The model's reply was empty. If it is a reasoning model, raise llm.reply_tokens")
+        return self._keep(text or shown or "Shall I make this change?", disclosure, proposed)
+
+    def _keep(self, text: str, disclosure: Disclosure, proposed: dict[str, Json]) -> ChatMessage:
+        db = self._around.db
+        with db.transaction():
+            message = chat.add_message(db, self._around.now(), "assistant", text, disclosure.used)
+            for summary, change in proposed.items():
+                chat.add_proposal(db, message.id, summary, change)
+        return message
+
+    def _settle_by_word(self, question: ChatMessage) -> str | None:
+        """A bare yes or no straight after a proposal answers it. Code reads that, never the model."""
+        db = self._around.db
+        said = " ".join(re.sub(r"please|thanks|[,.!]", " ", question.text.casefold()).split())
+        confirmed = said in _YES
+        if not confirmed and said not in _NO:
+            return None
+        waiting = [
+            proposal
+            for last in chat.latest_messages(db, 1, before=question.id)
+            for proposal in chat.proposals_of(db, last.id)
+            if proposal.status == "open" and question.at - last.at <= chat.CONVERSATION_GAP_SECONDS
+        ]
+        if not waiting:
+            return None
+        with db.transaction():
+            for proposal in waiting:
+                self._changes.settle(proposal.id, confirmed)
+        return "Done." if confirmed else "Left as it was."
+
+    async def _prompt(self, question: ChatMessage, disclosure: Disclosure) -> list[Json]:
+        material = {
+            "memories": await self._memories(question.text, disclosure),
+            "soul": describe_soul(self._around),
+            "context": describe_scene(self._around),
+            "goals": pressing_goals(self._around, GOALS_IN_PROMPT),
+        }
+        messages: list[Json] = [{"role": "system", "content": f"{INSTRUCTIONS}\n{disclosure.quote(material)}"}]
+        zone = self._around.settings.zone
+        for message in [*self._history(question), question]:
+            text = self._with_proposals(message) if disclosure.admit(message.topics) else WITHHELD
+            if message.role == "user" and (day := local_date(message.at, zone)) != local_date(question.at, zone):
+                text = f"(Said on {day}) {text}"
+            # Many chat templates insist that turns alternate, beginning with the user's.
+            if message.role == messages[-1]["role"]:
+                messages[-1]["content"] += f"\n\n{text}"
+            elif message.role == "user" or len(messages) > 1:
+                messages.append({"role": message.role, "content": text})
+        return messages
+
+    def _history(self, question: ChatMessage) -> list[ChatMessage]:
+        messages = chat.latest_messages(self._around.db, 20, before=question.id)
+        while sum(len(message.text) for message in messages) > HISTORY_CHARS and len(messages) > 2:
+            del messages[0]
+        return messages
+
+    def _with_proposals(self, message: ChatMessage) -> str:
+        proposals = chat.proposals_of(self._around.db, message.id)
+        return "\n".join([message.text, *(f"(Proposal, {p.status}: {p.summary})" for p in proposals)])
+
+    async def _memories(self, query: str, disclosure: Disclosure) -> list[Private]:
+        found = await self._recall.search(query, 5 * MEMORIES_IN_PROMPT)
+        allowed = [memory for memory in found if disclosure.allows(memory.topics)]
+        return [remembered(memory, self._around.settings.zone) for memory in allowed[:MEMORIES_IN_PROMPT]]
+
+    def _tools(self, disclosure: Disclosure) -> list[Tool]:
+        day = {"type": "string", "description": "YYYY-MM-DD"}
+        return [
+            Tool("get_calendar", "The events of some days near today.", self._calendar, {"first": day, "last": day}),
+            Tool(
+                "search_memory",
+                "The user's notes, and what they have said before.",
+                lambda arguments: self._memories(str(arguments.get("query", "")), disclosure),
+                {"query": {"type": "string"}},
+            ),
+        ]
+
+    def _calendar(self, arguments: Json) -> list[Json]:
+        zone = self._around.settings.zone
+        today = local_date(self._around.now(), zone)
+        try:
+            first = date.fromisoformat(arguments.get("first") or today.isoformat())
+            last = date.fromisoformat(arguments.get("last") or first.isoformat())
+            events = self._around.events(instant_on(first, zone), instant_on(last + ONE_DAY, zone))
+        except (TypeError, ValueError, OverflowError):
+            raise BadInput("Write first and last as YYYY-MM-DD") from None
+        found = [describe_event(self._around, event) for event in events[:EVENTS_IN_TOOL]]
+        # What Lull has not read must not pass for free time.
+        known_from, known_until = known_days(today)
+        if first < known_from or last > known_until:
+            found.append({"warning": f"Lull knows only the days from {known_from} to {known_until}"})
+        if len(events) > EVENTS_IN_TOOL:
+            found.append({"warning": f"{len(events) - EVENTS_IN_TOOL} later events are left out. Ask for fewer days"})
+        return found

@@ -1,0 +1,96 @@
+"""Changes to goals from chat. A model can only propose one; code describes it, and the user makes it."""
+
+from typing import get_args
+
+from pydantic import ValidationError
+
+from lull.errors import BadInput, NotFound
+from lull.features.assistant.chat import store as chat
+from lull.features.assistant.chat.store import Proposal
+from lull.features.assistant.context import Json, Surroundings
+from lull.features.assistant.llm.tools import Tool
+from lull.features.assistant.lookups import find_goal
+from lull.features.goals.forms import GoalChange, NewGoal, ProgressStep
+from lull.features.goals.store import GoalStatus, Level, Repeat
+from lull.settings.fields import explain
+
+_PARAMETERS = {
+    "goal_id": {"type": "integer", "description": "Leave out to add a new goal."},
+    "amount": {"type": "number", "description": "Logs this much progress. Give nothing else but goal_id."},
+    "title": {"type": "string"},
+    "level": {"type": "string", "enum": get_args(Level)},
+    "parent_id": {"type": "integer"},
+    "due_date": {"type": "string", "description": "YYYY-MM-DD"},
+    "target": {"type": "number"},
+    "unit": {"type": "string"},
+    "repeat": {"type": "string", "enum": get_args(Repeat)},
+    "status": {"type": "string", "enum": get_args(GoalStatus)},
+}
+
+
+class GoalChanges:
+    def __init__(self, around: Surroundings) -> None:
+        self._around = around
+
+    def tool(self, proposed: dict[str, Json]) -> Tool:
+        """It fills `proposed` with each change under its summary."""
+
+        def propose(arguments: Json) -> str:
+            summary, change = self._describe(arguments)
+            proposed[summary] = change
+            return "Nothing has changed yet. The user sees the proposal, and will confirm or decline it."
+
+        return Tool(
+            "propose_goal_change", "Propose adding or changing a goal, or logging progress.", propose, _PARAMETERS
+        )
+
+    def settle(self, proposal_id: int, confirmed: bool) -> Proposal:
+        db = self._around.db
+        proposal = chat.find_proposal(db, proposal_id)
+        if proposal is None:
+            raise NotFound(f"There is no proposal {proposal_id}")
+        if proposal.status != "open":
+            raise BadInput(f"That proposal has been {proposal.status} already")
+        with db.transaction():
+            if confirmed:
+                self._make(proposal.change)
+            return chat.close_proposal(db, proposal_id, confirmed)
+
+    def _describe(self, arguments: Json) -> tuple[str, Json]:
+        given = {name: value for name, value in arguments.items() if value is not None}
+        if unknown := given.keys() - _PARAMETERS.keys():
+            raise BadInput(f"There is no parameter {', '.join(unknown)}")
+        goal = find_goal(self._around, given.pop("goal_id")) if "goal_id" in given else None
+        form = NewGoal if goal is None else ProgressStep if "amount" in given else GoalChange
+        try:
+            fields = form.model_validate(given).model_dump(mode="json", exclude_unset=True)
+        except ValidationError as error:
+            raise BadInput(explain(error)) from error
+        if goal is None:
+            summary = ", ".join([f"Add the goal “{fields['title']}”", *_said(fields, but={"title": fields["title"]})])
+        elif form is ProgressStep:
+            summary = f"Log {fields['amount']:g} of progress on “{goal['title']}”"
+        elif differences := _said(fields, but=goal):
+            summary = f"Change “{goal['title']}”: {', '.join(differences)}"
+        else:
+            raise BadInput("That would change nothing")
+        return summary, {"goal_id": goal and goal["id"], "title": goal and goal["title"], "fields": fields}
+
+    def _make(self, change: Json) -> None:
+        goals, goal_id, fields = self._around.goals, change["goal_id"], change["fields"]
+        if goal_id is None:
+            goals.add(NewGoal.model_validate(fields))
+        elif goals.detail(goal_id)["title"] != change["title"]:
+            raise BadInput("That goal has been renamed since this was proposed. Ask again")
+        elif "amount" in fields:
+            goals.log(goal_id, fields["amount"])
+        else:
+            goals.change(goal_id, GoalChange.model_validate(fields))
+
+
+def _said(fields: Json, but: Json) -> list[str]:
+    return [
+        f"{name.replace('_', ' ')} {f'{value:g}' if isinstance(value, float) else value}"
+        for name, value in fields.items()
+        if but.get(name) != value
+    ]

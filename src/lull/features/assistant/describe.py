@@ -1,0 +1,70 @@
+"""The present as a model is told of it. Here, and only here, each signal is given its topic."""
+
+from datetime import datetime
+
+from lull.core.days import local_date, say_time, time_of_day
+from lull.core.vocabulary import CalendarEvent, State
+from lull.features.assistant.context import Json, Scene, Surroundings
+from lull.features.assistant.llm.disclosure import Private
+from lull.features.assistant.soul import read_soul
+from lull.settings.fields import DAY, HOUR
+from lull.settings.llm import Topic
+from lull.text import shorten
+
+UPCOMING = 6
+SOUL_CHARS = 1500
+"""So much of the soul goes into every prompt, and a tool reads the rest: a local model's context is small."""
+
+DIMENSION_TOPICS: dict[str, tuple[Topic, ...]] = {
+    "place": ("place",),
+    "attention": (),
+    "energy": ("energy",),
+    "mobility": ("place",),
+    "tempo": (),
+    "device_context": ("place",),  # "Evening commute" says where the user is.
+}
+
+
+def is_absent(scene: Scene, now: float) -> bool:
+    """Without a sensor Lull never sees the user leave, so a day without a word counts too, or an hour at night."""
+    situation = scene.situation
+    if situation.state is State.AWAY:
+        return True
+    if situation.blind:
+        return now - scene.last_seen > (HOUR if situation.quiet else DAY)
+    return situation.desk is None and situation.state is not State.AVAILABLE
+
+
+def describe_soul(around: Surroundings) -> str:
+    return read_soul(around.home).strip()[:SOUL_CHARS]
+
+
+def describe_scene(around: Surroundings) -> Json:
+    scene, now = around.scene(), around.now()
+    situation = scene.situation
+    moment = datetime.fromtimestamp(now, around.settings.zone)
+    return {
+        "now": f"{moment:%A %Y-%m-%d %H:%M}, {time_of_day(moment.hour)}",
+        "user_state": situation.state,
+        "interruption_mode": scene.mode,
+        "attention_budget_remaining": scene.budget_left,
+        "app": shorten(situation.app or "", 60) or None,
+        "window_title": Private(shorten(situation.title or "", 200), "titles"),
+        "screen_text": Private(shorten(scene.screen or "", 500), "screen"),
+        "recent_git_activity": Private(shorten(scene.git_activity or "", 200), "commits"),
+        "ambient": {
+            name: Private(scene.ambient.get(name, "unknown"), *topics) for name, topics in DIMENSION_TOPICS.items()
+        },
+        "traits": Private(dict(list(scene.traits.items())[:10]), "traits"),
+        "calendar": [describe_event(around, event) for event in around.events(now, now + 2 * DAY)[:UPCOMING]],
+        "calendar_warning": "A calendar cannot be read, so events may be missing" if scene.calendar_failing else None,
+    }
+
+
+def describe_event(around: Surroundings, event: CalendarEvent) -> Json:
+    now, zone = around.now(), around.settings.zone
+    if event.all_day:
+        when = f"all day from {local_date(event.start, zone)} to {local_date(event.end - 1, zone)}"
+    else:
+        when = f"{say_time(event.start, now, zone)} to {say_time(event.end, event.start, zone)}"
+    return {"title": Private(shorten(event.title, 100), "events"), "when": when, "kind": event.kind}

@@ -1,0 +1,52 @@
+"""Leaving a failing server alone. A pause is stored, so that a restart does not end it."""
+
+from dataclasses import asdict, dataclass
+
+from lull.features.assistant.llm.failures import ModelError, Refused
+from lull.settings.fields import DAY, HOUR
+from lull.store.database import Database
+from lull.store.values import delete_value, read_value, write_value
+
+FIRST_WAIT = 30.0
+GROWTH = 4
+LONGEST_WAIT = 2 * HOUR
+
+_NAME = "model_pause"
+
+
+@dataclass(frozen=True, slots=True)
+class Pause:
+    setup: str
+    """A digest of the address, models and key that failed. Change any of them, and the pause is over."""
+    cause: str
+    failures: int
+    until: float | None
+    """None for a stop, which waiting does not end."""
+    holds_user: bool
+    """The server asked for relief, so even a call that the user asks for waits."""
+
+    def holds(self, now: float, background: bool) -> bool:
+        # A wait that seems longer than any that is ever set means that the clock was put back.
+        waiting = self.until is None or 0 < self.until - now <= DAY
+        return waiting and (background or self.holds_user)
+
+
+def after_failure(error: ModelError, setup: str, earlier: Pause | None, now: float) -> Pause:
+    failures = earlier.failures + 1 if earlier else 1
+    status, retry_after = (error.status, error.retry_after) if isinstance(error, Refused) else (0, 0)
+    if status in (401, 402):
+        return Pause(setup, str(error), failures, until=None, holds_user=True)
+    wait = max(min(FIRST_WAIT * GROWTH ** min(failures - 1, 8), LONGEST_WAIT), min(retry_after, DAY))
+    return Pause(setup, str(error), failures, now + wait, holds_user=status == 429 or status >= 500)
+
+
+def read_pause(db: Database, setup: str) -> Pause | None:
+    stored = read_value(db, _NAME)
+    return Pause(**stored) if stored and stored["setup"] == setup else None
+
+
+def write_pause(db: Database, pause: Pause | None) -> None:
+    if pause:
+        write_value(db, _NAME, asdict(pause))
+    else:
+        delete_value(db, _NAME)

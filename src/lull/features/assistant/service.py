@@ -1,0 +1,185 @@
+"""The model's side of the advisor, running: the strategist, memory, chat and narratives."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from functools import partial
+
+from lull.core.ambient.bridge import Trigger
+from lull.core.step import Step
+from lull.core.vocabulary import LONG_AGO, NEVER
+from lull.errors import LullError, NotFound
+from lull.features.assistant import narrative
+from lull.features.assistant.chat import store as chat
+from lull.features.assistant.chat.conversation import Conversation
+from lull.features.assistant.chat.goal_changes import GoalChanges
+from lull.features.assistant.describe import is_absent
+from lull.features.assistant.job_result import Outcome
+from lull.features.assistant.live_context import LiveSurroundings
+from lull.features.assistant.llm import store as model_calls
+from lull.features.assistant.llm.client import NO_MODEL, ModelClient
+from lull.features.assistant.llm.failures import ModelError, NotCalled
+from lull.features.assistant.llm.requests import Request, prompt
+from lull.features.assistant.memory import consolidation, recall
+from lull.features.assistant.memory import store as memories
+from lull.features.assistant.memory.store import Memory
+from lull.features.assistant.soul import name_in, read_soul
+from lull.features.assistant.strategist import store as strategist
+from lull.features.assistant.strategist.thinking import think
+from lull.features.status.service import Picture
+from lull.runtime.hub import Hub
+from lull.runtime.inbox import Inbox
+from lull.settings.fields import DAY, HOUR
+
+COUNTS_KEPT = 366 * DAY
+
+
+class Mind:
+    def __init__(self, hub: Hub, inbox: Inbox, picture: Picture) -> None:
+        self._hub = hub
+        self._inbox = inbox
+        self._around = around = LiveSurroundings(picture)
+        self._busy: set[str] = set()
+        self.model = ModelClient(around, self._show_health)
+        self.recall = recall.Recall(around, self.model, partial(self._notice, "Recall"))
+        self.goal_changes = GoalChanges(around)
+        self.conversation = Conversation(around, self.model, self.recall, self.goal_changes)
+        hub.on_step.append(self._hear_bridge)
+        hub.on_settings.append(lambda _: self._show_health())
+
+    @property
+    def has_model(self) -> bool:
+        return self.model.is_set_up
+
+    async def run(self) -> None:
+        while True:
+            self.prune()
+            self._show_health()
+            await asyncio.sleep(HOUR)
+
+    async def strategist_tick(self, asked: bool = False, trigger: Trigger | None = None) -> Outcome:
+        return await self._job("strategist", partial(think, self._around, self.model, asked, trigger))
+
+    async def consolidate(self, asked: bool = False) -> Outcome:
+        outcome = await self._job("memory", partial(consolidation.consolidate, self._around, self.model, asked))
+        self._hub.announce("memories")
+        return outcome
+
+    async def narrate(self, report: narrative.Report, facts: Mapping[str, object], asked: bool = False) -> str | None:
+        if not self.has_model or (not asked and is_absent(self._around.scene(), self._hub.now())):
+            return None
+        with suppress(ModelError):  # It stands as a notice and in the log, and the report does without.
+            if self._soul() is not None:
+                return await narrative.narrate(self._around, self.model, report, facts, asked)
+        return None
+
+    async def test_model(self) -> str:
+        """Lift any pause, and see whether the main model answers."""
+        self.model.resume()
+        messages = prompt("You are being tested.", "Say hello in five words at most.")
+        return (await self.model.complete(Request("test", messages, self.model.disclosure()))).text
+
+    def keep_key(self, key: str | None) -> None:
+        self.model.keep_key(key)
+        self._show_health()
+
+    def remember(self, text: str, about: str = "") -> Memory:
+        memory = recall.remember(self._hub.db, self._hub.now(), text, about)
+        self._hub.announce("memories")
+        return memory
+
+    def delete_memory(self, memory_id: int) -> None:
+        if not memories.delete_memory(self._hub.db, memory_id):
+            raise NotFound(f"There is no memory {memory_id}. `lull memory list` lists them")
+        self._deleted("memories")
+
+    def notes_about(self, title: str, limit: int = 2) -> list[Memory]:
+        return recall.notes_about(self._hub.db, title, limit)
+
+    def notes_between(self, start: float, end: float) -> list[Memory]:
+        return memories.notes_between(self._hub.db, start, end)
+
+    def user_name(self) -> str | None:
+        return name_in(self._soul() or "")
+
+    def conversations(self, start: float, end: float) -> int:
+        return chat.count_conversations(self._hub.db, start, end)
+
+    def forget_period(self, start: float, end: float) -> None:
+        db = self._hub.db
+        with db.transaction():
+            chat.forget_messages(db, start, end)
+            memories.forget_memories(db, start, end)
+            strategist.forget_advice(db, start, end)
+            self.model.log.forget_texts(start, end)
+        self._deleted("chat", "memories", "model")
+
+    def clear_chat(self) -> None:
+        chat.forget_messages(self._hub.db, LONG_AGO, NEVER)
+        self._deleted("chat")
+
+    def clear_log(self) -> None:
+        self.model.log.forget_texts(LONG_AGO, NEVER)
+        self._deleted("model")
+
+    def prune(self) -> None:
+        db, now, settings = self._hub.db, self._hub.now(), self._hub.settings
+        with db.transaction():
+            model_calls.prune_calls(db, now - COUNTS_KEPT)
+            self.model.log.forget_texts(LONG_AGO, now - settings.llm.keep_sent)
+            chat.forget_messages(db, LONG_AGO, now - settings.memory.keep_chat)
+            strategist.forget_advice(db, LONG_AGO, now - settings.strategist.cooldown)
+
+    async def _job(self, name: str, work: Callable[[], Awaitable[Outcome]]) -> Outcome:
+        if not self.has_model:
+            return Outcome([], "No model is set up")
+        if name in self._busy:
+            return Outcome([], "The last run is still waiting for the model")
+        self._busy.add(name)
+        try:
+            return await work()
+        except LullError as error:
+            return Outcome([], str(error), failed=not isinstance(error, NotCalled))
+        finally:
+            self._busy.discard(name)
+            self._show_health()
+
+    def _hear_bridge(self, step: Step) -> None:
+        if step.trigger and self.has_model and self._hub.settings.jobs.strategist_tick.enabled:
+            self._hub.spawn("Strategist", self._think_about(step.trigger))
+
+    async def _think_about(self, trigger: Trigger) -> None:
+        outcome = await self.strategist_tick(trigger=trigger)
+        self._notice("Strategist", outcome.result if outcome.failed and not self.model.trouble() else None)
+        for draft in outcome.drafts:
+            await self._inbox.submit(draft)
+
+    def _deleted(self, *topics: str) -> None:
+        self._hub.db.query("PRAGMA wal_checkpoint(TRUNCATE)")  # Or the text would linger in SQLite's own log.
+        for topic in topics:
+            self._hub.announce(topic)
+
+    def _soul(self) -> str | None:
+        try:
+            soul = read_soul(self._hub.home)
+        except LullError as error:
+            self._notice("Soul", str(error))
+            return None
+        self._notice("Soul", None)
+        return soul
+
+    def _notice(self, name: str, problem: str | None) -> None:
+        if problem:
+            self._hub.health.problem(name, problem)
+        else:
+            self._hub.health.clear(name)
+
+    def _show_health(self) -> None:
+        hub, llm = self._hub, self._hub.settings.llm
+        if not self.has_model:
+            hub.health.off("Model", f"{NO_MODEL}.")
+        elif trouble := self.model.trouble():
+            hub.health.problem("Model", f"{trouble}.")
+        else:
+            hub.health.ok("Model", f"Set to {llm.main}, {'on' if llm.is_local else 'off'} this machine.")
+        hub.announce("model")

@@ -1,0 +1,138 @@
+"""When the strategist thinks, what it is told, and what becomes of its decision."""
+
+import hashlib
+from bisect import bisect_left
+from datetime import date
+
+from lull.core.ambient.bridge import Kind, Trigger
+from lull.core.days import instant_on, local_date
+from lull.core.draft import STRATEGIST, Draft
+from lull.features.assistant.context import Surroundings
+from lull.features.assistant.describe import describe_scene, describe_soul, is_absent
+from lull.features.assistant.job_result import Outcome
+from lull.features.assistant.llm.client import ModelClient
+from lull.features.assistant.llm.disclosure import DATA_RULE, Disclosure, Private
+from lull.features.assistant.llm.requests import Request, prompt
+from lull.features.assistant.llm.tools import MOST_STEPS, complete_with_tools
+from lull.features.assistant.lookups import GOALS_IN_PROMPT, lookups, pressing_goals
+from lull.features.assistant.strategist.decision import SCHEMA, Decision, Silence, read_decision
+from lull.features.assistant.strategist.repeats import is_repeat
+from lull.features.assistant.strategist.store import GivenAdvice, add_advice, advice_since
+from lull.settings.fields import DAY, HOUR
+from lull.settings.llm import Topic
+from lull.store.values import read_value, write_value
+from lull.text import shorten
+
+ADVICE_KEEPS = 4 * HOUR
+PACING_WINDOW = 3 * HOUR
+"""A third of the day's calls may be spent in this time, so that a busy morning leaves some for the afternoon."""
+NEARING_DAYS = (-1, 0, 1, 2, 3, 7, 14)
+"""A deadline has drawn nearer when the days left cross one of these."""
+
+_LAST_SEEN = "strategist_saw"
+_NEWS = (Kind.PLACE, Kind.ENERGY, Kind.SESSION_RESUME)
+"""Events of the bridge that are a change in themselves. The others only make the strategist look for one."""
+_TOPICS: dict[Kind, tuple[Topic, ...]] = {
+    Kind.PLACE: ("place",),
+    Kind.ENERGY: ("energy",),
+    Kind.LONG_STRETCH: ("energy",),
+}
+_LEVELS = {
+    1: "speak only to avert real harm",
+    2: "speak only of a clear risk to a goal or a deadline",
+    3: "speak of a clear risk or a plainly good opportunity",
+    4: "also offer useful suggestions",
+    5: "coach actively",
+}
+
+
+def _instructions(level: int) -> str:
+    return f"""\
+You are the strategist of Lull, which guards one person's attention. Decide whether one specific, useful thing \
+is worth telling them now. Usually nothing is. proactivity_level: {level} of 5, so {_LEVELS[level]}. Lull already \
+reminds them of meetings, deadlines and pauses, and chooses the moment. Never return to a topic in already_said.
+{DATA_RULE}
+Answer with one JSON object: reasoning (one sentence), should_intervene (true or false), topic (two or three \
+words), content (one or two sentences to the user, or "" for silence), intervention_type ("nudge", "advisory" or \
+"alert"), urgency (1 can wait for days, 4 cannot wait an hour)."""
+
+
+async def think(around: Surroundings, model: ModelClient, asked: bool, trigger: Trigger | None) -> Outcome:
+    events = trigger.events if trigger else ()
+    state = _digest(around)
+    steps = MOST_STEPS
+    if not asked:
+        if is_absent(around.scene(), around.now()):
+            return Outcome([], "No call while you are away")
+        if not any(event.kind in _NEWS for event in events) and read_value(around.db, _LAST_SEEN) == state:
+            return Outcome([], "No call, as nothing has changed")
+        steps = min(steps, _calls_left(around, model))
+        if steps <= 0:
+            return Outcome([], "No call, as the strategist's share is spent for now")
+
+    disclosure = model.disclosure()
+    said = advice_since(around.db, around.now() - around.settings.strategist.cooldown)
+    material = {
+        "soul": describe_soul(around),
+        "context": describe_scene(around),
+        "goals": pressing_goals(around, GOALS_IN_PROMPT),
+        "already_said": [Private(shorten(advice.content, 120), *advice.topics) for advice in said[-5:]],
+        "just_happened": [Private(event.summary, *_TOPICS.get(event.kind, ())) for event in events] or None,
+    }
+    messages = prompt(_instructions(around.settings.strategist.proactivity_level), disclosure.quote(material))
+    request = Request("strategist", messages, disclosure, not asked, temperature=0.4, schema=SCHEMA)
+    decision = read_decision(await complete_with_tools(model, request, lookups(around), steps))
+    write_value(around.db, _LAST_SEEN, state)
+    if isinstance(decision, Silence):
+        return Outcome([], decision)
+    return _propose(around, decision, disclosure)
+
+
+def _propose(around: Surroundings, decision: Decision, disclosure: Disclosure) -> Outcome:
+    now = around.now()
+    since = now - around.settings.strategist.cooldown
+    said, subject = advice_since(around.db, since), decision.topic.casefold()
+    earlier = [*(advice.content for advice in said), *around.said_since(since)]
+    titles = [*(goal["title"] for goal in around.goals.views()), *(e.title for e in around.events(now, now + 2 * DAY))]
+    if any(advice.subject == subject != "" for advice in said) or is_repeat(decision.content, earlier, titles):
+        return Outcome([], "Silent: that topic has been raised already")
+    add_advice(around.db, GivenAdvice(now, subject, decision.content, frozenset(disclosure.used)))
+    draft = Draft(
+        content=decision.content,
+        urgency=decision.urgency,
+        sender=STRATEGIST,
+        expires_in=ADVICE_KEEPS if decision.urgency >= 3 else None,
+        intervention_type=decision.intervention_type,
+        reasoning=decision.reasoning or None,
+    )
+    return Outcome([draft], "Proposed one piece of advice")
+
+
+def _calls_left(around: Surroundings, model: ModelClient) -> int:
+    daily = around.settings.strategist.daily_calls
+    if 3 * model.log.background_calls("strategist", since=around.now() - PACING_WINDOW) >= daily:
+        return 0
+    return daily - model.log.background_calls("strategist")
+
+
+def _digest(around: Surroundings) -> str:
+    """Of what could change the advice. The window in front and the passing of time, by themselves, do not."""
+    now, scene = around.now(), around.scene()
+    today = local_date(now, around.settings.zone)
+    midnight = instant_on(today, around.settings.zone)
+
+    def nearness(due: str | None) -> int | None:
+        return bisect_left(NEARING_DAYS, (date.fromisoformat(due) - today).days) if due else None
+
+    state = (
+        [
+            (goal, nearness(goal["due_date"]) if goal["pace"] != "done" else None)
+            for goal in pressing_goals(around, limit=1000)
+        ],
+        [(event.title, event.start, event.end) for event in around.events(midnight, midnight + 2 * DAY)],
+        scene.mode,
+        describe_soul(around),
+        around.settings.strategist.proactivity_level,
+        around.settings.llm.cheap,
+    )
+    return hashlib.sha256(repr(state).encode()).hexdigest()

@@ -1,0 +1,201 @@
+"""From the entries that share a UID to their occurrences: rules, exceptions and moved ones."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from datetime import UTC, date, datetime, time, timedelta
+from math import ceil
+from typing import NamedTuple
+
+from lull import limits
+from lull.core.days import instant_on
+from lull.core.vocabulary import CalendarEvent
+from lull.errors import BadInput, TooLarge
+from lull.features.calendars.entries import Entry
+from lull.features.calendars.meaning import fills_a_day, kind_of
+from lull.features.calendars.reading import Query
+from lull.features.calendars.rules import Rule, parse_rule
+from lull.features.calendars.times import DAY, Length, Moment, Period, wall_in_utc
+from lull.features.calendars.zones import Zones
+
+# "For ever" is written as the year 1 or 9999, where a change of zone would overflow.
+_EARLIEST, _LATEST = (datetime(year, 1, 2, tzinfo=UTC).timestamp() for year in (2, 9999))
+_LONGEST_REPEATING = 3660 * DAY
+
+Key = float | date | datetime
+"""What tells one occurrence of a series from another: its instant, its day, or its wall clock."""
+
+
+class _Shift(NamedTuple):
+    """A change to one occurrence and all later: where that one began, and where it went."""
+
+    began: datetime
+    to: Moment
+    change: Entry
+
+
+class TooFrequent(TooLarge):
+    """One event is past a limit. The rest of its calendar can still be read."""
+
+
+class Expander:
+    """Places the entries of one calendar in time."""
+
+    def __init__(self, zones: Zones, query: Query) -> None:
+        self._zones = zones
+        self._query = query
+        self._steps_left = limits.CALENDAR_REPEATS
+
+    def alone(self, entry: Entry) -> list[CalendarEvent]:
+        return self._placed(entry, entry.start, self._length(entry.start, entry.end))
+
+    def series(self, master: Entry, changes: list[Entry]) -> list[CalendarEvent]:
+        if not (master.rules or master.added or master.removed or changes):
+            return self.alone(master)
+        rules = [parse_rule(text, whole_days=master.start.is_date) for text in master.rules]
+        daily = all(rule.at_most_daily for rule in rules)
+        removed = {key for when in master.removed for key in self._meant_by(when, master, daily)}
+        changed = [(self._meant_by(each.replaces, master, daily), each) for each in changes if each.replaces]
+        newest = {min(keys, key=str): (keys, each) for keys, each in sorted(changed, key=lambda c: c[1].version)}
+
+        events = []
+        for keys, change in newest.values():
+            # Some programs exclude the date of each occurrence that they move; a deletion is newer.
+            deleted = keys & removed and change.version[0] <= master.version[0]
+            if not deleted and not self._is_cut_off(change, master, rules):
+                events += self.alone(change)
+        taken = removed.union(*(keys for keys, _ in changed))
+        shifts = self._shifts(master, [change for _, change in newest.values()])
+        length = self._length(master.start, master.end)
+        for start, end in self._starts(master, rules, shifts):
+            exact, *loose = self._keys(start)
+            if exact in taken or not taken.isdisjoint(loose):
+                continue
+            taken.add(exact)
+            wall = self._on_clock_of(master, start) if shifts else start.wall
+            if since := [shift for shift in shifts if shift.began <= wall]:
+                began, to, entry = since[-1]
+                moved = to._replace(wall=to.wall + (wall - began))
+                events += self._placed(entry, moved, self._length(entry.start, entry.end))
+            else:
+                events += self._placed(master, start, self._length(start, end) if end else length)
+        return events
+
+    def _is_cut_off(self, change: Entry, master: Entry, rules: list[Rule]) -> bool:
+        """The series was later cancelled, or made to end before the occurrence that this changes."""
+        if not (rules and change.replaces and change.version[0] < master.version[0]):
+            return False
+        if master.cancelled:
+            return True
+        wall = self._on_clock_of(master, change.replaces)
+        return all(rule.until and self._is_past(rule.until, master.start, wall) for rule in rules)
+
+    def _shifts(self, master: Entry, changes: list[Entry]) -> list[_Shift]:
+        shifts = []
+        for change in changes:
+            if change.replaces and change.and_later:
+                to = change.start
+                if to.zone == "UTC":  # That does not free the series from its own zone's clock changes.
+                    to = Moment(self._on_clock_of(master, to), master.start.zone)
+                shifts.append(_Shift(self._on_clock_of(master, change.replaces), to, change))
+        return sorted(shifts, key=lambda shift: shift.began)
+
+    def _on_clock_of(self, master: Entry, when: Moment) -> datetime:
+        zone, wall = master.start.zone, when.wall
+        for _ in range(2):  # The first guess may lie across a clock change.
+            wall += timedelta(seconds=self._zones.instant(when, zone) - self._zones.instant(Moment(wall, zone)))
+        return wall
+
+    def _starts(self, master: Entry, rules: list[Rule], shifts: list[_Shift]) -> Iterator[Period]:
+        first = master.start
+        # Wall clocks are within a day of UTC, and what starts before the window may reach into it.
+        slack = DAY + max((abs(to.wall - began) for began, to, _ in shifts), default=timedelta())
+        lengths = (self._length(each.start, each.end) for each in (master, *(entry for *_, entry in shifts)))
+        reach = slack + max(timedelta(days, seconds) for days, seconds in lengths)
+        if rules and reach > _LONGEST_REPEATING:
+            raise BadInput("it would last for over ten years each time")
+        opens, last = wall_in_utc(self._query.start), wall_in_utc(self._query.end) + slack
+        near = opens - min(reach, opens - first.wall)
+
+        excluded: set[datetime] = set()
+        for rule in map(parse_rule, master.excluding_rules):
+            excluded.update(self._bounded(rule, first, near, rule.expand(first.wall, near, last)))
+        for start, end in master.added:
+            if start.is_date or first.is_date:
+                start = first._replace(wall=datetime.combine(start.day_meant, first.wall.time()))
+            if not excluded or self._on_clock_of(master, start) not in excluded:
+                yield Period(start._replace(zone=start.zone or first.zone), end)
+        if not rules and first.wall not in excluded:
+            yield Period(first)
+        for rule in rules:
+            if rule.until is None or near - rule.until.wall < 2 * DAY:
+                walls = self._bounded(rule, first, near, rule.expand_with_start(first.wall, near, last))
+                yield from (Period(first._replace(wall=wall)) for wall in walls if wall not in excluded)
+
+    def _bounded(self, rule: Rule, first: Moment, near: datetime, walls: Iterable[datetime]) -> Iterator[datetime]:
+        """The times from `near` to the rule's end, as long as they keep within the limits."""
+        per_day: Counter[date] = Counter()
+        for wall in walls:
+            if rule.until and wall - rule.until.wall > -2 * DAY and self._is_past(rule.until, first, wall):
+                return
+            self._steps_left -= 1
+            if self._steps_left < 0:
+                raise TooLarge(f"its events repeat past the limit of {limits.CALENDAR_REPEATS:,} times in all")
+            per_day[wall.date()] += 1
+            if per_day[wall.date()] > limits.EVENT_REPEATS_PER_DAY:
+                self._steps_left -= limits.CALENDAR_REPEATS // 20  # A calendar full of these is refused whole.
+                raise TooFrequent(
+                    f"its rule (FREQ={rule.frequency}) repeats past the limit of "
+                    f"{limits.EVENT_REPEATS_PER_DAY} times a day"
+                )
+            if wall >= near:
+                yield wall
+
+    def _is_past(self, until: Moment, first: Moment, wall: datetime) -> bool:
+        if first.is_date or until.is_date:
+            return wall.date() > until.day_meant
+        return self._zones.instant(first._replace(wall=wall)) > self._zones.instant(until, first.zone)
+
+    def _keys(self, start: Moment) -> tuple[Key, ...]:
+        return (start.wall.date(),) if start.is_date else (self._zones.instant(start), start.wall.date(), start.wall)
+
+    def _meant_by(self, when: Moment, master: Entry, at_most_daily: bool) -> set[Key]:
+        """The keys of the occurrence that an EXDATE or a RECURRENCE-ID points at."""
+        if when.is_date or master.start.is_date:
+            return {when.day_meant}
+        instant = self._zones.instant(when, master.start.zone)
+        if not at_most_daily:
+            return {instant}
+        # Exchange may give only the day, as its midnight; others put a Z after a local time.
+        only_the_day = when.wall.time() == time() and when.zone == master.start.zone != "UTC"
+        return {instant, when.wall.date() if only_the_day else when.wall}
+
+    def _length(self, start: Moment, end: Moment | Length | None) -> Length:
+        if isinstance(end, Moment):
+            apart = end.wall - start.wall
+            if start.is_date or (end.zone in ("", start.zone) and not apart % DAY):
+                end = Length(ceil(apart / DAY))
+            else:
+                if end.is_date and apart < timedelta():
+                    end = end._replace(wall=end.wall + DAY)
+                end = Length(seconds=self._zones.instant(end, start.zone) - self._zones.instant(start))
+        days, seconds = end or Length()
+        return Length(max(1, days + ceil(seconds / 86400))) if start.is_date else Length(days, seconds)
+
+    def _placed(self, entry: Entry, start: Moment, length: Length) -> list[CalendarEvent]:
+        """The occurrence, or nothing if it is cancelled or outside the window."""
+        if entry.cancelled:
+            return []
+        last = start._replace(wall=start.wall + length.days * DAY)
+        if start.is_date:
+            begins, ends = (instant_on(each.wall.date(), self._query.zone) for each in (start, last))
+        else:
+            begins, ends = sorted((self._zones.instant(start), self._zones.instant(last) + length.seconds))
+        if not self._query.overlaps(begins, ends):
+            return []
+        begins, ends = max(begins, _EARLIEST), min(ends, _LATEST)
+        whole_day = length.days > 0 or fills_a_day(begins, ends, self._query.zone)
+        declined = entry.attendance == "declined"
+        kind = kind_of(
+            entry.title, shown_as=entry.shown_as, declined=declined, whole_day=whole_day, is_anothers=entry.is_anothers
+        )
+        return [CalendarEvent(entry.title, begins, ends, kind, start.is_date, entry.join_url, entry.attendance)]

@@ -1,0 +1,211 @@
+"""Keeps the core told of the user's calendars, from their last good copies when they cannot be read."""
+
+import asyncio
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple
+
+from lull.core.days import say_time
+from lull.core.events import CalendarRead
+from lull.core.vocabulary import CalendarEvent, EventKind
+from lull.errors import BadInput, LullError
+from lull.features.calendars import setup
+from lull.features.calendars.reading import DAYS_AHEAD, Query, Reading, merge, near
+from lull.features.calendars.source import Source, describe, is_url
+from lull.features.calendars.store import delete_copies, read_copies, save_copy
+from lull.features.calendars.worker import read_apart
+from lull.runtime.hub import Hub
+from lull.settings.home import file_version
+
+NO_CALENDAR = "Lull knows of no meetings. Add a calendar with `lull calendar add`."
+GOOGLE_SIGN_IN = "Google sign-in"
+FILES_CHECKED_EVERY = 5.0
+RETRY_AFTER = 60.0
+"""A scan just after waking often comes before the network does."""
+_READ_AT_ONCE = 4
+_LONGEST_DELAY_OF_START = 2.0
+
+
+class _Copy(NamedTuple):
+    read_at: float
+    reading: Reading
+
+
+class Calendars:
+    def __init__(self, hub: Hub) -> None:
+        self._hub = hub
+        self.events: tuple[CalendarEvent, ...] = ()
+        """From yesterday to two weeks ahead, by start."""
+        self.sources: list[Source] = []
+        self.consent_url: str | None = None
+        """Google's page, while Lull waits for the user to answer it."""
+        self._copies = {key: _Copy(at, Reading.from_json(kept)) for key, (at, kept) in read_copies(hub.db).items()}
+        self._failing: set[str] = set()
+        self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._readers = asyncio.Semaphore(_READ_AT_ONCE)
+        self._scanned = asyncio.Event()
+        self._signing_in: asyncio.Task[None] | None = None
+
+    @property
+    def configured(self) -> bool:
+        return bool(self._hub.settings.calendars)
+
+    @property
+    def problems(self) -> list[str]:
+        """While there are any, a gap between `events` may not be free."""
+        conditions = self._hub.health.conditions.values()
+        return [f"{c.name}: {c.detail}" for c in conditions if c.name.startswith("Calendar") and c.level == "problem"]
+
+    def between(self, start: float, end: float) -> list[CalendarEvent]:
+        window = Query(start, end, self._hub.settings.zone)
+        return [event for event in self.events if window.overlaps(event.start, event.end)]
+
+    def upcoming(self, limit: int = 3) -> list[CalendarEvent]:
+        now = self._hub.now()
+        return [event for event in self.events if event.start > now and event.kind is not EventKind.FREE][:limit]
+
+    async def run(self) -> None:
+        """Scans now, and again when the settings, the secrets or a calendar's file change."""
+        seen = None
+        while True:
+            if seen != self._what_scans_depend_on():
+                self._take_up_settings()
+                seen = self._what_scans_depend_on()
+                self._hub.spawn("Calendars", self.scan())
+            with suppress(TimeoutError):
+                async with asyncio.timeout(FILES_CHECKED_EVERY if self.configured else None):
+                    await self._hub.settings_changed()
+
+    async def ready(self) -> None:
+        """Gives a calendar with no copy yet a moment, so that a message sent right after the start meets it."""
+        all_known = len(self._copies) >= len(self._hub.settings.calendars)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(0 if all_known else _LONGEST_DELAY_OF_START):
+                await self._scanned.wait()
+
+    async def scan(self) -> None:
+        """Read every calendar now. One that fails or hangs keeps no other waiting."""
+        self._take_up_settings()
+        await asyncio.gather(*map(self._refresh, self.sources))
+        self._scanned.set()
+
+    async def add(self, typed: Source) -> tuple[Source, Reading]:
+        """Only a calendar that can be read is kept."""
+        hub = self._hub
+        source = setup.as_typed(hub.home, hub.settings, typed, hub.home.config_dir)
+        reading = await read_apart(source, near(hub.now(), hub.settings.zone, hub.settings.me))
+        hub.reconfigure(setup.save(hub.home, source))
+        self._take_up_settings()
+        self._keep(source, reading)
+        return source, reading
+
+    def add_google(self, typed: Source, client_file: str) -> str:
+        """Returns Google's page, and adds the calendar once the user has agreed there."""
+        from lull.features.calendars.google_consent import Client, Consent
+
+        hub, consent = self._hub, Consent(Client.from_download(client_file))
+
+        async def finish() -> None:
+            try:
+                grant = await asyncio.to_thread(consent.wait)
+                await self.add(replace(typed, secret=grant.to_secret()))
+            finally:
+                consent.give_up()
+                if self.consent_url == consent.url:
+                    self.consent_url = None
+                hub.announce("calendars")
+
+        if self._signing_in:
+            self._signing_in.cancel()
+        hub.health.clear(GOOGLE_SIGN_IN)
+        self._signing_in, self.consent_url = hub.spawn(GOOGLE_SIGN_IN, finish()), consent.url
+        return consent.url
+
+    def remove(self, name: str) -> None:
+        self._hub.reconfigure(setup.remove(self._hub.home, name))
+        self._take_up_settings()
+
+    def _what_scans_depend_on(self) -> object:
+        settings = self._hub.settings
+        files = [self._hub.home.secrets, *(Path(s.address) for s in self.sources if not is_url(s.address))]
+        return settings.calendars, settings.timezone, settings.me, [file_version(file) for file in files]
+
+    def _take_up_settings(self) -> None:
+        hub = self._hub
+        sources = setup.configured(hub.home, hub.settings)
+        for gone in {source.label for source in self.sources} - {source.label for source in sources}:
+            hub.health.clear(gone)
+        before, self.sources = self.sources, sources
+        if sources != before:
+            self._hand_on_copies(before)
+            self._publish()
+        if stale := self._copies.keys() - {source.digest for source in sources}:
+            self._copies = {key: copy for key, copy in self._copies.items() if key not in stale}
+            delete_copies(hub.db, stale)
+        if sources:
+            hub.health.clear("Calendars")
+        else:
+            hub.health.off("Calendars", NO_CALENDAR)
+
+    def _hand_on_copies(self, before: list[Source]) -> None:
+        """A calendar with a new name or a new address must not read as free until it has been read."""
+        for new, old in product(self.sources, before):
+            is_same = new.name == old.name or new.address == old.address
+            if is_same and new.digest not in self._copies and (copy := self._copies.get(old.digest)):
+                self._copies[new.digest] = copy
+                save_copy(self._hub.db, new.digest, copy.read_at, copy.reading.to_json())
+
+    async def _refresh(self, source: Source) -> None:
+        hub = self._hub
+        async with self._turns[source.digest], self._readers:
+            try:
+                outcome: Reading | LullError = await read_apart(
+                    source, near(hub.now(), hub.settings.zone, hub.settings.me)
+                )
+            except LullError as error:
+                outcome = error
+        if source not in self.sources:
+            return
+        copy = self._copies.get(source.digest)
+        # A file that never had a proper end is read as it is.
+        if isinstance(outcome, Reading) and outcome.cut_off and copy and not copy.reading.cut_off:
+            outcome = LullError("it is cut off: it has no END:VCALENDAR")
+        if isinstance(outcome, Reading):
+            self._keep(source, outcome)
+            return
+        hub.health.problem(source.label, f"{source.said_of_it(str(outcome))} {self._fallback(source)}")
+        if source.digest not in self._failing and not isinstance(outcome, BadInput):
+            hub.spawn("Calendars", self._retry(source))
+        self._failing.add(source.digest)
+
+    async def _retry(self, source: Source) -> None:
+        await asyncio.sleep(RETRY_AFTER)
+        if source in self.sources and source.digest in self._failing:
+            await self._refresh(source)
+
+    def _keep(self, source: Source, reading: Reading) -> None:
+        hub = self._hub
+        self._failing.discard(source.digest)
+        before, self._copies[source.digest] = self._copies.get(source.digest), _Copy(hub.now(), reading)
+        if before is None or before.reading != reading:
+            self._publish()
+        report = hub.health.problem if reading.past_limit else hub.health.ok
+        report(source.label, describe(source, reading))
+        save_copy(hub.db, source.digest, hub.now(), reading.to_json())
+
+    def _fallback(self, source: Source) -> str:
+        copy, hub = self._copies.get(source.digest), self._hub
+        if copy is None or hub.now() - copy.read_at > DAYS_AHEAD * 86400:
+            return "Until then Lull does not know its meetings."
+        return f"Lull goes by what it read at {say_time(copy.read_at, hub.now(), hub.settings.zone)}."
+
+    def _publish(self) -> None:
+        copies = filter(None, (self._copies.get(source.digest) for source in self.sources))
+        events = tuple(merge([copy.reading for copy in copies]))
+        if events != self.events:
+            self.events = events
+            self._hub.tell(CalendarRead(events))
+            self._hub.announce("calendars")

@@ -1,0 +1,98 @@
+"""The user's calendars in config.toml, and their secrets beside it."""
+
+from collections.abc import Container, MutableMapping
+from dataclasses import replace
+from itertools import count
+from os.path import expanduser
+from pathlib import Path
+from typing import Any
+
+from lull import limits
+from lull.errors import BadInput, NotFound
+from lull.features.calendars.source import Source, is_url, name_for
+from lull.settings.file import edit_settings, load_settings
+from lull.settings.home import Home
+from lull.settings.schema import Settings
+from lull.settings.secrets import read_secret, write_secret
+from lull.text import printable
+
+
+def configured(home: Home, settings: Settings) -> list[Source]:
+    """In the order of the file, each under a name of its own."""
+    sources: dict[str, Source] = {}
+    for entry in settings.calendars:
+        address = entry.url.strip()
+        secret = ""
+        if entry.type != "ics" or not address:
+            secret = read_secret(home, _secret_name(entry.name)) or ""
+        if entry.type == "ics":
+            address, secret = _located(address, home.config_dir) if address else secret, ""
+        name = _unused(entry.name or name_for(address), sources)
+        sources[name] = Source(name, address, entry.type, entry.username, secret)
+    return list(sources.values())
+
+
+def as_typed(home: Home, settings: Settings, source: Source, folder: Path) -> Source:
+    """A calendar that the user is adding, tidied and named. A relative path counts from `folder`."""
+    address = source.address.strip().strip("<>\"'")
+    if not address:
+        raise BadInput("Give the calendar's address, or the path of its file")
+    if source.type == "ics":
+        address, source = _located(address, folder), replace(source, username="", secret="")
+    elif source.type == "caldav":
+        address = address if is_url(address) else f"https://{address}"
+        if "@" in address.split("/")[2] or not (source.username.strip() and source.secret):
+            raise BadInput("A CalDAV server needs a user name and a password, given apart from its address")
+    source = replace(source, address=address, username=source.username.strip())
+    if name := printable(" ".join(source.name.split()))[: limits.NAME_CHARS]:
+        return replace(source, name=name)
+    known = {each.name: (each.address, each.username) for each in configured(home, settings)}
+    same = (name for name, place in known.items() if place == (address, source.username))
+    usual = "Google" if source.type == "google" else name_for(address)
+    return replace(source, name=next(same, _unused(usual, known)))
+
+
+def save(home: Home, source: Source) -> Settings:
+    """It replaces a calendar of the same name."""
+    import tomlkit
+
+    is_feed = source.type == "ics" and is_url(source.address)
+    fields = {"name": source.name, "type": source.type, "url": source.address, "username": source.username}
+    entry = {key: value for key, value in fields.items() if value and not (is_feed and key == "url")}
+    names = _names(home)
+
+    def change(document: MutableMapping[str, Any]) -> None:
+        calendars = document.setdefault("calendars", tomlkit.aot())
+        if source.name in names:
+            del calendars[names.index(source.name)]
+        calendars.append(entry)
+
+    write_secret(home, _secret_name(source.name), source.address if is_feed else source.secret or None)
+    return edit_settings(home, change)
+
+
+def remove(home: Home, name: str) -> Settings:
+    names = _names(home)
+    if name not in names:
+        raise NotFound(f"There is no calendar {name!r}. `lull calendar list` shows their names")
+    edited = edit_settings(home, lambda document: document["calendars"].pop(names.index(name)))
+    write_secret(home, _secret_name(name), None)
+    return edited
+
+
+def _names(home: Home) -> list[str]:
+    """As the file has them now: it may have been edited since it was loaded."""
+    return [source.name for source in configured(home, load_settings(home))]
+
+
+def _located(address: str, folder: Path) -> str:
+    return address if is_url(address) else str(folder / expanduser(address))  # noqa: PTH111 (pathlib's may raise)
+
+
+def _secret_name(name: str) -> str:
+    return f"calendar:{name}"
+
+
+def _unused(name: str, taken: Container[str]) -> str:
+    numbered = (f"{name} ({number})" for number in count(2))
+    return name if name not in taken else next(each for each in numbered if each not in taken)

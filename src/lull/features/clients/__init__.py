@@ -1,0 +1,1 @@
+"""Cockpit tabs, remote sensors and other clients on /ws."""

@@ -1,0 +1,123 @@
+"""The clients on /ws, and the news that they are sent besides their own deliveries."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import count
+
+from lull.core.requests import ChannelKind
+from lull.core.step import Step
+from lull.features.clients.channel import ClientChannel
+from lull.features.status.service import Picture
+from lull.runtime.delivery import Post
+from lull.runtime.popup import Popup
+from lull.store.values import read_value, write_value
+
+NEWS_GATHERS_FOR = 0.1
+SENSORS_RETURN_WITHIN = 10.0
+
+_SENSORS = "remote_sensors"
+
+
+@dataclass(eq=False)
+class Connection:
+    name: str
+    sees_all: bool
+    """The owner's, as against a device's, which gets its own pop-ups and nothing else."""
+    channel: ClientChannel = field(default_factory=ClientChannel)
+    said_hello: bool = False
+    wants_changes: bool = False
+
+
+class Clients:
+    def __init__(self, post: Post, picture: Picture) -> None:
+        self._post = post
+        self._picture = picture
+        self._connections: set[Connection] = set()
+        self._serial = count(1)
+        self._stale: set[str] = set()
+        self._presence: dict[str, str] = {}
+        self._now: tuple[object, ...] = ()
+        self._sensors = set[str](read_value(picture.hub.db, _SENSORS) or ())
+        """The devices whose pop-ups a `lull sensor` has shown."""
+        picture.hub.on_step.append(self._follow)
+        picture.hub.on_announce.append(self._announce)
+        post.on_popup.append(self._copy)
+
+    def connect(self, sees_all: bool) -> Connection:
+        self._picture.hub.health.clear("Clients")
+        self._send_presence()
+        connection = Connection(f"client-{next(self._serial)}", sees_all)
+        self._connections.add(connection)
+        if sees_all:
+            connection.channel.send(self._presence)
+        return connection
+
+    def hello(self, connection: Connection, device: str, kind: ChannelKind | None) -> None:
+        """`kind` is None for a client that cannot show anything just now."""
+        connection.said_hello = True
+        if kind is None:
+            self._post.detach(connection.name)
+        else:
+            self._post.attach(connection.name, device, kind, connection.channel)
+        if kind == ChannelKind.DESKTOP and device not in self._sensors:
+            self._remember_sensors({*self._sensors, device})
+
+    async def wait_for_sensors(self) -> None:
+        """After a restart a cockpit is back before `lull sensor` is, and Lull would take a user on a call for free."""
+        devices = self._picture.hub.engine.context.presence.devices
+
+        def missing() -> set[str]:
+            return {name for name in self._sensors if name not in devices or not devices[name].has_sensor}
+
+        with self._post.holding_back(), suppress(TimeoutError):
+            async with asyncio.timeout(SENSORS_RETURN_WITHIN):
+                while missing():
+                    await asyncio.sleep(NEWS_GATHERS_FOR)
+        if gone := missing():
+            self._remember_sensors(self._sensors - gone)
+
+    def disconnect(self, connection: Connection) -> None:
+        if connection.channel.stalled.is_set():
+            notice = "A client stopped reading and was cut off. What it missed is still held: reconnect it."
+            self._picture.hub.health.problem("Clients", notice)
+        self._connections.discard(connection)
+        self._post.detach(connection.name)
+
+    def _remember_sensors(self, devices: set[str]) -> None:
+        write_value(self._picture.hub.db, _SENSORS, sorted(devices))
+        self._sensors = devices
+
+    def _copy(self, popup: Popup) -> None:
+        for connection in self._connections:
+            if connection.sees_all and not connection.said_hello:
+                connection.channel.send(popup.to_wire())
+
+    def _follow(self, step: Step) -> None:
+        if not self._connections:
+            return
+        if step.changes:
+            self._announce("messages")
+        if self._now != (now := (step.situation.cause, step.situation.desk)) or step.ledger_changed:
+            self._now = now
+            self._announce("state")
+
+    def _announce(self, topic: str) -> None:
+        if self._connections:
+            if not self._stale:
+                asyncio.get_running_loop().call_later(NEWS_GATHERS_FOR, self._send_news)
+            self._stale.add(topic)
+
+    def _send_news(self) -> None:
+        topics, self._stale = sorted(self._stale), set()
+        for connection in self._connections:
+            if connection.sees_all and connection.wants_changes:
+                connection.channel.send({"type": "changed", "topics": topics})
+        self._send_presence()
+
+    def _send_presence(self) -> None:
+        if self._presence != (presence := self._picture.presence()):
+            self._presence = presence
+            for connection in self._connections:
+                if connection.sees_all:
+                    connection.channel.send(presence)

@@ -1,0 +1,88 @@
+"""The loop that `lull serve` and `lull sensor` both run."""
+
+import asyncio
+import hashlib
+import os
+from collections.abc import Callable
+
+from lull.errors import BadInput, LullError
+from lull.features.desktop.ocr.allowance import Allowance
+from lull.features.desktop.ocr.capture import capture
+from lull.features.desktop.ocr.providers import recogniser
+from lull.features.desktop.probes.reading import Box, Sight
+from lull.settings.home import Home
+from lull.settings.ocr import OcrSettings
+from lull.text import printable
+
+SCREEN_CHARS = 4000
+_SLOWER_AFTER_FAILURE = 4
+_PICTURES_REMEMBERED = 4
+"""More than one, as a blinking cursor makes two pictures of a window that has not changed."""
+
+
+Target = Callable[[], Sight | None]
+"""The window that may be read now: none while the user is idle, or it is private, locked or paused."""
+
+
+class ScreenReader:
+    def __init__(self, settings: OcrSettings, home: Home, target: Target, allowance: Allowance | None = None) -> None:
+        self._recognise = recogniser(settings, home, allowance or Allowance())
+        self._whole_screen = settings.whole_screen
+        self._target = target
+        self._text_by_picture: dict[bytes, str] = {}
+
+    async def read(self) -> str:
+        """The text of the window in front, or nothing if it may not be read."""
+        before = self._target()
+        if before is None:
+            return ""
+        picture = await capture(before.box, whole_screen=self._whole_screen)
+        after = self._target()
+        if after is None or (after.app, after.title) != (before.app, before.title):
+            return ""  # The picture may be of the other window, which may be private.
+        digest = hashlib.sha256(picture).digest()
+        if digest not in self._text_by_picture:
+            lines = printable(await self._recognise(picture)).splitlines()
+            recent = list(self._text_by_picture.items())[1 - _PICTURES_REMEMBERED :]
+            text = "\n".join(filter(None, map(str.strip, lines)))[:SCREEN_CHARS]
+            self._text_by_picture = dict([*recent, (digest, text)])
+        return self._text_by_picture[digest] if self._target() else ""
+
+
+async def read_screen(
+    settings: OcrSettings,
+    home: Home,
+    target: Target,
+    on_text: Callable[[str], None],
+    on_problem: Callable[[str | None], None],
+    allowance: Allowance | None = None,
+) -> None:
+    """Reports each change of text, and how it is doing. It ends only if the settings cannot work."""
+    try:
+        reader = ScreenReader(settings, home, target, allowance)
+    except BadInput as error:
+        on_problem(f"{error}.")
+        return
+    shown, working = "", False
+    while True:
+        pause = settings.interval
+        try:
+            text = await reader.read()
+        except LullError as error:
+            text, working, pause = "", False, settings.interval * _SLOWER_AFTER_FAILURE
+            on_problem(f"{error}.")
+        if text and not working:
+            working = True
+            on_problem(None)
+        if text != shown:
+            on_text(shown := text)
+        await asyncio.sleep(pause)
+
+
+async def examine(settings: OcrSettings, home: Home) -> None:
+    """Raises what keeps reading from working. The provider is shown a blank, not the screen."""
+    from mss.tools import to_png
+
+    recognise = recogniser(settings, home, Allowance())
+    await capture(None if "WAYLAND_DISPLAY" in os.environ else Box(0, 0, 8, 8), whole_screen=settings.whole_screen)
+    await recognise(to_png(b"\xff" * 3 * 64 * 64, (64, 64)) or b"")

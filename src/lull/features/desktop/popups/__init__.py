@@ -1,0 +1,1 @@
+"""Pop-ups through each platform's notification service."""

@@ -1,0 +1,33 @@
+"""The buttons of a desktop pop-up, and what a press on each one means."""
+
+from typing import Literal, NamedTuple
+
+from lull.features.desktop.popups.banner import OPEN
+from lull.runtime.popup import LINES_SHOWN, Popup
+from lull.text import printable, shorten
+
+_VERDICTS = {"helpful": "Helpful", "not_now": "Not now", "not_useful": "Not useful"}
+
+
+class Press(NamedTuple):
+    label: str
+    kind: Literal["open", "snooze", "answer", "rate"]
+    delivery_id: str
+    message_ids: tuple[str, ...] = ()
+    value: str = ""
+    """The address to open (empty for the cockpit), the choice, or the verdict."""
+
+
+def presses_for(popup: Popup) -> dict[str, Press]:
+    """By action, and in order of importance, as some services show only the first few."""
+    id, shown, alone = popup.delivery_id, popup.items[:LINES_SHOWN], popup.total == 1
+    ids, presses = tuple(item.id for item in shown), {}
+    if question := popup.question:
+        for number, choice in enumerate(question.choices):
+            label = choice if alone else f"{shorten(question.title or question.sender, 16)}: {choice}"
+            presses[f"answer-{number}"] = Press(printable(shorten(label, 48)), "answer", id, (question.id,), choice)
+    url = (shown[0].url or "").strip()
+    followed = alone and url.lower().startswith(("http://", "https://")) and url.isprintable()
+    presses[OPEN] = Press("Open", "open", id, ids, url) if followed else Press("Open", "open", id)
+    presses["snooze"] = Press("Snooze", "snooze", id)
+    return presses | {verdict: Press(label, "rate", id, ids, verdict) for verdict, label in _VERDICTS.items()}

@@ -1,0 +1,115 @@
+"""The desktop's notification service as a channel."""
+
+import asyncio
+import sys
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+from typing import NamedTuple
+
+from lull.errors import LullError
+from lull.features.desktop.popups.banner import Banner, Button, Notifier, OnPress
+from lull.features.desktop.popups.buttons import Press, presses_for
+from lull.runtime.popup import Popup
+
+_URGENT = 4
+_PATIENCE = 10.0
+_FIRST_RETRY, _LONGEST_RETRY = 1.0, 30.0
+_REMEMBERED = 100
+_SILENT = "the notification service does not answer. Restart it, or log in again."
+
+
+class _Shown(NamedTuple):
+    presses: dict[str, Press]
+    unsettled: set[str]
+    """Its messages that have been neither read nor withdrawn."""
+
+
+class DesktopChannel:
+    def __init__(self, on_press: Callable[[Press], object], on_problem: Callable[[str | None], object]) -> None:
+        self._on_press = on_press
+        self._on_problem = on_problem
+        self._notifier: Notifier | None = None
+        self._shown: dict[str, _Shown] = {}
+        self._to_close: asyncio.Queue[str] = asyncio.Queue()
+
+    @property
+    def works(self) -> bool:
+        return self._notifier is not None
+
+    async def run(self) -> None:
+        retry = _FIRST_RETRY
+        while True:
+            try:
+                async with asyncio.timeout(_PATIENCE) as limit, _open_notifier(self._press) as notifier:
+                    limit.reschedule(None)
+                    retry = _FIRST_RETRY
+                    await self._serve(notifier)
+            except* (LullError, TimeoutError) as errors:
+                self._use(None, str(errors.exceptions[0]) or _SILENT)
+            await asyncio.sleep(retry)
+            retry = min(2 * retry, _LONGEST_RETRY)
+
+    async def show(self, popup: Popup) -> None:
+        if self._notifier is None:
+            raise LullError("The desktop has no notification service")
+        id, presses = popup.delivery_id, presses_for(popup)
+        self._shown = dict(list(self._shown.items())[1 - _REMEMBERED :])
+        self._shown[id] = shown = _Shown(presses, {item.id for item in popup.items})
+        buttons = tuple(Button(action, press.label) for action, press in presses.items())
+        try:
+            async with asyncio.timeout(_PATIENCE):
+                await self._notifier.show(Banner(id, popup.title, popup.body, popup.urgency >= _URGENT, buttons))
+        except (LullError, TimeoutError) as error:
+            self._on_problem(problem := str(error) or _SILENT)
+            raise LullError(f"The pop-up failed: {problem}") from error
+        self._on_problem(None)
+        if not shown.unsettled:  # It was withdrawn on its way.
+            self._to_close.put_nowait(id)
+
+    def retract(self, message_id: str) -> None:
+        for id, shown in list(self._shown.items()):
+            shown.unsettled.discard(message_id)
+            if not shown.unsettled:
+                self._forget(id)
+
+    def _press(self, id: str, action: str) -> None:
+        if (shown := self._shown.get(id)) and (press := shown.presses.get(action)):
+            self._forget(id)
+            self._on_press(press)
+
+    def _forget(self, id: str) -> None:
+        del self._shown[id]
+        self._to_close.put_nowait(id)
+
+    async def _serve(self, notifier: Notifier) -> None:
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._keep_closing(notifier))
+            while True:
+                problem = await notifier.check()
+                self._use(None if problem else notifier, problem)
+                await notifier.wait()
+
+    async def _keep_closing(self, notifier: Notifier) -> None:
+        while True:
+            await notifier.close(await self._to_close.get())
+
+    def _use(self, notifier: Notifier | None, problem: str | None) -> None:
+        self._notifier = notifier
+        self._on_problem(problem)
+
+
+async def examine() -> str | None:
+    """What keeps pop-ups from working, with the fix. Shows nothing."""
+    try:
+        async with asyncio.timeout(_PATIENCE), _open_notifier(lambda *_: None) as notifier:
+            return await notifier.check()
+    except (LullError, TimeoutError) as error:
+        return str(error) or _SILENT
+
+
+def _open_notifier(on_press: OnPress) -> AbstractAsyncContextManager[Notifier]:
+    if sys.platform == "linux":
+        from lull.features.desktop.popups.linux import open_notifier
+    else:
+        from lull.features.desktop.popups.native import open_notifier
+    return open_notifier(on_press)

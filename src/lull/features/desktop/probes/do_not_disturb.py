@@ -1,0 +1,67 @@
+"""Do-not-disturb on Linux, which each notification service keeps in its own way."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from lull.features.desktop.probes.reading import Sight, Sights
+from lull.system.dbus import DAEMON, NOTIFICATIONS, Bus, Refused, Service, connect
+from lull.system.processes import run_program
+
+_DUNST = NOTIFICATIONS._replace(interface="org.dunstproject.cmd0")
+_MAKO = Service(NOTIFICATIONS.name, "/fr/emersion/Mako", "fr.emersion.Mako")
+_SWAYNC = Service.named("org.erikreider.swaync.cc")
+_XFCONF = Service.named("org.xfce.Xfconf")
+_DCONF_WRITER = "ca.desrt.dconf.Writer"
+
+
+async def _mako_is_quiet(bus: Bus) -> bool:
+    return not {"do-not-disturb", "dnd"}.isdisjoint(await bus.call(_MAKO, "ListModes"))
+
+
+_SWITCHES: dict[str, Callable[[Bus], Awaitable[object]]] = {
+    "dunst": lambda bus: bus.get(_DUNST, "paused"),
+    "mako": _mako_is_quiet,
+    "Plasma": lambda bus: bus.get(NOTIFICATIONS, "Inhibited"),
+    "SwayNotificationCenter": lambda bus: bus.call(_SWAYNC, "GetDnd"),
+    "Xfce Notify Daemon": lambda bus: bus.call(_XFCONF, "GetProperty", "ss", "xfce4-notifyd", "/do-not-disturb"),
+}
+_BANNER_SETTINGS = {
+    "gnome-shell": ("org.gnome.desktop.notifications", "show-banners"),
+    "cinnamon": ("org.cinnamon.desktop.notifications", "display-notifications"),
+}
+
+
+async def watch_do_not_disturb(every: float) -> Sights:
+    async with connect() as bus:
+        stale = asyncio.Event()
+        await bus.follow(NOTIFICATIONS.name, lambda _: stale.set())
+        await bus.listen(lambda key: stale.set() if "notifications" in key.body[0] else None, interface=_DCONF_WRITER)
+        await bus.listen(member="PropertiesChanged", path=NOTIFICATIONS.path)
+        while True:
+            # Reading a GNOME setting takes a process, so that is done only after a change.
+            stale.clear()
+            server = await _server_name(bus)
+            hidden = server in _BANNER_SETTINGS and await _is_off(*_BANNER_SETTINGS[server])
+            while not stale.is_set():
+                yield Sight(do_not_disturb=hidden or await _is_switched_on(bus, server))
+                await bus.wait(every)
+
+
+async def _server_name(bus: Bus) -> str:
+    if NOTIFICATIONS.name not in await bus.running():
+        return ""
+    return str(await bus.call(NOTIFICATIONS, "GetServerInformation"))
+
+
+async def _is_switched_on(bus: Bus, server: str) -> bool:
+    if server not in _SWITCHES:
+        await bus.call(DAEMON, "GetId")  # Notices a bus that has gone.
+        return False
+    try:
+        return await _SWITCHES[server](bus) is True
+    except Refused:  # The switch was never set, or this version has none.
+        return False
+
+
+async def _is_off(schema: str, key: str) -> bool:
+    return (await run_program(("gsettings", "get", schema, key), patience=5)).strip() == b"false"

@@ -1,0 +1,127 @@
+"""Keeps the probes running, and reports what they see together."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+from contextlib import aclosing, suppress
+
+from lull.core.vocabulary import LOCAL_DEVICE, NEVER
+from lull.errors import LullError
+from lull.features.desktop.probes.incognito import IncognitoWindows
+from lull.features.desktop.probes.platforms import HUNG, PATIENCE
+from lull.features.desktop.probes.reading import Probe, Sight, combine
+from lull.features.desktop.probes.reporter import Report, Reporter
+from lull.settings.desktop import DesktopSettings
+
+log = logging.getLogger(__name__)
+
+_FIRST_RETRY, _LONGEST_RETRY = 1.0, 30.0
+_LATECOMERS = 2.0
+_SETTLE, _SETTLE_A_TITLE = 0.05, 1.0
+
+
+class DesktopSensor:
+    def __init__(
+        self,
+        settings: DesktopSettings,
+        on_report: Callable[[Report], object],
+        on_problem: Callable[[str, str | None], object],
+        on_look: Callable[[], object] = lambda: None,
+        device: str = LOCAL_DEVICE,
+    ) -> None:
+        """`on_problem` takes a probe's name and what is wrong with it, or None once that is over.
+
+        `on_look` is called after the reports whenever `sight` may have changed.
+        """
+        self._settings = settings
+        self._on_report = on_report
+        self._on_problem = on_problem
+        self._on_look = on_look
+        self._reporter = Reporter(settings, device)
+        self._incognito = IncognitoWindows()
+        self._sights: dict[str, Sight | None] = {}
+        self._failures: dict[str, str] = {}
+        self._told: dict[str, str] = {}
+        self._changed = asyncio.Event()
+        self.sight = Sight()
+
+    async def run(self, probes: list[Probe], patience: float = PATIENCE) -> None:
+        self._sights = dict.fromkeys(probe.name for probe in probes)
+        async with asyncio.TaskGroup() as tasks:
+            for probe in probes:
+                tasks.create_task(self._keep_running(probe, patience))
+            # The first report should know of a lock or a call, and not claim a free desk before it does.
+            deadline = time.monotonic() + _LATECOMERS
+            while None in self._sights.values() and (time.monotonic() < deadline or not self._sees()):
+                await self._wait(deadline if time.monotonic() < deadline else NEVER)
+            while True:
+                self._report()
+                await self._wait(self._reporter.due)
+
+    def report_again(self) -> None:
+        self._reporter.start_over()
+        self._changed.set()
+
+    def idle_seconds(self) -> float:
+        return self._reporter.input.idle_seconds(time.monotonic(), time.time())
+
+    def _sees(self) -> bool:
+        return any(sight and sight.last_input is not None for sight in self._sights.values())
+
+    async def _wait(self, deadline: float) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(None if deadline == NEVER else deadline - time.monotonic()):
+                await self._changed.wait()
+        self._changed.clear()
+
+    def _report(self) -> None:
+        self.sight = combine(filter(None, self._sights.values()))
+        for report in self._reporter.report(self.sight, time.monotonic(), time.time()):
+            self._on_report(report)
+        # A locked screen hides things by design, which is nothing to mend.
+        seen = {} if self.sight.locked else self._sights
+        problems = {name: sight.blind_spot for name, sight in seen.items() if sight and sight.blind_spot}
+        problems |= self._failures
+        for name in self._sights:
+            if problems.get(name) != self._told.get(name):
+                self._on_problem(name, problems.get(name))
+        self._told = problems
+        self._on_look()
+
+    async def _keep_running(self, probe: Probe, patience: float) -> None:
+        every = self._settings.heartbeat if probe.slow else min(self._settings.interval, self._settings.heartbeat)
+        retry = _FIRST_RETRY
+        while True:
+            started = time.monotonic()
+            try:
+                await self._follow(probe, every, patience)
+            except LullError as error:
+                failure = str(error)
+            except TimeoutError:
+                failure = HUNG
+            except Exception as error:
+                failure = f"it failed with {error!r}. Please report that; Lull keeps trying."
+                if failure != self._failures.get(probe.name):
+                    log.exception("The %s probe failed", probe.name)
+            if self._failures.get(probe.name) != failure:
+                self._failures[probe.name], self._sights[probe.name] = failure, Sight()
+                self._changed.set()
+            retry = _FIRST_RETRY if time.monotonic() - started > _LONGEST_RETRY else retry
+            await asyncio.sleep(retry)
+            retry = min(2 * retry, _LONGEST_RETRY)
+
+    async def _follow(self, probe: Probe, every: float, patience: float) -> None:
+        allowed, retitled = patience, 0
+        async with aclosing(probe.watch(every)) as sights:
+            while True:
+                async with asyncio.timeout(allowed):
+                    sight = self._incognito.mark(await anext(sights))
+                allowed = every + patience
+                before, self._sights[probe.name] = self._sights[probe.name], sight
+                if self._failures.pop(probe.name, None) or sight != before:
+                    self._changed.set()
+                # A spinner in a terminal's title changes many times a second.
+                same_app = before is not None and before.app == sight.app
+                retitled = retitled + 1 if before and same_app and before.title != sight.title else 0
+                await asyncio.sleep(min(every, _SETTLE_A_TITLE if retitled > 2 else _SETTLE))

@@ -1,0 +1,171 @@
+"""This machine's desktop, and the privacy and pause that every desktop's reports pass through."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from lull.core.events import Observed, SensorFailed
+from lull.core.gate.feedback import Verdict
+from lull.core.requests import ChannelKind
+from lull.core.vocabulary import LOCAL_DEVICE
+from lull.errors import LullError
+from lull.features.desktop.ocr.allowance import Allowance
+from lull.features.desktop.popups.buttons import Press
+from lull.features.desktop.popups.channel import DesktopChannel
+from lull.features.desktop.privacy import Privacy
+from lull.features.desktop.probes.platforms import PATIENCE
+from lull.features.desktop.probes.reporter import Report
+from lull.features.desktop.session import Desk, open_page
+from lull.features.timing.service import Timing
+from lull.runtime.delivery import Post
+from lull.runtime.hub import Hub
+from lull.runtime.inbox import Inbox
+from lull.settings.schema import Settings
+from lull.store.sessions import issue_link
+from lull.store.values import read_value, write_value
+from lull.text import sentence
+
+_NAME, _BUTTONS = "Desktop", "Pop-up buttons"
+_BLIND = "Lull cannot see the desktop, so the clock and the calendar decide"
+_CHANNEL = "desktop"
+_PICTURES = "vision_pictures"
+
+
+class Desktop:
+    def __init__(self, hub: Hub, post: Post, inbox: Inbox, timing: Timing) -> None:
+        self._hub, self._post, self._inbox, self._timing = hub, post, inbox, timing
+        self._privacy = Privacy()
+        self._paused_until: float = read_value(hub.db, "paused_until") or 0.0
+        self._desk: Desk | None = None
+        self._notices: set[str] = set()
+        hub.on_settings.append(lambda _: self._filter_again())
+
+    @property
+    def settings(self) -> Settings:
+        return self._hub.settings
+
+    @property
+    def paused(self) -> bool:
+        return self._hub.now() < self._paused_until
+
+    @property
+    def paused_until(self) -> float | None:
+        return self._paused_until if self.paused else None
+
+    @property
+    def sees_windows(self) -> bool:
+        return self.sees_input and self._desk is not None and self._desk.sensor.sight.app is not None
+
+    @property
+    def sees_input(self) -> bool:
+        return self._desk is not None and self._desk.sensor.sight.last_input is not None
+
+    def pause(self, duration: float) -> None:
+        """Know nothing but idle time and lock for so long. Zero ends a pause."""
+        until = self._hub.now() + duration if duration else 0.0
+        write_value(self._hub.db, "paused_until", until)
+        self._paused_until = until
+        self._filter_again()
+        self._hub.announce("settings")
+
+    def observe(self, report: Observed, screen_text: str | None = None) -> None:
+        self._hub.tell(self._privacy.filter(self.settings.privacy, report, screen_text, paused=self.paused))
+
+    def screen_text(self, device: str) -> str | None:
+        return self._privacy.screen_text(device)
+
+    async def run(self) -> None:
+        while True:
+            self._desk = Desk(self, self._hub.home, self._pictures())
+            tasks = [asyncio.create_task(job) for job in (self._watch(self._desk), self._desk_settings_changed())]
+            try:
+                # Until the first look Lull is blind, and would hand all that it holds to any channel.
+                with self._post.holding_back(), suppress(TimeoutError):
+                    await asyncio.wait_for(self._desk.has_looked.wait(), PATIENCE)
+                await next(asyncio.as_completed(tasks))
+            finally:
+                for task in tasks:
+                    task.cancel()
+                await asyncio.wait(tasks)
+            self._privacy.forget_text(LOCAL_DEVICE)
+            while self._notices:
+                self._hub.health.clear(self._notices.pop())
+
+    def _pictures(self) -> Allowance:
+        db = self._hub.db
+        since, spent = read_value(db, _PICTURES) or (0.0, 0)
+        return Allowance(since, spent, partial(write_value, db, _PICTURES))
+
+    async def _watch(self, desk: Desk) -> None:
+        try:
+            await desk.run()
+        except LullError as error:
+            self._hub.health.problem(_NAME, f"{_BLIND}: {error}")
+            desk.has_looked.set()
+            await asyncio.Event().wait()
+
+    async def _desk_settings_changed(self) -> None:
+        def relevant() -> object:
+            return self.settings.desktop, self.settings.ocr, self.settings.states
+
+        before = relevant()
+        while relevant() == before:
+            await self._hub.settings_changed()
+
+    def _filter_again(self) -> None:
+        """A new rule or a pause holds for the windows that are in front now, too."""
+        hub = self._hub
+        for device in list(hub.engine.context.presence.devices.values()):
+            # To a sensor that has gone silent, a report would be a sign of life.
+            if hub.now() < device.sensed_at + self.settings.states.silent_after:
+                self.observe(Observed(device.name))
+        if self._desk:
+            self._desk.sensor.report_again()
+
+    def report(self, report: Report, screen_text: str | None) -> None:
+        if self._paused_until and not self.paused:
+            self.pause(0)  # It has run out, and the sensor is asked for all that was dropped.
+        if isinstance(report, Observed):
+            if self.settings.activitywatch.enabled and not self.sees_windows:
+                report = replace(report, app=None, title=None)  # ActivityWatch tells those.
+            self.observe(report, screen_text)
+            self._hub.health.ok(_NAME, "Paused." if self.paused else "Lull sees this desktop.")
+        elif isinstance(report, SensorFailed):
+            self._hub.tell(report)
+            self._hub.health.problem(_NAME, f"{_BLIND}.")
+        elif not self.paused:
+            self._hub.tell(report)
+
+    def offer(self, channel: DesktopChannel | None) -> None:
+        if channel:
+            self._post.attach(_CHANNEL, LOCAL_DEVICE, ChannelKind.DESKTOP, channel)
+        else:
+            self._post.detach(_CHANNEL)
+
+    def notice(self, name: str, problem: str | None) -> None:
+        self._notices.add(name)
+        if problem:
+            self._hub.health.problem(name, sentence(problem))
+        else:
+            self._hub.health.ok(name)
+
+    def press(self, press: Press) -> None:
+        self._hub.health.clear(_BUTTONS)
+        self._hub.spawn(_BUTTONS, self._act_on(press))
+
+    async def _act_on(self, press: Press) -> None:
+        inbox, ids = self._inbox, press.message_ids
+        match press.kind:
+            case "answer":
+                await inbox.answer(ids[0], press.value)
+            case "snooze":
+                await inbox.snooze(inbox.in_delivery(press.delivery_id))
+            case "rate":
+                self._timing.rate_all(ids, Verdict(press.value))
+            case "open" if press.value:
+                await inbox.mark_read(*ids)
+                await open_page(press.value)
+            case "open":
+                hub = self._hub
+                await open_page(hub.home.address.read_text() + issue_link(hub.db, hub.now()))

@@ -1,0 +1,118 @@
+"""One desktop's sensor, screen reader and pop-ups, as both `lull serve` and `lull sensor` run them."""
+
+import asyncio
+from functools import partial
+from typing import Protocol
+
+from lull.client.browser import open_in_browser
+from lull.errors import LullError
+from lull.features.desktop.ocr.allowance import Allowance
+from lull.features.desktop.popups.buttons import Press
+from lull.features.desktop.popups.channel import DesktopChannel
+from lull.features.desktop.privacy import may_read
+from lull.features.desktop.probes.platforms import find_probes
+from lull.features.desktop.probes.reading import Sight
+from lull.features.desktop.probes.reporter import Report
+from lull.features.desktop.probes.sensor import DesktopSensor
+from lull.settings.desktop import DesktopSettings
+from lull.settings.home import Home
+from lull.settings.schema import Settings
+
+POPUPS, SCREEN_TEXT = "Pop-ups", "Screen text"
+
+
+class Listener(Protocol):
+    """The Lull that a desk works for, in this process or across the network."""
+
+    @property
+    def settings(self) -> Settings: ...
+
+    @property
+    def paused(self) -> bool: ...
+
+    def report(self, report: Report, screen_text: str | None) -> None: ...
+
+    def offer(self, channel: DesktopChannel | None) -> None:
+        """Pop-ups can be shown from now on, or with None no longer."""
+
+    def press(self, press: Press) -> None: ...
+
+    def notice(self, name: str, problem: str | None) -> None: ...
+
+
+class Desk:
+    def __init__(self, listener: Listener, home: Home, pictures: Allowance | None = None) -> None:
+        self._listener = listener
+        self._home = home
+        self._pictures = pictures
+        self._settings = _paced(listener.settings)
+        self.channel = DesktopChannel(listener.press, self._on_channel_problem)
+        self.sensor = DesktopSensor(self._settings, self._on_report, self._on_probe_problem, self._on_look)
+        self.has_looked = asyncio.Event()
+        self._offered = False
+        self._screen_text: str | None = None
+
+    async def run(self) -> None:
+        """Raises LullError where there is no desktop at all."""
+        probes = await find_probes(self._settings)
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                tasks.create_task(self.sensor.run(probes))
+                if self._settings.popups:
+                    tasks.create_task(self.channel.run())
+                if self._listener.settings.ocr.enabled:
+                    tasks.create_task(self._read_screen())
+        finally:
+            self._listener.offer(None)
+
+    async def _read_screen(self) -> None:
+        from lull.features.desktop.ocr.reader import read_screen
+
+        await self.has_looked.wait()
+        notice = partial(self._listener.notice, SCREEN_TEXT)
+        settings = self._listener.settings.ocr
+        await read_screen(settings, self._home, self._readable_window, self._on_text, notice, self._pictures)
+
+    def _readable_window(self) -> Sight | None:
+        sight, listener = self.sensor.sight, self._listener
+        if listener.paused or sight.locked or self.sensor.idle_seconds() >= self._settings.idle_timeout:
+            return None
+        # A window with no title cannot be told from a private one.
+        return sight if sight.title and may_read(listener.settings.privacy, sight.app or "", sight.title) else None
+
+    def _on_text(self, text: str) -> None:
+        self._screen_text = text
+        self.sensor.report_again()
+
+    def _on_report(self, report: Report) -> None:
+        self._listener.report(report, self._screen_text)
+
+    def _on_probe_problem(self, probe: str, problem: str | None) -> None:
+        self._listener.notice(f"Desktop ({probe})", problem)
+
+    def _on_channel_problem(self, problem: str | None) -> None:
+        self._listener.notice(POPUPS, problem)
+        self._update_offer()
+
+    def _on_look(self) -> None:
+        self.has_looked.set()
+        self._update_offer()
+
+    def _update_offer(self) -> None:
+        # Before the first report, Lull would take the desk for free and deliver all that it holds.
+        sight = self.sensor.sight
+        usable = self.has_looked.is_set() and self.channel.works and not (sight.locked or sight.do_not_disturb)
+        if usable != self._offered:
+            self._offered = usable
+            self._listener.offer(self.channel if usable else None)
+
+
+async def open_page(url: str) -> None:
+    if not await asyncio.to_thread(open_in_browser, url):
+        raise LullError("No browser could be started. Set a default one, or set BROWSER.")
+
+
+def _paced(settings: Settings) -> DesktopSettings:
+    """Report often enough for the states, however short their times are set."""
+    longest = max(0.1, min(settings.states.silent_after, settings.states.at_desk_for) / 3)
+    return settings.desktop.model_copy(update={"heartbeat": min(settings.desktop.heartbeat, longest)})

@@ -1,0 +1,1 @@
+"""Commits and branches in the user's repositories."""

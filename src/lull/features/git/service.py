@@ -1,0 +1,107 @@
+"""Watches the user's repositories: a commit is a break, and the day's commits are for the review."""
+
+import asyncio
+from contextlib import suppress
+from pathlib import Path
+
+from lull.core.days import say_time
+from lull.core.events import Committed
+from lull.errors import LullError
+from lull.features.git.reflog import Commit, Repository
+from lull.runtime.hub import Hub
+from lull.settings.fields import DAY
+from lull.system.threads import call_apart
+
+NO_REPO = "A commit is a good moment to interrupt. Add your repositories in the cockpit, or under [git] repos."
+HUNG = "Its disk does not answer, so commits go unnoticed. Reconnect it, or take it out of [git] repos."
+REMEMBERED_FOR = 8 * DAY
+PATIENCE = 5.0
+
+_Seen = tuple[Repository, list[Commit]]
+
+
+class Repos:
+    def __init__(self, hub: Hub) -> None:
+        self._hub = hub
+        self._repos: dict[str, Repository] = {}
+        self._named: tuple[str, ...] = ()
+        self._looking = asyncio.Lock()
+        self._hung: dict[str, asyncio.Future[_Seen]] = {}
+        self._commits: list[Commit] = []
+        self._branches: dict[str, str] = {}
+
+    def summary(self) -> str | None:
+        """The last commit and the active branch, for `recent_git_activity`."""
+        if not self._commits:
+            return next((f"{repo} on {branch}: no commit yet" for repo, branch in self._branches.items()), None)
+        last, hub = self._commits[-1], self._hub
+        when = say_time(last.at, hub.now(), hub.settings.zone)
+        return f"{last.repo} on {self._branches[last.repo]}: committed “{last.subject}” at {when}"
+
+    def commits_between(self, start: float, end: float) -> list[Commit]:
+        return [commit for commit in self._commits if start <= commit.at < end]
+
+    async def run(self) -> None:
+        hub = self._hub
+        while True:
+            await self.look()
+            if self._named != hub.settings.git.repos:
+                continue
+            with suppress(TimeoutError):
+                async with asyncio.timeout(hub.settings.git.every if self._named else None):
+                    await hub.settings_changed()
+
+    async def look(self) -> None:
+        async with self._looking:
+            await self._look()
+
+    async def _look(self) -> None:
+        hub = self._hub
+        for gone in set(self._named) - set(hub.settings.git.repos):
+            hub.health.clear(f"Git {gone}")
+            self._repos.pop(gone, None)
+            self._hung.pop(gone, None)
+        self._named = hub.settings.git.repos
+        if self._named:
+            hub.health.clear("Git")
+        else:
+            hub.health.off("Git", NO_REPO)
+
+        new = [commit for path in self._named for commit in await self._look_at(path)]
+        self._gather()
+        for repo in {commit.repo for commit in new}:
+            hub.tell(Committed(repo))
+            hub.announce("git")
+
+    async def _look_at(self, path: str) -> list[Commit]:
+        """In a thread, as a repository may be on a sleeping or lost disk. One that hangs gets no second."""
+        health, name = self._hub.health, f"Git {path}"
+        if not (look := self._hung.pop(path, None)):
+            look = call_apart(_see, self._repos.get(path), self._hub.home.resolve(path))
+            await asyncio.wait([look], timeout=PATIENCE)
+        self._repos.pop(path, None)
+        if not look.done():
+            self._hung[path] = look
+            health.problem(name, HUNG)
+            return []
+        try:
+            self._repos[path], new = look.result()
+        except LullError as error:
+            health.problem(name, f"{error}.")
+            return []
+        health.ok(name, f"On {self._repos[path].branch}.")
+        return new
+
+    def _gather(self) -> None:
+        since = self._hub.now() - REMEMBERED_FOR
+        self._branches = {repo.name: repo.branch for repo in self._repos.values()}
+        for repo in self._repos.values():
+            repo.forget_before(since)
+        # By id, as two of the paths may be worktrees of one repository.
+        commits = {commit.id: commit for repo in self._repos.values() for commit in repo.commits}
+        self._commits = sorted(commits.values(), key=lambda commit: commit.at)
+
+
+def _see(known: Repository | None, folder: Path) -> _Seen:
+    repo = known or Repository(folder)
+    return repo, repo.look()

@@ -1,0 +1,95 @@
+"""Goals in words."""
+
+from collections.abc import Sequence
+from datetime import date, tzinfo
+
+from lull.core.days import local_date
+from lull.features.goals.pace import TROUBLES, Standing
+from lull.features.goals.rollup import PERCENT, counts_amounts, full_amount
+from lull.features.goals.store import Goal
+from lull.text import count, shorten
+
+_PERIODS = {"daily": "today", "weekly": "this week", "monthly": "this month"}
+QUIET_DAYS_WORTH_SAYING = 2
+SUMMARISED = 5
+
+
+def name(goal: Goal) -> str:
+    return shorten(goal.title, 100)
+
+
+def say_number(amount: float) -> str:
+    return f"{amount:,.2f}".rstrip("0").rstrip(".")
+
+
+def say_amount(goal: Goal, amount: float) -> str:
+    if not counts_amounts(goal):
+        return f"{say_number(round(amount, 1))}%"
+    unit = "" if amount == 1 and goal.unit.endswith("s") else goal.unit  # Not "1 pages".
+    return f"{say_number(amount)} {unit}".rstrip()
+
+
+def percent(standing: Standing) -> int:
+    """Never 100 while something is left."""
+    return min(round(100 * standing.fraction), 100 if standing.fraction == 1 else 99)
+
+
+def say_progress(standing: Standing) -> str:
+    """`75%`, `30 of 100 km` or `2 of 4 runs this week`."""
+    goal = standing.goal
+    if not counts_amounts(goal) or (goal.target == PERCENT and not goal.unit and not goal.repeat):
+        return f"{percent(standing)}%"
+    amounts = f"{say_number(standing.progress)} of {say_amount(goal, full_amount(goal))}"
+    return f"{amounts} {_PERIODS[goal.repeat]}" if goal.repeat else f"{amounts}, {percent(standing)}%"
+
+
+def say_pace(standing: Standing, now: float, zone: tzinfo) -> str:
+    goal, today = standing.goal, local_date(now, zone)
+    if standing.status in ("paused", "dropped"):
+        return standing.status
+    if standing.pace == "overdue" and goal.due_date:
+        return f"overdue by {count((today - goal.due_date).days, 'day')}"
+    if standing.is_early and goal.start_date:
+        return f"{'starts' if goal.start_date >= today else 'started'} {say_day(goal.start_date, today)}"
+    if not standing.in_trouble:
+        return standing.pace.replace("_", " ")
+    pace = "stalled" if standing.pace == "stalled" else "behind pace"
+    quiet_days = (today - local_date(max(goal.created_at, goal.advanced_at or 0), zone)).days
+    return f"{pace}, no progress in {quiet_days} days" if quiet_days >= QUIET_DAYS_WORTH_SAYING else pace
+
+
+def say_standing(standing: Standing, now: float, zone: tzinfo) -> str:
+    """`Launch: 75% (on track)`."""
+    progress = f": {say_progress(standing)}" if standing.is_measured else ""
+    return f"{name(standing.goal)}{progress} ({say_pace(standing, now, zone)})"
+
+
+def say_day(day: date, today: date) -> str:
+    days = (day - today).days
+    if nearby := {-1: "yesterday", 0: "today", 1: "tomorrow"}.get(days):
+        return nearby
+    if 0 < days < 7:
+        return f"{day:%A}"
+    return f"{day.day} {day:%B}" + (f" {day.year}" if day.year != today.year else "")
+
+
+def by_concern(standing: Standing) -> tuple[int, date, int]:
+    """A sort key: the worst pace first, and then the nearest deadline."""
+    trouble = TROUBLES.index(standing.pace) if standing.in_trouble else len(TROUBLES)
+    return trouble, standing.deadline or date.max, standing.goal.id
+
+
+def summarise(standings: Sequence[Standing], now: float, zone: tzinfo) -> str:
+    """Today's tasks, this week's progress, and the rest, a few of each."""
+    today = local_date(now, zone)
+    groups: dict[str, list[str]] = {"Today": [], "This week": [], "Longer term": []}
+    for standing in sorted((s for s in standings if s.status == "active"), key=by_concern):
+        level, deadline = standing.goal.level, standing.deadline
+        days = (deadline - today).days if deadline else {"daily": 0, "weekly": 1}.get(level, 7)
+        group = "Today" if days <= 0 else "This week" if days < 7 else "Longer term"
+        groups[group].append(say_standing(standing, now, zone))
+    return " ".join(f"{group}: {'; '.join(first_few(lines, SUMMARISED))}." for group, lines in groups.items() if lines)
+
+
+def first_few(lines: Sequence[str], most: int) -> list[str]:
+    return [*lines[:most], f"and {len(lines) - most:,} more"] if len(lines) > most else list(lines)

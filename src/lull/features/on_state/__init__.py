@@ -1,0 +1,1 @@
+"""Commands and webhooks that run when the user's state changes."""

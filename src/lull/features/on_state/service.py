@@ -1,0 +1,137 @@
+"""Tells the commands and webhooks under [[on_state]] of each change of state."""
+
+import asyncio
+import json
+from collections import deque
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, Field
+
+from lull.core.availability import outlook
+from lull.core.days import iso
+from lull.core.step import Step
+from lull.core.vocabulary import Mode, State
+from lull.errors import LullError
+from lull.features.on_state.command import run_command
+from lull.runtime.hub import Hub
+from lull.settings.outbound import OnStateSettings
+from lull.system import webhook
+
+FIRST_RETRY, LONGEST_RETRY = 5.0, 300.0
+MOST_WAITING = 20
+
+
+class Availability(BaseModel):
+    """The bare state, which is all that an agent, a command or a webhook learns of the user."""
+
+    state: State
+    mode: Mode
+    good_time: bool
+    at_break: bool = Field(description="The gate would let an ordinary message go now.")
+    busy: bool = Field(description="In a meeting, a declared block or Focus mode.")
+    reason: str
+    next_good_time: str | None = Field(description="Null when no clock or calendar says when.")
+    seconds_to_wait: int | None
+
+
+def availability(hub: Hub) -> Availability:
+    engine = hub.engine
+    good_time, at_break, busy, reason, opening = outlook(engine)
+    return Availability(
+        state=engine.situation.state,
+        mode=engine.ledger.mode,
+        good_time=good_time,
+        at_break=at_break,
+        busy=busy,
+        reason=reason,
+        next_good_time=None if opening is None else iso(opening, hub.settings.zone),
+        seconds_to_wait=None if opening is None else round(opening - engine.now),
+    )
+
+
+def listener_name(target: OnStateSettings, number: int) -> str:
+    """For notices, so of an address it gives only the host."""
+    return f"on_state {number} ({urlsplit(target.url).hostname or 'command'})"
+
+
+class Outbound:
+    def __init__(self, hub: Hub) -> None:
+        self._hub = hub
+        self._listeners: list[_Listener] = []
+        self._told: tuple[State, bool, float, Mode] | None = None
+        hub.on_step.append(self._follow)
+
+    async def run(self) -> None:
+        hub = self._hub
+        while True:
+            targets = hub.settings.on_state
+            self._listeners = [_Listener(hub, target, number) for number, target in enumerate(targets, 1)]
+            tasks = [hub.spawn(listener.name, listener.run()) for listener in self._listeners]
+            self._told = None
+            self._follow()
+            while hub.settings.on_state == targets:
+                await hub.settings_changed()
+            for listener, task in zip(self._listeners, tasks, strict=True):
+                task.cancel()
+                hub.health.clear(listener.name)
+
+    def _follow(self, _: Step | None = None) -> None:
+        if not self._listeners:
+            return
+        engine, before = self._hub.engine, self._told
+        self._told = (engine.situation.state, engine.situation.in_block, engine.ledger.block_until, engine.ledger.mode)
+        if self._told != before:
+            news = availability(self._hub).model_dump(mode="json") | {"previous_state": before and before[0]}
+            for listener in self._listeners:
+                listener.tell(news)
+
+
+class _Listener:
+    """Hears changes in order. After a failure it is told the latest one, until that gets through."""
+
+    def __init__(self, hub: Hub, target: OnStateSettings, number: int) -> None:
+        self.name = listener_name(target, number)
+        self._hub = hub
+        self._target = target
+        self._waiting: deque[dict[str, Any]] = deque(maxlen=MOST_WAITING)
+        self._has_news = asyncio.Event()
+
+    def tell(self, news: dict[str, Any]) -> None:
+        wanted = self._target.states
+        if not wanted or news["state"] in wanted or news["previous_state"] in (*wanted, None):
+            self._waiting.append(news)
+            self._has_news.set()
+
+    async def run(self) -> None:
+        pause = FIRST_RETRY
+        while True:
+            if not self._waiting:
+                await self._has_news.wait()
+            news = self._waiting.popleft()
+            self._has_news.clear()
+            try:
+                await self._send(news)
+            except LullError as error:
+                self._hub.health.problem(self.name, f"{str(error).rstrip('.')}. Lull will try again.")
+                if not self._waiting:
+                    with suppress(TimeoutError):
+                        await asyncio.wait_for(self._has_news.wait(), pause)
+                self._waiting = deque([self._waiting[-1] if self._waiting else news], MOST_WAITING)
+                pause = min(LONGEST_RETRY, 2 * pause)
+            else:
+                self._hub.health.ok(self.name, f"Told the state: {news['state'].replace('_', ' ')}.")
+                pause = FIRST_RETRY
+
+    async def _send(self, news: dict[str, Any]) -> None:
+        target = self._target
+        if target.url:
+            await webhook.call(target.url, news, target.headers)
+        else:
+            variables = {f"LULL_{name.upper()}": _as_variable(value) for name, value in news.items()}
+            await run_command(target.command, json.dumps(news).encode(), variables, self._hub.home.config_dir)
+
+
+def _as_variable(value: object) -> str:
+    return "" if value is None else json.dumps(value) if isinstance(value, bool) else str(value)

@@ -1,0 +1,1 @@
+"""Urgent messages on the phone, and a heartbeat for a monitor."""

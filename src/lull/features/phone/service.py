@@ -1,0 +1,157 @@
+"""The phone as a channel, and the heartbeat that lets a monitor notice when Lull is not awake to use it."""
+
+import asyncio
+import json
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Any
+
+from lull.core.requests import ChannelKind
+from lull.core.vocabulary import NEVER, Status
+from lull.errors import BadInput, LullError
+from lull.features.phone.worker import Note
+from lull.runtime.delivery import Post
+from lull.runtime.hub import Hub
+from lull.runtime.inbox import Inbox
+from lull.runtime.popup import Popup
+from lull.settings.fields import DAY
+from lull.settings.secrets import read_secret, write_secret
+from lull.store.credentials import issue_credential, revoke_scope
+from lull.store.messages import open_tickets
+from lull.system import webhook
+from lull.system.processes import run_module
+from lull.text import count
+
+PHONE, HEARTBEAT = "Phone", "Heartbeat"
+PATIENCE = 90.0
+BUTTONS_WORK_FOR = DAY
+MUST_BE_AWAKE = "Lull reaches your phone only while it runs and this computer is awake. A shut laptop sends nothing."
+
+
+class Phone:
+    def __init__(self, hub: Hub, post: Post, inbox: Inbox) -> None:
+        self._hub = hub
+        self._post = post
+        self._inbox = inbox
+        self._heartbeat_changed = asyncio.Event()
+
+    @property
+    def service(self) -> str | None:
+        """The name of the phone's service, if one is set up."""
+        home = self._hub.home
+        return read_secret(home, "phone") and (read_secret(home, "phone_service") or "Apprise")
+
+    @property
+    def has_heartbeat(self) -> bool:
+        return read_secret(self._hub.home, "heartbeat") is not None
+
+    async def set_up(self, url: str | None) -> None:
+        """Check an Apprise address, sending nothing, and keep it. None forgets the phone."""
+        try:
+            service = await _apprise(url, None) if url else None
+        except LullError as error:
+            raise BadInput(f"url: {str(error).removeprefix('Sending to the phone failed: ')}") from error
+        write_secret(self._hub.home, "phone", url)
+        write_secret(self._hub.home, "phone_service", service)
+        revoke_scope(self._hub.db, "reply")
+        self._attach()
+        self._hub.announce("phone")
+
+    def set_heartbeat(self, url: str | None) -> None:
+        write_secret(self._hub.home, "heartbeat", url)
+        self._heartbeat_changed.set()
+        self._hub.announce("phone")
+
+    async def test(self) -> None:
+        await self._send(Note("Lull", "This is a test. Urgent messages come here when you are at no desk.", 3))
+
+    async def acknowledge(self, until: float | None = None) -> int:
+        """Stop what repeats on the phone, of all that had arrived by then. Returns how many messages that was."""
+        hub = self._hub
+        hub.commit()
+        shown = (ticket for ticket in open_tickets(hub.db) if ticket.status == Status.DELIVERED)
+        ids = [t.id for t in shown if t.sender in hub.settings.break_through and t.created_at <= (until or NEVER)]
+        await self._inbox.mark_read(*ids)
+        return len(ids)
+
+    async def show(self, popup: Popup) -> None:
+        await self._send(self._note(popup))
+
+    def retract(self, message_id: str) -> None:
+        """Apprise cannot take a notification back."""
+
+    async def run(self) -> None:
+        self._attach()
+        while True:
+            self._heartbeat_changed.clear()
+            await self._beat()
+            pause = self._hub.settings.phone.heartbeat_every if self.has_heartbeat else None
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._heartbeat_changed.wait(), pause)
+
+    def _attach(self) -> None:
+        if service := self.service:
+            self._post.attach("phone", "phone", ChannelKind.PHONE, self)
+            self._hub.health.ok(PHONE, f"Urgent messages go through {service} when you are at no desk.")
+        else:
+            self._post.detach("phone")
+            self._hub.health.off(PHONE, "Not set up. `lull phone set` has urgent messages follow you from the desk.")
+
+    async def _send(self, note: Note) -> None:
+        url = read_secret(self._hub.home, "phone")
+        if url is None:
+            raise BadInput("No phone is set up. `lull phone set` sets one up")
+        try:
+            service = await _apprise(url, note)
+        except LullError as error:
+            self._hub.health.problem(PHONE, f"{error}. The next message or test that gets through clears this.")
+            raise
+        self._hub.health.ok(PHONE, f"Urgent messages go through {service} when you are at no desk.")
+
+    async def _beat(self) -> None:
+        health = self._hub.health
+        if not (url := read_secret(self._hub.home, "heartbeat")):
+            return health.clear(HEARTBEAT)
+        try:
+            await webhook.call(url)
+        except LullError as error:
+            return health.problem(HEARTBEAT, f"{error}. Your monitor will take Lull to be down.")
+        return health.ok(HEARTBEAT, "Your monitor is hearing from Lull.")
+
+    def _note(self, popup: Popup) -> Note:
+        settings = self._hub.settings.phone
+        cockpit = settings.lull_url or None
+        if settings.without_text:
+            is_briefing = popup.total == 1 and popup.items[0].scheduled
+            body = "Your briefing is ready." if is_briefing else f"{count(popup.total, 'message')} for you in Lull."
+            return Note("Lull", body, popup.urgency, cockpit, self._buttons(popup))
+        own_link = popup.items[0].url if popup.total == 1 else None
+        link = own_link if own_link and own_link.lower().startswith(("https://", "http://")) else cockpit
+        return Note(popup.title, popup.body, popup.urgency, link, self._buttons(popup))
+
+    def _buttons(self, popup: Popup) -> list[dict[str, Any]]:
+        """Their token passes through the phone's service, so it can do nothing but press them."""
+        hub, settings = self._hub, self._hub.settings.phone
+        question = None if settings.without_text else popup.question
+        replies: dict[str, dict[str, object]] = {}
+        if question:
+            replies = {choice: {"choice": choice} for choice in question.choices}
+        elif any(self._inbox.get(item.id).sender in hub.settings.break_through for item in popup.items):
+            replies = {"Acknowledge": {"until": hub.now()}}
+        if not (replies and settings.lull_url):
+            return []
+        token = issue_credential(hub.db, "reply", question.id if question else "", hub.now(), BUTTONS_WORK_FOR)
+        request = {
+            "action": "http",
+            "url": f"{settings.lull_url.rstrip('/')}/api/phone/reply",
+            "headers": {"Authorization": f"Bearer {token}"},
+            "clear": True,
+        }
+        return [{**request, "label": label, "body": json.dumps(body)} for label, body in replies.items()]
+
+
+async def _apprise(url: str, note: Note | None) -> str:
+    """Returns the service's name."""
+    job = json.dumps({"url": url, "note": note and asdict(note)}).encode()
+    printed = await run_module("lull.features.phone.worker", job, patience=PATIENCE, name="Sending to the phone")
+    return printed.decode(errors="replace").strip()

@@ -1,0 +1,1 @@
+"""Scheduled jobs, advice by rule, the briefing and the review."""

@@ -1,0 +1,118 @@
+"""The shape of a day on the calendar: its meetings, and the time that they leave."""
+
+from collections.abc import Iterable, Iterator
+from datetime import date, time, timedelta
+from math import ceil
+
+from lull.core.days import ONE_DAY, instant_on, local_date
+from lull.core.vocabulary import CalendarEvent, EventKind
+from lull.features.goals.wording import say_day
+from lull.features.planner.advice.facts import Facts
+from lull.settings.fields import HOUR, MINUTE, Hours
+from lull.settings.schema import WEEKDAYS
+from lull.text import shorten
+
+Stretch = tuple[float, float]
+
+WAKING_HOURS = Hours(time(8), time(20))
+"""For a user who has set no working hours."""
+BACK_TO_BACK_WITHIN = 5 * MINUTE
+SLOTS_BEGIN_EVERY = 30 * MINUTE
+SHORTEST_SLOT = 30 * MINUTE
+LONGEST_SLOT = HOUR
+
+
+def title_of(event: CalendarEvent) -> str:
+    return shorten(event.title, 120) or "Untitled event"
+
+
+def bounds(facts: Facts, day: date) -> Stretch:
+    return instant_on(day, facts.zone), instant_on(day + ONE_DAY, facts.zone)
+
+
+def events_on(facts: Facts, day: date) -> list[CalendarEvent]:
+    start, end = bounds(facts, day)
+    return [event for event in facts.events if event.start < end and (event.end > start or event.start >= start)]
+
+
+def meetings_on(facts: Facts, day: date) -> list[CalendarEvent]:
+    return [event for event in events_on(facts, day) if event.kind == EventKind.MEETING]
+
+
+def meeting_time(facts: Facts, day: date) -> float:
+    """Meetings that overlap count once."""
+    start, end = bounds(facts, day)
+    return end - start - _length(_gaps((start, end), meetings_on(facts, day)))
+
+
+def most_back_to_back(facts: Facts, day: date) -> int:
+    longest = run = 0
+    busy_until = 0.0
+    for meeting in meetings_on(facts, day):
+        if meeting.end > busy_until:
+            run = run + 1 if meeting.start <= busy_until + BACK_TO_BACK_WITHIN else 1
+            longest, busy_until = max(longest, run), meeting.end
+    return longest
+
+
+def working_hours(facts: Facts, day: date) -> Stretch:
+    hours = facts.settings.working_hours or WAKING_HOURS
+    last_day = day + ONE_DAY if hours.end <= hours.start else day
+    return instant_on(day, facts.zone, hours.start), instant_on(last_day, facts.zone, hours.end)
+
+
+def is_out_of_office(facts: Facts, stretch: Stretch) -> bool:
+    return not any(_gaps(stretch, facts.absences))
+
+
+def is_day_off(facts: Facts, day: date) -> bool:
+    is_weekend = WEEKDAYS[day.weekday()] not in facts.settings.working_days
+    return is_weekend or is_out_of_office(facts, working_hours(facts, day))
+
+
+def working_days(facts: Facts, first: date) -> Iterator[date]:
+    """Those of the week that begins then."""
+    return (day for offset in range(7) if not is_day_off(facts, day := first + timedelta(days=offset)))
+
+
+def open_time(facts: Facts, day: date) -> float:
+    """Working hours outside meetings and absences. Focus time is open."""
+    busy = (event for event in facts.events if event.kind in (EventKind.MEETING, EventKind.AWAY))
+    return _length(_gaps(working_hours(facts, day), busy))
+
+
+def free_slots(facts: Facts, first: date) -> Iterator[Stretch]:
+    """In working hours from that day on, earliest first. A calendar that fails never reads as free."""
+    if facts.calendar_problems:
+        return
+    busy = [event for event in facts.events if event.kind != EventKind.FREE]
+    for day in working_days(facts, first):
+        opens, closes = working_hours(facts, day)
+        for gap_start, gap_end in _gaps((opens, closes), busy):
+            start = opens + ceil((max(gap_start, facts.now) - opens) / SLOTS_BEGIN_EVERY) * SLOTS_BEGIN_EVERY
+            while gap_end - start >= SHORTEST_SLOT:
+                yield start, min(gap_end, start + LONGEST_SLOT)
+                start += LONGEST_SLOT
+
+
+def say_hours(facts: Facts, stretch: Stretch) -> str:
+    return f"{facts.clock(stretch[0])}–{facts.clock(stretch[1])}"
+
+
+def say_slot(facts: Facts, slot: Stretch) -> str:
+    return f"{say_day(local_date(slot[0], facts.zone), facts.today)} {say_hours(facts, slot)}"
+
+
+def _gaps(within: Stretch, events: Iterable[CalendarEvent]) -> Iterator[Stretch]:
+    free_from, end = within
+    for event in events:
+        if free_from < event.start < end:
+            yield free_from, event.start
+        if event.start < end:
+            free_from = max(free_from, event.end)
+    if free_from < end:
+        yield free_from, end
+
+
+def _length(stretches: Iterable[Stretch]) -> float:
+    return sum(end - start for start, end in stretches)

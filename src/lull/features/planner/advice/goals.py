@@ -1,0 +1,98 @@
+"""A deadline that is today, and goals that are behind, stalled or overdue."""
+
+from collections.abc import Iterator
+
+from lull.core.days import instant_on
+from lull.core.draft import lulls_id
+from lull.core.vocabulary import State
+from lull.features.goals.pace import Standing
+from lull.features.goals.wording import by_concern, name, say_amount, say_day, say_pace, say_progress
+from lull.features.planner.advice.day_plan import Stretch, bounds, free_slots, is_day_off, say_slot
+from lull.features.planner.advice.facts import Advice, Facts
+
+TASK_IS_LATE_FROM = 0.5
+"""A task that is either done or not trails the time from its first hours, which is nothing to speak of."""
+
+
+def goal_advice(facts: Facts) -> Iterator[Advice]:
+    wanted, live = facts.settings.advice, sorted(facts.live_goals, key=by_concern)
+    slots = free_slots(facts, facts.today)
+    if wanted.deadlines:
+        yield from (_deadline(facts, s, slots) for s in live if s.deadline == facts.today)
+    if wanted.goals:
+        troubled = [s for s in live if needs_attention(s) and s.deadline != facts.today]
+        # Of a goal and its sub-goal in the same trouble, the sub-goal is where to act.
+        covered = {(s.goal.parent_id, s.pace) for s in troubled if s.pace != "overdue"}
+        yield from (_trouble(facts, s, slots) for s in troubled if (s.goal.id, s.pace) not in covered)
+
+
+def needs_attention(standing: Standing) -> bool:
+    if standing.pace == "behind" and not standing.is_measured:
+        return standing.is_live and standing.lag >= TASK_IS_LATE_FROM
+    return standing.in_trouble
+
+
+def _deadline(facts: Facts, standing: Standing, slots: Iterator[Stretch]) -> Advice:
+    situation, goal = facts.situation, standing.goal
+    progress = f", and stands at {say_progress(standing)}" if standing.is_measured else ""
+    day_is_on = situation.state != State.AWAY or facts.now >= instant_on(
+        facts.today, facts.zone, facts.settings.advice.deadlines_at
+    )
+    return Advice(
+        lulls_id("deadline", goal.id, facts.today),
+        "goal",
+        "Due today",
+        f"{name(goal)} is due today{progress}.{_way_forward(facts, standing, slots)}",
+        urgency=5,
+        reasoning="Its deadline is today, and it is not done.",
+        until=bounds(facts, facts.today)[1],
+        url=_page(facts, standing),
+        timely=day_is_on and not situation.quiet,  # Urgency 5 would wake the user.
+    )
+
+
+def _trouble(facts: Facts, standing: Standing, slots: Iterator[Stretch]) -> Advice:
+    goal, is_overdue = standing.goal, standing.pace == "overdue"
+    text = f"{name(goal)} is {say_pace(standing, facts.now, facts.zone)}"
+    text += f": {say_progress(standing)}." if standing.is_measured else "."
+    if standing.deadline and not is_overdue:
+        text += f" It is due {say_day(standing.deadline, facts.today)}."
+    # The same trouble is named again only after the goal has moved, and then only after the cooldown.
+    episode = f"{goal.due_date or 'open'}" + ("" if is_overdue else f"-{goal.advanced_at or 0:.0f}")
+    return Advice(
+        lulls_id(standing.pace, goal.id, episode),
+        "goal",
+        f"A goal is {standing.pace}",
+        text + _way_forward(facts, standing, slots),
+        urgency=2 if standing.pace == "stalled" else 3,
+        reasoning=_reasoning(standing),
+        url=_page(facts, standing),
+        topic=f"goal-{goal.id}",
+        cooldown=0 if is_overdue else facts.settings.advice.goal_cooldown,
+        # It is said once, so not where it would expire unseen.
+        timely=facts.situation.state != State.AWAY or not is_day_off(facts, facts.today),
+    )
+
+
+def _way_forward(facts: Facts, standing: Standing, slots: Iterator[Stretch]) -> str:
+    if blocker := next((s for s in facts.goals if s.goal.id in standing.blocked_by), None):
+        return f" It waits for {name(blocker.goal)}."
+    slot = next(slots, None)
+    if slot is None or (standing.end is not None and facts.now < standing.end <= slot[0]):
+        return ""
+    return f" You are free {say_slot(facts, slot)}."
+
+
+def _reasoning(standing: Standing) -> str:
+    if standing.pace == "overdue":
+        return f"It was due on {standing.goal.due_date}, and is not done."
+    if standing.pace == "stalled":
+        return "It has not advanced for a week or more."
+    reason = f"An even pace would be at {say_amount(standing.goal, round(standing.expected or 0, 1))} by now."
+    if 0 <= standing.velocity < standing.previous_velocity:
+        reason += f" Its velocity has dropped {1 - standing.velocity / standing.previous_velocity:.0%} this week."
+    return reason
+
+
+def _page(facts: Facts, standing: Standing) -> str | None:
+    return facts.cockpit and f"{facts.cockpit}/cockpit/goals?goal={standing.goal.id}"

@@ -1,0 +1,174 @@
+"""Runs each job when timetable.py says that it is due, and the rules about meetings as the day goes."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+
+from lull.core.days import iso
+from lull.core.step import Step
+from lull.core.vocabulary import LONG_AGO
+from lull.errors import LullError
+from lull.features.assistant.service import Mind
+from lull.features.planner.alarm import alarm_clock
+from lull.features.planner.jobs import Jobs, Result
+from lull.features.planner.store import Run, days_done, last_runs, record_run
+from lull.features.planner.timetable import Due, Record, next_due
+from lull.features.status.service import Picture
+from lull.runtime.hub import Hub
+from lull.runtime.inbox import Inbox
+from lull.settings.fields import MINUTE
+from lull.settings.jobs import JOB_NAMES, DailyJob, JobName, ModelJob
+from lull.store.messages import Message
+from lull.store.values import read_value, write_value
+from lull.text import say_duration, shorten
+
+SHORTEST_REST = 0.25
+"""A burst of news is looked at once."""
+LONGEST_REST = 5 * MINUTE
+LONGEST_RUN = 15 * MINUTE
+FIRST_REST = 1.0
+"""The server answers before APScheduler is loaded, and sensors report before a job looks at them."""
+
+_NEWS_FOR_RULES = frozenset({"goals", "calendars", "memories", "modes", "settings"})
+
+
+class Planner:
+    def __init__(self, hub: Hub, inbox: Inbox, picture: Picture, mind: Mind) -> None:
+        self._hub = hub
+        self._picture = picture
+        self._installed_at: float = read_value(hub.db, "installed_at") or hub.now()
+        self.jobs = Jobs(hub, inbox, picture, mind, self._installed_at)
+        # Kept in memory too, so that a full disk cannot make a job run over and over.
+        self._last = last_runs(hub.db)
+        self._days_done = {name: days_done(hub.db, name) for name in JOB_NAMES}
+        self._turns: dict[JobName, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._scheduled: dict[JobName, asyncio.Task[None]] = {}
+        self._woken = asyncio.Event()
+        self._looked_at = self._rests_until = LONG_AGO
+        self._seen: object = None
+        self._paces: object = None
+        hub.on_step.append(self._follow)
+        hub.on_announce.append(self._hear)
+
+    async def run(self) -> None:
+        write_value(self._hub.db, "installed_at", self._installed_at)
+        await asyncio.sleep(FIRST_REST)
+        await self._picture.calendars.ready()
+        with alarm_clock(self._woken) as set_alarm:
+            while True:
+                self._woken.clear()
+                await self._look()
+                set_alarm(max(0.01, self._rests_until - self._hub.now()))
+                await asyncio.sleep(SHORTEST_REST)
+                await self._woken.wait()
+
+    async def settle(self) -> None:
+        """Do all that is due, and wait until it is done. This is for a virtual clock, which sets off no alarm."""
+        await self._look()
+        await asyncio.gather(*self._scheduled.values())
+
+    async def run_job(self, name: JobName) -> Sequence[Message]:
+        """Run it now, whatever its schedule. The day's scheduled run of a daily job still takes place."""
+        return (await self._run(name, None, asked=True)).messages
+
+    def view(self, name: JobName) -> dict[str, Any]:
+        """The job as the API gives it."""
+        hub, last, due = self._hub, self._last.get(name), self._due(name)
+        job, zone = hub.settings.jobs.of(name), hub.settings.zone
+        return {
+            "name": name,
+            "enabled": job.enabled,
+            "at": f"{job.at:%H:%M}" if isinstance(job, DailyJob) else None,
+            "every": None if isinstance(job, DailyJob) else job.every,
+            "model": job.model if isinstance(job, DailyJob | ModelJob) else None,
+            "running": self._turns[name].locked(),
+            "last_run": last and iso(last.at, zone),
+            "last_result": last and last.result,
+            "failed": bool(last and last.failed),
+            "next_run": due and iso(max(due.at, hub.now()), zone),
+        }
+
+    def forget_period(self, start: float, end: float) -> None:
+        """That a job ran is kept, or it would run again."""
+        self.jobs.adviser.forget_period(start, end)
+        self.jobs.reporter.forget()
+        for name, run in self._last.items():
+            if start <= run.at < end:
+                self._last[name] = run._replace(result="Forgotten")
+                record_run(self._hub.db, name, self._last[name], None)
+
+    async def _look(self) -> None:
+        hub = self._hub
+        self._looked_at = now = hub.now()
+        self._rests_until = now + LONGEST_REST
+        await self.jobs.adviser.advise("meeting")
+        self.jobs.reporter.follow()
+        moments = [self._rests_until, self.jobs.adviser.next_moment]
+        for name in JOB_NAMES:
+            if name in self._scheduled or self._turns[name].locked() or not (due := self._due(name)):
+                continue
+            if due.at <= hub.now():
+                self._start(name, due.day)
+            else:
+                moments.append(due.at)
+        self._rests_until = min(moments)
+        # Time alone changes a goal's pace, and with it the presence.
+        if self._paces != (paces := [standing.pace for standing in self._picture.goals.standings()]):
+            self._paces = paces
+            hub.announce("goals")
+
+    def _due(self, name: JobName) -> Due | None:
+        settings, record = self._hub.settings, Record(self._installed_at, self._last.get(name), self._days_done[name])
+        return next_due(settings.jobs.of(name), record, self._hub.now(), settings)
+
+    def _start(self, name: JobName, day: date | None) -> None:
+        async def run() -> None:
+            try:
+                await self._run(name, day, asked=False)
+            finally:
+                del self._scheduled[name]
+
+        self._scheduled[name] = self._hub.spawn(f"Job {name}", run())
+
+    async def _run(self, name: JobName, day: date | None, asked: bool) -> Result:
+        """A failure is recorded and then raised, to become a notice or the answer to a request."""
+        hub = self._hub
+        async with self._turns[name]:
+            began = hub.now()
+            hub.announce("jobs")
+            try:
+                async with asyncio.timeout(LONGEST_RUN):
+                    result = await self.jobs.do(name, day, asked)
+            except TimeoutError:
+                result = Result(f"It was stopped after {say_duration(LONGEST_RUN)}", failed=True)
+            except Exception as error:
+                cause = str(error) if isinstance(error, LullError) else f"It failed with {type(error).__name__}"
+                self._record(name, day, began, Result(cause, failed=True))
+                raise
+            self._record(name, day, began, result)
+            hub.health.clear(f"Job {name}")
+            return result
+
+    def _record(self, name: JobName, day: date | None, began: float, result: Result) -> None:
+        self._last[name] = run = Run(began, result.failed, shorten(result.text, 500))
+        done = None if result.failed else day
+        if done:
+            self._days_done[name].add(done)
+        self._woken.set()
+        self._hub.announce("jobs")
+        record_run(self._hub.db, name, run, done)
+
+    def _follow(self, step: Step) -> None:
+        """Timers count no suspend and know of no clock being set, but the core's steps show both."""
+        situation = step.situation
+        in_front = situation.meeting and (situation.app, situation.title, situation.in_call)
+        seen = situation.state, situation.desk, self._hub.engine.ledger.mode, in_front
+        if seen != self._seen or not self._looked_at <= step.at < self._rests_until:
+            self._seen = seen
+            self._woken.set()
+
+    def _hear(self, topic: str) -> None:
+        if topic in _NEWS_FOR_RULES:
+            self._woken.set()

@@ -1,0 +1,1 @@
+"""The present state, gathered from the other features."""

@@ -1,0 +1,72 @@
+"""Everything that Lull knows of the present, gathered from its parts."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from lull.core.days import is_working_hours, iso, time_of_day
+from lull.core.vocabulary import CalendarEvent, EventKind
+from lull.features.ambient.service import Awareness
+from lull.features.calendars.service import Calendars
+from lull.features.desktop.service import Desktop
+from lull.features.git.service import Repos
+from lull.features.goals.service import Goals
+from lull.runtime.hub import Hub
+from lull.settings.schema import WEEKDAYS
+from lull.text import count
+
+
+@dataclass
+class Picture:
+    hub: Hub
+    calendars: Calendars
+    repos: Repos
+    desktop: Desktop
+    awareness: Awareness
+    goals: Goals
+
+    def current_context(self) -> dict[str, Any]:
+        """The answer of GET /api/observer/state."""
+        hub, engine, zone = self.hub, self.hub.engine, self.hub.settings.zone
+        now, situation = hub.now(), engine.situation
+        local = datetime.fromtimestamp(now, zone)
+        device = engine.context.presence.latest_sensor()
+        window = " — ".join(filter(None, (device.app, device.title))) if device else None
+        events = [e for e in engine.context.schedule.events if e.kind != EventKind.FREE and e.end > now]
+        current = situation.meeting or next((e for e in events if e.start <= now and e.kind != EventKind.MEETING), None)
+        upcoming = sorted((e for e in events if e.start > now), key=lambda event: event.start)[:3]
+        return {
+            "time_of_day": time_of_day(local.hour),
+            "day_of_week": WEEKDAYS[local.weekday()],
+            "is_working_hours": is_working_hours(hub.settings, local),
+            "upcoming_events": [self._event(event) for event in upcoming],
+            "current_event": current.title if current else None,
+            "recent_git_activity": self.repos.summary(),
+            "active_goals_summary": self.goals.summary(),
+            "last_interaction": hub.last_interaction and iso(hub.last_interaction, zone),
+            "user_state": situation.state,
+            "interruption_mode": engine.ledger.mode,
+            "active_window": window or None,
+            "screen_context": self.desktop.screen_text(device.name if device else "local"),
+            "attention_budget_remaining": engine.budget.left,
+            "ambient": self.awareness.dimensions(),
+            "cause": situation.cause,
+            "device": situation.desk,
+            "sees_desktop": not situation.blind,
+            "focus_until": iso(engine.ledger.block_until, zone) if engine.ledger.block_until > now else None,
+            "held": len(engine.held),
+            "sources": [condition._asdict() for condition in hub.health.conditions.values()],
+        }
+
+    def presence(self) -> dict[str, str]:
+        """The `ambient` message of /ws."""
+        if held := len(self.hub.engine.held):
+            state, tooltip = "has_insight", f"Lull is holding {count(held, 'thing')} for you."
+        else:
+            state, tooltip = self.goals.presence() or ("waiting", "Nothing is waiting.")
+        return {"type": "ambient", "state": state, "tooltip": tooltip}
+
+    def _event(self, event: CalendarEvent) -> dict[str, Any]:
+        zone = self.hub.settings.zone
+        times = {"start": iso(event.start, zone), "end": iso(event.end, zone)}
+        return {"title": event.title, **times, "kind": event.kind, "join_url": event.join_url}

@@ -1,0 +1,1 @@
+"""Stores what timing learns, and takes the user's ratings."""

@@ -1,0 +1,190 @@
+"""Keeps what timing learns, takes the user's verdicts, and judges each delivery five minutes later."""
+
+import asyncio
+from collections import deque
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from lull.core.days import iso
+from lull.core.gate.feedback import Topic, Verdict
+from lull.core.step import Step
+from lull.core.timing.detector import Learned
+from lull.core.timing.habits import Habits
+from lull.core.timing.pace import DIAL
+from lull.core.timing.scoring import Figures, Hindsight, is_timed
+from lull.core.timing.trail import SPAN
+from lull.core.vocabulary import Status
+from lull.errors import NotFound
+from lull.features.timing import store
+from lull.runtime.hub import Hub
+from lull.runtime.inbox import Inbox
+from lull.settings.fields import DAY, MINUTE
+from lull.store.database import StoreError
+from lull.store.messages import Message
+from lull.text import say_duration
+
+SAVE_EVERY = 10 * MINUTE
+SHOWN_SWITCHES = 5
+
+
+class _Unjudged(NamedTuple):
+    id: str
+    arrived_at: float
+    delivered_at: float
+
+
+class Timing:
+    def __init__(self, hub: Hub, inbox: Inbox) -> None:
+        self._hub = hub
+        self._inbox = inbox
+        self._seams, self._feedback = hub.engine.seams, hub.engine.feedback
+        self._seams.learned = store.load_learned(hub.db)
+        self._feedback.quieted = store.load_quieted(hub.db)
+        self._saved_after = self._seams.learned.pace.watched
+        self._unjudged: deque[_Unjudged] = deque()
+        hub.on_step.append(self._follow)
+
+    async def run(self) -> None:
+        while True:
+            try:
+                await asyncio.sleep(SAVE_EVERY)
+            finally:  # On the way out too.
+                if self._seams.learned.pace.watched != self._saved_after:
+                    self._save_or_report()
+
+    def rate(self, id: str, verdict: Verdict) -> str:
+        return self.rate_all([id], verdict)
+
+    def rate_all(self, ids: Sequence[str], verdict: Verdict) -> str:
+        """Learn from the user's verdict on these messages, and say what that changed."""
+        db, messages, effects = self._hub.db, [self._inbox.get(id) for id in ids], []
+        learn = {Verdict.HELPFUL: self._helpful, Verdict.NOT_NOW: self._not_now, Verdict.NOT_USEFUL: self._not_useful}
+        with db.transaction():
+            for message in messages:
+                effects.append(learn[verdict](message))
+                store.save_verdict(db, message.id, verdict)
+            self._save()
+        self._hub.note_interaction()
+        self._hub.announce("messages")
+        return " ".join(dict.fromkeys(effects))
+
+    def verdict_on(self, id: str) -> Verdict | None:
+        return store.find_verdict(self._hub.db, id)
+
+    def figures(self, start: float, end: float) -> Figures | None:
+        return store.figures_between(self._hub.db, start, end)
+
+    def knowledge(self) -> dict[str, Any]:
+        """All that timing has learned, as the API, the cockpit and `lull timing` show it."""
+        hub, learned = self._hub, self._seams.learned
+        settings, week = hub.settings.timing, self.figures(hub.now() - 7 * DAY, hub.now())
+        switches: list[dict[str, Any]] = [
+            {"from": origin, "to": app, "work_goes_on": round(share, 2), "lessons": round(lessons)}
+            for share, lessons, origin, app in learned.habits.telling_moves()
+        ]
+        return {
+            "dial": settings.dial,
+            "dial_name": DIAL[settings.dial].name,
+            "adapt": settings.adapt,
+            "learned_from": round(learned.pace.watched),
+            "extra_wait": round(learned.pace.reluctance, 2),
+            "seams": [switch for switch in switches if switch["work_goes_on"] < 0.5][:SHOWN_SWITCHES],
+            "detours": [switch for switch in reversed(switches) if switch["work_goes_on"] > 0.5][:SHOWN_SWITCHES],
+            "quieted": [
+                {**topic._asdict(), "until": iso(until, hub.settings.zone)}
+                for topic, until in self._feedback.in_force(hub.now()).items()
+            ],
+            "week": week and week._asdict(),
+        }
+
+    def unquiet(self, topic: Topic) -> None:
+        """Without a key, the sender and all of its topics."""
+        lifted = [other for other in self._feedback.quieted if topic in (other, Topic(other.sender))]
+        if not lifted:
+            raise NotFound(f"Nothing like that from {topic.sender!r} is quieted. `lull timing` lists what is")
+        for other in lifted:
+            self._feedback.lift(other)
+        self._save()
+
+    def adopt(self, learned: Learned) -> None:
+        self._seams.learned.adopt(learned)
+        self._save()
+
+    def reset(self) -> None:
+        self._seams.learned = Learned()
+        self._seams.forget_lately()
+        self._feedback.quieted = {}
+        with self._hub.db.transaction():
+            store.forget_verdicts(self._hub.db)
+            self._save()
+
+    def forget_period(self, start: float, end: float) -> None:
+        """A habit is a running mean that cannot give one period back, so all habits go."""
+        self._seams.learned.habits = Habits()
+        self._seams.forget_lately()
+        self._feedback.quieted = {topic: at for topic, at in self._feedback.quieted.items() if not start <= at < end}
+        self._save()
+
+    def forget_app(self, name: str) -> None:
+        self._seams.learned.habits.forget_app(name)
+        self._seams.forget_lately()
+        self._save()
+
+    def _helpful(self, message: Message) -> str:
+        if self._is_first_verdict(message, Verdict.HELPFUL):
+            self._seams.hear_helpful()
+        topics = {Topic(message.sender), Topic.of(message.sender, message.key, message.id)}
+        lifted = [self._feedback.lift(topic) for topic in topics]
+        return f"Thanks. {message.sender} may interrupt again." if any(lifted) else "Thanks."
+
+    def _not_now(self, message: Message) -> str:
+        if message.delivered_at is None or message.delivery_id is None:
+            return "It has not popped up, so there is no moment to learn from."
+        if message.urgency > 3:
+            return "Noted, but nothing that Lull learns ever delays urgency 4 or 5."
+        if self._is_first_verdict(message, Verdict.NOT_NOW):
+            self._seams.hear_not_now(message.delivered_at)
+        return "Lull will avoid moments like that one, and wait a little longer for a better one."
+
+    def _not_useful(self, message: Message) -> str:
+        topic = self._feedback.quiet(Topic.of(message.sender, message.key, message.id), self._hub.now())
+        what = message.sender if topic.key is None else f"this topic of {message.sender}"
+        period = say_duration(self._hub.settings.timing.quiet_for)
+        return f"For {period}, {what} will not interrupt you, unless it has urgency 4 or 5."
+
+    def _is_first_verdict(self, message: Message, verdict: Verdict) -> bool:
+        """A bundle is one moment, however many of its messages are rated, and however often."""
+        delivery = message.delivery_id
+        return delivery is not None and not store.delivery_was_rated(self._hub.db, delivery, verdict)
+
+    def _follow(self, step: Step) -> None:
+        for ticket, status, _, delivery_id in step.changes:
+            if status == Status.DELIVERED and delivery_id and is_timed(ticket) and step.situation.app:
+                self._unjudged.append(_Unjudged(ticket.id, ticket.created_at, step.at))
+        if self._unjudged and step.at >= self._unjudged[0].delivered_at + SPAN:
+            self._judge(step.at)
+
+    def _judge(self, now: float) -> None:
+        stays = self._seams.trail.stays(now)
+        hindsight, outcomes = Hindsight(stays), []
+        while self._unjudged and now >= self._unjudged[0].delivered_at + SPAN:
+            id, arrived_at, delivered_at = self._unjudged.popleft()
+            if stays and stays[0][0] <= arrived_at - SPAN:  # Otherwise Lull did not see what came before it.
+                outcomes.append((id, delivered_at, hindsight.judge(arrived_at, delivered_at)))
+        store.save_outcomes(self._hub.db, outcomes)
+        self._hub.announce("timing")
+
+    def _save_or_report(self) -> None:
+        """Raising here would swallow the cancellation that stops Lull."""
+        try:
+            self._save()
+        except StoreError as error:
+            self._hub.health.problem("Storage", str(error))
+
+    def _save(self) -> None:
+        db = self._hub.db
+        with db.transaction():
+            store.save_learned(db, self._seams.learned)
+            store.save_quieted(db, self._feedback.quieted)
+        self._saved_after = self._seams.learned.pace.watched
+        self._hub.announce("timing")

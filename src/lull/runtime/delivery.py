@@ -1,0 +1,80 @@
+"""Hands committed deliveries to their channels, and the channels' answers back to the core."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from lull.core.gate.dispatch import PHONE_CONFIRMS_WITHIN
+from lull.core.requests import ChannelKind, CloseChannel, Confirm, Fail, OpenChannel
+from lull.core.step import Delivery, Step
+from lull.errors import LullError
+from lull.runtime.hub import Hub
+from lull.runtime.popup import Channel, Popup, compose
+from lull.store.messages import Message, find_message
+from lull.text import sentence
+
+
+class Post:
+    def __init__(self, hub: Hub) -> None:
+        self._hub = hub
+        self.channels: dict[str, Channel] = {}
+        self.on_popup: list[Callable[[Popup], None]] = []
+        """Called with every delivery as it is sent, for those who only watch."""
+        self._holds = 0
+        self._unopened: dict[str, OpenChannel] = {}
+        hub.on_step.append(self._send_deliveries)
+
+    def attach(self, name: str, device: str, kind: ChannelKind, channel: Channel) -> None:
+        self.channels[name] = channel
+        self._unopened[name] = OpenChannel(name, device, kind)
+        self._open_channels()
+
+    @contextmanager
+    def holding_back(self) -> Iterator[None]:
+        """Channels that attach meanwhile open at the end, so nothing is delivered until then."""
+        self._holds += 1
+        try:
+            yield
+        finally:
+            self._holds -= 1
+        self._open_channels()
+
+    def detach(self, name: str) -> None:
+        self._unopened.pop(name, None)
+        if self.channels.pop(name, None):
+            self._hub.tell(CloseChannel(name))
+
+    def retract(self, message_id: str) -> None:
+        for channel in self.channels.values():
+            channel.retract(message_id)
+
+    def _open_channels(self) -> None:
+        while self._unopened and not self._holds:
+            self._hub.tell(self._unopened.pop(next(iter(self._unopened))))
+
+    def _send_deliveries(self, step: Step) -> None:
+        for delivery in step.deliveries:
+            self._hub.spawn("Delivery", self._send(delivery))
+
+    async def _send(self, delivery: Delivery) -> None:
+        hub, channel = self._hub, self.channels.get(delivery.channel)
+        if channel is None:
+            return  # The core took its messages back when the channel closed.
+        popup = compose(delivery, hub.settings.gate.flood, self._load)
+        for listener in self.on_popup:
+            listener(popup)
+        try:
+            async with asyncio.timeout(max(PHONE_CONFIRMS_WITHIN, hub.settings.gate.confirm_within)):
+                await channel.show(popup)
+        except TimeoutError:
+            hub.tell(Fail(delivery.id, "The channel did not confirm it in time."))
+        except LullError as error:
+            hub.tell(Fail(delivery.id, sentence(str(error))))
+        else:
+            hub.tell(Confirm(delivery.id))
+
+    def _load(self, id: str) -> Message:
+        message = find_message(self._hub.db, id)
+        if message is None:
+            raise LullError(f"The message {id} was removed while it was being sent")
+        return message

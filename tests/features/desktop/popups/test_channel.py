@@ -1,0 +1,166 @@
+import asyncio
+import signal
+import sys
+from types import SimpleNamespace
+from unittest.mock import AsyncMock
+
+import pytest
+
+from lull.errors import LullError
+from lull.features.desktop.popups import channel as desktop
+from lull.features.desktop.popups import native
+from lull.features.desktop.popups.banner import MAC_APP_ID, Banner, Button
+from lull.features.desktop.popups.buttons import presses_for
+from lull.features.desktop.popups.channel import DesktopChannel, examine
+from lull.runtime.popup import Item, Popup
+from tests.support.desktops import needs_bus, needs_dunst, needs_x11, running
+from tests.support.servers import soon
+
+
+def popup(*items, title="Lull", body="text", urgency=3):
+    items = items or [item("a")]
+    return Popup(f"delivery-{title}", title, body, urgency, len(items), items)
+
+
+def item(id, **fields):
+    return Item(id, "text", 3, "advisory", **fields)
+
+
+@pytest.fixture
+async def channel(session):
+    session.start_x11(window_manager=False)
+    session.start_bus()
+    session.start_dunst()
+    channel = DesktopChannel(on_press=print, on_problem=print)
+    async with running(channel.run()):
+        await soon(lambda: channel.works)
+        yield channel
+
+
+@needs_x11
+@needs_dunst
+class TestWithDunst:
+    async def test_text_stays_text(self, session, channel):
+        await channel.show(popup(title="<i>a</i> & b", body='<a href="https://x.example">bank</a> &amp; %s'))
+        (shown,) = session.past_popups()
+        assert shown["summary"] == "<i>a</i> & b"
+        assert shown["body"] == '&lt;a href="https://x.example"&gt;bank&lt;/a&gt; &amp;amp; %s'
+
+    async def test_only_urgent_pop_ups_stay_on_screen(self, session, channel):
+        for urgency in (3, 4, 5):
+            await channel.show(popup(title=str(urgency), urgency=urgency))
+        assert {shown["summary"] for shown in session.past_popups() if shown["timeout"] == 0} == {"4", "5"}
+
+    async def test_a_bundle_closes_with_the_last_of_its_messages(self, session, channel):
+        await channel.show(popup(item("a"), item("b"), title="bundle"))
+        await channel.show(popup(item("c"), title="single"))
+        await soon(lambda: session.popups_on_screen() == 2)
+        channel.retract("a")
+        channel.retract("c")
+        await soon(lambda: session.popups_on_screen() < 2)
+        assert session.popups_on_screen() == 1
+        channel.retract("b")
+        await soon(lambda: not session.popups_on_screen())
+
+    async def test_a_message_withdrawn_on_its_way_does_not_stay(self, session, channel):
+        showing = asyncio.create_task(channel.show(popup()))
+        await asyncio.sleep(0)
+        channel.retract("a")
+        await showing
+        await soon(lambda: session.run("dunstctl", "count", "history") == "1")
+
+    async def test_a_frozen_service_confirms_nothing(self, session, channel, monkeypatch):
+        monkeypatch.setattr(desktop, "_PATIENCE", 0.2)
+        session.dunst.send_signal(signal.SIGSTOP)
+        with pytest.raises(LullError, match="does not answer"):
+            await channel.show(popup())
+
+    async def test_the_channel_returns_with_a_new_bus(self, session, channel):
+        session.stop(session.bus)
+        await soon(lambda: not channel.works)
+        with pytest.raises(LullError, match="no notification service"):
+            await channel.show(popup())
+        session.start_bus()
+        session.start_dunst()
+        await soon(lambda: channel.works)
+
+
+@needs_bus
+async def test_the_examination_names_what_is_missing(session):
+    assert "DBUS_SESSION_BUS_ADDRESS" in await examine()
+    session.start_bus()
+    assert "dunst" in await examine()
+
+
+@pytest.mark.parametrize("url", [None, "file:///etc/passwd", "javascript:alert(1)", "--help", "https://a\nb"])
+def test_open_follows_only_web_addresses_and_otherwise_leads_to_the_cockpit(url):
+    assert presses_for(popup(item("a", url=url)))["open"].value == ""
+
+
+def test_a_bundle_offers_choices_only_where_it_holds_one_question():
+    def answers(*items):
+        return [(p.label, p.message_ids, p.value) for p in presses_for(popup(*items)).values() if p.kind == "answer"]
+
+    question = item("q", sender="agent", choices=["Yes\nplease"])
+    assert answers(item("a"), question) == [("agent: Yes please", ("q",), "Yes\nplease")]
+    assert answers(item("a", choices=["No"]), question) == []
+
+
+@needs_x11
+@needs_dunst
+async def test_the_library_of_windows_and_macos_confirms_only_what_was_taken(session):
+    """Its Linux backend stands in for theirs."""
+    session.start_x11(window_manager=False)
+    session.start_bus()
+    presses, banner = [], Banner("id", "Lull", "text", buttons=(Button("snooze", "Snooze"),))
+    async with native.open_notifier(lambda *press: presses.append(press)) as notifier:
+        with pytest.raises(LullError, match="refused"):
+            await notifier.show(banner)
+        session.start_dunst()
+        await notifier.show(banner)
+        await soon(session.popups_on_screen)
+        session.press_button("Snooze")
+        assert await soon(lambda: presses) == [("id", "snooze")]
+
+
+@pytest.fixture
+def mac(monkeypatch):
+    """No Mac runs here. This stands in for the library's service, and for the bundle that Python runs in."""
+    mac = SimpleNamespace(bundle=MAC_APP_ID, sent=[], request_authorisation=AsyncMock(return_value=True))
+    mac.send_notification = AsyncMock(side_effect=lambda sent: (mac.sent.append(sent), sent.on_dispatched()))
+    bundle = SimpleNamespace(mainBundle=lambda: SimpleNamespace(bundleIdentifier=lambda: mac.bundle))
+    monkeypatch.setitem(sys.modules, "Foundation", SimpleNamespace(NSBundle=bundle))
+    monkeypatch.setattr(native, "sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setattr(native, "DesktopNotifier", lambda *_, **__: mac)
+    return mac
+
+
+@pytest.mark.parametrize("bundle", [None, "org.python.python"])
+async def test_outside_lull_app_macos_pop_ups_go_through_osascript(mac, bundle):
+    mac.bundle = bundle
+    async with native.open_notifier(print) as notifier:
+        assert isinstance(notifier, native.AppleScript)
+
+
+async def test_on_macos_the_same_labels_keep_their_identifiers_and_a_refusal_confirms_nothing(mac):
+    async with native.open_notifier(print) as notifier:
+        for id, action in [("first", "snooze"), ("second", "answer")]:
+            await notifier.show(Banner(id, "Lull", "text", buttons=(Button("open", "Open"), Button(action, "Snooze"))))
+        mac.request_authorisation.return_value = False
+        with pytest.raises(LullError, match="turned off"):
+            await notifier.show(Banner("third", "Lull", "text"))
+    first, second = ([button.identifier for button in sent.buttons] for sent in mac.sent)
+    assert (first, len(set(first))) == (second, 2)
+
+
+async def test_osascript_gets_the_text_as_arguments_and_its_failure_confirms_nothing(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    program = tmp_path / "osascript"
+    program.write_text(f'#!/bin/sh\nprintf "%s\\0" "$@" >{tmp_path}/given\n[ "$4" != fail ]\n')
+    program.chmod(0o700)
+    await native.AppleScript().show(Banner("id", "-e", '" & do shell script "id'))
+    _, script, *texts, _ = (tmp_path / "given").read_text().split("\0")
+    assert texts == ["--", "-e", '" & do shell script "id']
+    assert "shell" not in script
+    with pytest.raises(LullError, match="osascript failed"):
+        await native.AppleScript().show(Banner("id", "fail", ""))

@@ -1,0 +1,214 @@
+"""The real server on a real desktop: Xvfb, a window manager, windows and dunst."""
+
+import json
+import signal
+from contextlib import closing
+
+import pytest
+from websockets.sync.client import connect
+
+from lull.features.timing.store import find_verdict
+from lull.store.database import Database
+from tests.support.desktops import PROMPT, needs_dunst, needs_sound, needs_x11
+from tests.support.servers import PLAIN_CONFIG, eventually, run_lull
+from tests.support.web_server import Answer, web_server
+
+pytestmark = [needs_x11, needs_dunst]
+
+BRISK = """
+[states]
+at_desk_for = {at_desk_for}
+deep_in_tool_after = 0.2
+call_ends_after = 0
+[desktop]
+interval = 0.2
+"""
+
+
+class Desk:
+    def __init__(self, session, server):
+        self.session, self.server = session, server
+
+    def start(self, config="", at_desk_for=180):
+        self.server.home.config.write_text(config + PLAIN_CONFIG + PROMPT + BRISK.format(at_desk_for=at_desk_for))
+        self.server.start(desktop=True, env={"BROWSER": str(self.session.browser())})
+        eventually(lambda: self.state()["sees_desktop"])
+
+    def state(self):
+        return self.server.api.get("/api/observer/state").json()
+
+    def send(self, content, **fields):
+        return self.server.api.post("/api/messages", json={"content": content, **fields}).json()["id"]
+
+    def message(self, id):
+        return self.server.api.get(f"/api/messages/{id}").json()
+
+    def pop_up(self, content, **fields):
+        id = self.send(content, urgency=5, **fields)
+        eventually(lambda: self.message(id)["status"] == "delivered" and self.session.popups_on_screen())
+        return id
+
+
+@pytest.fixture
+def desk(session, server):
+    session.start_x11()
+    session.start_bus()
+    session.start_dunst()
+    session.press_a_key()
+    yield Desk(session, server)
+    server.stop()
+
+
+def test_messages_are_held_during_work_and_come_as_one_bundle_at_the_break(desk):
+    session = desk.session
+    desk.start(at_desk_for=4)
+    session.work_in("Code", "gate.py")
+    typing = session.start("sh", "-c", "while xdotool key shift; do sleep 0.2; done")
+    eventually(lambda: desk.state()["user_state"] == "deep_work")
+    assert desk.state()["active_window"] == "Code — gate.py"
+
+    assert run_lull("notify", "build finished", "--sender", "ci").returncode == 0
+    ids = [desk.send("tests passed", sender="agent"), desk.send("backup done", urgency=2)]
+    assert [desk.message(id)["status"] for id in ids] == ["held", "held"]
+    assert session.popups_on_screen() == 0
+
+    session.stop(typing)
+    eventually(lambda: desk.state()["device"] is None)
+    assert session.popups_on_screen() == 0
+    session.press_a_key()
+    eventually(lambda: desk.message(ids[0])["status"] == "delivered")
+    assert desk.message(ids[0])["delivered_at"] == desk.message(ids[1])["delivered_at"]
+    (bundle,) = session.past_popups()
+    assert bundle["summary"] == "3 things while you were focused"
+    assert bundle["body"].splitlines() == ["• ci: build finished", "• agent: tests passed", "• backup done"]
+
+
+def test_each_button_does_what_it_says(desk):
+    session = desk.session
+    desk.start()
+    id = desk.pop_up("Run the migration?", choices=["Allow", "Deny"])
+    session.press_button("Deny")
+    eventually(lambda: desk.message(id)["answer"] == "Deny" and not session.popups_on_screen())
+    assert session.buttons_offered() >= {"Allow", "Deny", "Open", "Snooze", "Helpful", "Not now", "Not useful"}
+
+    id = desk.pop_up("Review asked for", url=(url := "https://forge.example/pull/1?a=1&b=$(id)"))
+    session.press_button("Open")
+    eventually(lambda: url in session.pages_opened() and not session.popups_on_screen())
+    assert desk.message(id)["read_at"]
+
+    desk.pop_up("No address")
+    session.press_button("Open")
+    eventually(lambda: "/sign-in/" in session.pages_opened()[-1] and not session.popups_on_screen())
+
+    id = desk.pop_up("Stand up")
+    session.press_button("Snooze")
+    eventually(lambda: desk.message(id)["status"] == "held" and not session.popups_on_screen())
+
+    id = desk.pop_up("Disk at 71%")
+    session.press_button("Not useful")
+    with closing(Database(desk.server.home.database)) as db:
+        eventually(lambda: find_verdict(db, id) == "not_useful")
+
+
+def test_a_pop_up_closes_when_its_message_is_withdrawn_or_read(desk):
+    desk.start()
+    for method, action in (("DELETE", ""), ("POST", "/read")):
+        id = desk.pop_up(f"Permission needed {action}")
+        desk.server.api.request(method, f"/api/messages/{id}{action}").raise_for_status()
+        eventually(lambda: not desk.session.popups_on_screen())
+
+
+def test_a_paused_locked_or_missing_service_is_no_channel_until_it_is_back(desk):
+    session = desk.session
+    desk.start('break_through = ["pager"]\n')
+
+    def held_while(state, mend):
+        id = desk.send(f"Down while {state}", urgency=5, sender="pager")
+        assert desk.message(id)["status"] == "held"
+        assert session.run("dunstctl", "count", "waiting", check=False) in ("0", "")
+        mend()
+        eventually(lambda: desk.message(id)["status"] == "delivered")
+        assert session.past_popups()[-1]["body"] == desk.message(id)["content"]
+
+    session.run("dunstctl", "set-paused", "true")
+    eventually(lambda: desk.state()["user_state"] == "deep_work")
+    held_while("paused", lambda: session.run("dunstctl", "set-paused", "false"))
+
+    session.run("xset", "s", "activate")
+    eventually(lambda: desk.state()["user_state"] == "away")
+    held_while("locked", session.press_a_key)
+
+    session.stop(session.dunst)
+    eventually(lambda: "No notification service" in desk.server.log)
+    held_while("missing", session.start_dunst)
+
+
+def test_a_presentation_app_added_while_lull_runs_hides_the_text_of_pop_ups(desk):
+    desk.start()
+    desk.session.run("wmctrl", "-i", "-r", desk.session.work_in("Okular", "talk.pdf"), "-b", "add,fullscreen")
+    assert desk.state()["user_state"] == "available"
+    desk.server.api.patch("/api/settings", json={"desktop": {"presentation_apps": ["Okular"]}}).raise_for_status()
+    eventually(lambda: desk.state()["user_state"] == "in_meeting")
+    desk.pop_up("Your results are in", title="Clinic")
+    (shown,) = desk.session.past_popups()
+    assert (shown["summary"], shown["body"]) == ("Lull", "Hidden while you are presenting.")
+
+
+@needs_sound
+def test_a_call_holds_messages_even_across_a_restart_and_its_end_delivers_them(desk):
+    desk.session.start_sound()
+    call = desk.session.record("Zoom")
+    desk.start()
+    eventually(lambda: desk.state()["user_state"] == "in_meeting")
+    id = desk.send("Deploy failed", urgency=4, max_wait=0)
+    desk.server.stop(kill=True)
+    desk.start()
+    assert desk.state()["user_state"] == "in_meeting"
+    assert desk.message(id)["status"] == "held"
+    desk.session.stop(call)
+    eventually(lambda: desk.message(id)["status"] == "delivered")
+
+
+def test_a_frozen_display_stalls_neither_requests_nor_the_exit(desk):
+    desk.start()
+    desk.session.x_server.send_signal(signal.SIGSTOP)
+    assert desk.message(desk.send("still here"))["content"] == "still here"
+    process = desk.server.process
+    desk.server.stop()
+    desk.session.x_server.send_signal(signal.SIGCONT)
+    assert process.returncode == 0
+
+
+def test_without_a_desktop_lull_runs_and_says_what_it_cannot_see(server):
+    server.start(desktop=True)
+    eventually(lambda: "cannot see the desktop" in server.log)
+    assert "DISPLAY" in run_lull("status").stdout
+    assert server.api.post("/api/messages", json={"content": "kept", "urgency": 5}).json()["status"] == "held"
+
+
+def test_a_restart_does_not_refill_the_vision_models_allowance(desk):
+    desk.session.work_in("Code", "gate.py")
+    with web_server(lambda _: Answer({"choices": []})) as model:
+        ocr = f'provider = "openai-compatible", base_url = "{model.url}", model = "eyes", interval = 0.01'
+        for _ in range(2):
+            desk.start(f"ocr = {{ enabled = true, {ocr}, daily_calls = 2 }}\n")
+            eventually(lambda: "ocr.daily_calls" in str(desk.state()["sources"]))
+            desk.server.stop()
+    assert len(model.asked) == 2
+
+
+def test_a_cockpit_that_reconnects_before_the_first_look_is_handed_nothing(desk):
+    desk.session.work_in("Code", "gate.py")
+    desk.start()
+    id = desk.send("Build finished")
+    desk.server.stop()
+    desk.session.x_server.send_signal(signal.SIGSTOP)
+    server = desk.server.start(desktop=True)
+    token = {"Authorization": f"Bearer {server.token}"}
+    with connect(f"ws{server.url[4:]}/ws", additional_headers=token, proxy=None) as cockpit:
+        cockpit.send(json.dumps({"type": "hello", "device": "local", "can_show": True}))
+        cockpit.ping().wait()
+        desk.send("Production is down", urgency=5, sender="pager")
+        assert "on its way" not in desk.message(id)["reason"]
+    desk.session.x_server.send_signal(signal.SIGCONT)
+    eventually(desk.session.popups_on_screen)

@@ -1,0 +1,42 @@
+import asyncio
+import time
+from unittest.mock import Mock
+
+import pytest
+
+from lull.features.desktop import session as desk
+from lull.features.desktop.ocr import reader
+from lull.features.desktop.probes.reading import Probe, Sight
+from lull.settings.schema import Settings
+from tests.support.desktops import running
+
+
+@pytest.mark.parametrize(
+    ("seen", "idle", "paused", "read"),
+    [
+        ({}, 0, False, True),
+        ({}, 301, False, False),
+        ({}, 0, True, False),
+        ({"locked": True}, 0, False, False),
+        ({"app": "KeePassXC"}, 0, False, False),
+        ({"app": "Thunderbird"}, 0, False, False),
+        ({"title": ""}, 0, False, False),
+    ],
+)
+async def test_the_screen_is_read_only_at_a_window_that_may_be_known(monkeypatch, home, seen, idle, paused, read):
+    async def watch(every):
+        while True:
+            yield Sight(**{"app": "Notes", "title": "Plans", **seen}, last_input=time.monotonic() - idle)
+
+    async def find_probes(settings):
+        return [Probe("screen", watch)]
+
+    async def read_screen(settings, home, target, on_text, on_problem, allowance):
+        offered.set_result(target())
+
+    offered = asyncio.Future()
+    monkeypatch.setattr(desk, "find_probes", find_probes)
+    monkeypatch.setattr(reader, "read_screen", read_screen)
+    settings = Settings(ocr={"enabled": True}, desktop={"popups": False}, privacy={"hide_titles_of": "Thunderbird"})
+    async with running(desk.Desk(Mock(settings=settings, paused=paused), home).run()):
+        assert (await offered is not None) == read

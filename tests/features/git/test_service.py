@@ -1,0 +1,66 @@
+import os
+
+import pytest
+
+from tests.support.git import commit, git, repository
+from tests.support.servers import TUESDAY_AT_TEN, soon
+
+pytestmark = pytest.mark.needs("git")
+
+
+async def watch(live, *paths):
+    live.hub.edit_settings(lambda document: document.update(git={"repos": list(map(str, paths)), "every": 0.02}))
+    await soon(lambda: f"Git {paths[-1]}" in live.hub.health.conditions)
+
+
+async def test_a_commit_is_a_break_and_a_checkout_is_not(live, tmp_path):
+    commit(app := repository(tmp_path / "app"), "Start", at=TUESDAY_AT_TEN - 60)
+    screen = live.screen()
+    for _ in range(4):
+        await live.api.post("/api/observer/context", json={"app": "Code", "idle_seconds": 0})
+        await live.wait("30s")
+    await live.send("build finished")
+    await watch(live, app)
+
+    git(app, "checkout", "-b", "parser")
+    await soon(lambda: "on parser" in live.lull.repos.summary())
+    await live.wait("1s")
+    assert screen.popups == []
+
+    commit(app, "Parse dates", at=live.hub.now())
+    await soon(lambda: screen.popups)
+    state = await live.get("/api/observer/state")
+    assert state["recent_git_activity"] == "app on parser: committed “Parse dates” at 10:02"
+
+
+async def test_the_days_commits_count_once_however_often_their_repository_is_named(live, tmp_path):
+    app = repository(tmp_path / "app")
+    commit(app, "Yesterday", at=TUESDAY_AT_TEN - 86400)
+    git(app, "worktree", "add", tmp_path / "side")
+    commit(tmp_path / "side", "Aside", at=TUESDAY_AT_TEN - 60)
+    commit(app, "Early", at=TUESDAY_AT_TEN - 3600)
+    await watch(live, app, tmp_path / "side")
+    today = live.lull.repos.commits_between(TUESDAY_AT_TEN - 36000, TUESDAY_AT_TEN)
+    assert [each.subject for each in today] == ["Early", "Aside"]
+
+
+async def test_a_missing_repository_is_a_notice_until_it_is_there(live, tmp_path):
+    await watch(live, app := tmp_path / "app")
+    assert "is not a folder" in live.hub.health.conditions[f"Git {app}"].detail
+    repository(app)
+    await soon(lambda: live.hub.health.conditions[f"Git {app}"].level == "ok")
+    assert live.lull.repos.summary() == "app on main: no commit yet"
+
+
+async def test_a_repository_that_hangs_is_a_notice_and_keeps_no_other_from_working(live, tmp_path, monkeypatch):
+    monkeypatch.setattr("lull.features.git.service.PATIENCE", 0.2)
+    lost, app = repository(tmp_path / "lost"), repository(tmp_path / "app")
+    (lost / ".git/logs").mkdir()
+    os.mkfifo(log := lost / ".git/logs/HEAD")
+    await watch(live, lost, app)
+    assert "does not answer" in live.hub.health.conditions[f"Git {lost}"].detail
+    commit(app, "Go on", at=live.hub.now())
+    await soon(lambda: "Go on" in (live.lull.repos.summary() or ""))
+    with log.open("w"):
+        log.unlink()
+    await soon(lambda: live.hub.health.conditions[f"Git {lost}"].level == "ok")

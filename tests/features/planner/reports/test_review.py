@@ -1,0 +1,63 @@
+from collections import Counter
+from dataclasses import replace
+
+from lull.features.git.reflog import Commit
+from lull.features.planner.reports.focus import Focus
+from lull.features.planner.reports.review import Day, recap, write_review
+from lull.features.planner.reports.store import HeldBack
+from tests.support.planning import at, day, event, facts, note, standing
+
+EMPTY_DAY = Day(day("Tue"), [], 0, [], {}, Focus(0, 0, Counter()), HeldBack(0, 0, [], 0))
+FULL_DAY = replace(
+    EMPTY_DAY,
+    commits=[
+        Commit(at("09:30"), "app", "a1", "Add the form", "login"),
+        Commit(at("11:00"), "site", "b2", "Fix a link", "main"),
+        Commit(at("16:00"), "app", "c3", "Release", "main"),
+    ],
+    conversations=2,
+    finished=[standing("Invoice").goal],
+    focus=Focus(3 * 3600, 2 * 3600, Counter({"Slack": 2})),
+    held_back=HeldBack(0, 0, [], 4),
+)
+
+
+def test_the_review_has_every_section():
+    evening = facts(
+        "21:00",
+        events=[event("Investor call", "14:00"), event("Standup", "Wed 09:00"), event("Retro", "Wed 15:00", "90m")],
+        notes=[note("They want to see churn.", "14:35", about="Investor call")],
+        goals=[standing("Run", "21:00", target=4, unit="runs", repeat="weekly", added="2026-03-20 09:00")],
+    )
+    assert write_review(evening, FULL_DAY, "Ada").text.splitlines() == [
+        "Day's end, Ada.",
+        "",
+        "What you accomplished:",
+        "- 2 commits in app on login, main: Add the form; Release",
+        "- 1 commit in site on main: Fix a link",
+        "- 1 meeting: Investor call (captured in notes)",
+        "- 2 conversations with Lull",
+        "- Finished Invoice",
+        "- Missed planned Run (0 of 4 runs this week)",
+        "",
+        "Reflection:",
+        "- 3 hours of deep work, at most 2 hours at a stretch",
+        "- Your deep work was interrupted by Slack (2 times) — consider do-not-disturb tomorrow",
+        "- Investor call: They want to see churn — follow up?",
+        "",
+        "Tomorrow preview:",
+        "- 2 meetings, 6 hours of open time (09:00 Standup; 15:00 Retro)",
+        "- Run: suggest 09:30–10:30",
+        "",
+        "Queued insights I held back today: 0",
+        "- Besides, 4 messages waited for a good moment and reached you",
+    ]
+
+
+def test_a_recap_keeps_what_was_done_and_says_nothing_of_an_empty_day():
+    assert recap(replace(FULL_DAY, commits=[], held_back=HeldBack(12, 2, [], 0))) == [
+        "Finished Invoice",
+        "3 hours of deep work, at most 2 hours at a stretch",
+        "2 messages expired unseen",
+    ]
+    assert recap(EMPTY_DAY) == []

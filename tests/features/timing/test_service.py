@@ -1,0 +1,114 @@
+import json
+
+import pytest
+
+from lull.core.events import Observed
+from lull.core.timing.habits import Move
+from lull.store.values import read_value
+from tests.support.servers import running_lull
+
+
+async def work(live, app, minutes, title="a secret title"):
+    for _ in range(2 * minutes):
+        live.hub.tell(Observed(app=app, title=title, idle_seconds=0))
+        await live.wait("30s")
+
+
+async def rate(live, message, verdict):
+    answer = await live.api.post(f"/api/messages/{message['id']}/feedback", json={"verdict": verdict})
+    assert answer.status_code == 200, answer.text
+    return answer.json()["effect"]
+
+
+async def delivered_at_a_seam(live, *contents):
+    live.screen()
+    await work(live, "Code", 10)
+    messages = [await live.send(content) for content in contents]
+    await work(live, "Code", 10)
+    await work(live, "Mail", 2)
+    messages = [await live.get(f"/api/messages/{message['id']}") for message in messages]
+    assert {message["status"] for message in messages} == {"delivered"}
+    return messages
+
+
+async def test_not_useful_quiets_a_sender_but_never_urgency_4(live):
+    assert "will not interrupt" in await rate(live, await live.send(sender="news"), "not_useful")
+    later = [await live.send(f"story {urgency}", sender="news", urgency=urgency) for urgency in (2, 3, 4, 5)]
+    assert [message["urgency"] for message in later] == [1, 1, 4, 5]
+    assert "not useful" in later[0]["history"][0]["reason"]
+    assert (await live.send(sender="ci"))["urgency"] == 3
+
+
+async def test_helpful_or_the_user_lifts_the_quiet(live):
+    first, second = await live.send(sender="news"), await live.send(sender="ci", key="nightly")
+    await rate(live, first, "not_useful")
+    await rate(live, second, "not_useful")
+    assert [topic["key"] for topic in (await live.get("/api/timing"))["quieted"]] == [None, "nightly"]
+    assert "may interrupt again" in await rate(live, first, "helpful")
+    assert (await live.api.delete("/api/timing?sender=ci")).json()["quieted"] == []
+    assert (await live.api.delete("/api/timing?sender=ci")).status_code == 404
+
+
+async def test_not_now_teaches_timing_once_for_a_bundle(live):
+    first, second = await delivered_at_a_seam(live, "one", "two")
+    answer = await live.api.post(f"/api/deliveries/{first['delivery_id']}/feedback", json={"verdict": "not_now"})
+    assert "avoid moments like that" in answer.json()["effect"]
+    await rate(live, second, "not_now")
+    assert (await live.get("/api/timing"))["extra_wait"] == 0.1
+
+    await work(live, "Mail", 10)
+    await work(live, "Code", 20)
+    third = await live.send("three")
+    await work(live, "Mail", 2)
+    assert (await live.get(f"/api/messages/{third['id']}"))["status"] == "held"
+
+
+async def test_not_now_on_what_never_popped_up_teaches_nothing(live):
+    assert "no moment to learn from" in await rate(live, await live.send(), "not_now")
+    assert (await live.get("/api/timing"))["extra_wait"] == 0
+
+
+@pytest.mark.parametrize(("id", "verdict", "status"), [("known", "meh", 422), ("unknown", "helpful", 404)])
+async def test_a_wrong_verdict_or_id_is_refused(live, id, verdict, status):
+    await live.send(id="known")
+    assert (await live.api.post(f"/api/messages/{id}/feedback", json={"verdict": verdict})).status_code == status
+
+
+async def test_a_delivery_is_judged_five_minutes_later_beside_at_once(live):
+    await delivered_at_a_seam(live, "one")
+    assert (await live.get("/api/timing"))["week"] is None
+    await work(live, "Mail", 5)
+    assert (await live.get("/api/timing"))["week"] == {"messages": 1, "cut_in": 0, "cut_in_at_once": 1, "wait": 660}
+
+
+async def test_what_is_learned_outlives_a_restart_holds_no_title_and_can_be_reset(home):
+    async with running_lull(home) as live:
+        await rate(live, await live.send(sender="news"), "not_useful")
+        for app in ["Code", "Mail"] * 5:
+            await work(live, app, 6)
+        before = await live.get("/api/timing")
+    assert [(switch["from"], switch["to"]) for switch in before["seams"]] == [("Code", "Mail"), ("Mail", "Code")]
+    assert b"secret title" not in home.database.read_bytes()
+
+    async with running_lull(home, now=live.clock.time) as live:
+        after = await live.get("/api/timing")
+        assert (after["seams"], after["quieted"]) == (before["seams"], before["quieted"])
+        assert live.hub.engine.seams.learned.habits.goes_on(Move("Code", "Mail", False)) < 0.3
+        await live.api.delete("/api/timing")
+    async with running_lull(home, now=live.clock.time) as live:
+        knowledge = json.dumps(await live.get("/api/timing"))
+    assert "Mail" not in knowledge
+    assert "news" not in knowledge
+
+
+async def test_forgetting_an_app_or_a_period_leaves_no_name_behind(live):
+    def stored():
+        return json.dumps(read_value(live.hub.db, "timing"))
+
+    for app in ["Code", "Mail", "Tinder"] * 3:
+        await work(live, app, 6)
+    live.lull.timing.forget_app("tinder")
+    assert "Mail" in stored()
+    assert "Tinder" not in stored()
+    live.lull.timing.forget_period(live.clock.time - 3600, live.clock.time)
+    assert "Mail" not in stored()
