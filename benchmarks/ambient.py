@@ -9,7 +9,7 @@ from time import perf_counter_ns
 
 from lull import limits
 from lull.core.ambient.geohash import ALPHABET
-from lull.core.ambient.model import Ambient
+from lull.core.ambient.model import AmbientModel
 from lull.core.events import Telemetry
 from lull.core.vocabulary import Situation, State
 from lull.settings.fields import DAY, HOUR, MINUTE
@@ -21,7 +21,7 @@ MEDIAN_TARGET_US, P99_TARGET_US = 25, 50
 
 class User:
     def __init__(self) -> None:
-        self.ambient = Ambient(Settings(timezone="Europe/Berlin"))
+        self.ambient = AmbientModel(Settings(timezone="Europe/Berlin"))
         self.now = datetime(2026, 1, 5, tzinfo=UTC).timestamp()
         self._windows = cycle((f"app {n % 7}", f"window {n}") for n in range(80))
 

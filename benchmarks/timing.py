@@ -12,7 +12,7 @@ from statistics import fmean
 
 from lull.core.timing.model import Model
 from lull.core.timing.pace import DIAL
-from lull.core.timing.scoring import Figures, Outcome, summarise
+from lull.core.timing.scoring import DeliveryScore, Figures, summarise
 from lull.replay.arrivals import sample_arrivals
 from lull.replay.export import Recording, read_export
 from lull.replay.player import Player
@@ -30,7 +30,7 @@ def measure(recording: Recording, model: Model, dial: int, adapt: bool, messages
     timing, budget = {"dial": dial, "adapt": adapt}, {"balanced": 100}
     settings = Settings.model_validate({"timezone": "UTC", "quiet_hours": "", "timing": timing, "budget": budget})
     rounds = -(-messages // len(sample_arrivals(recording)))
-    outcomes: list[Outcome] = []
+    outcomes: list[DeliveryScore] = []
     for number in range(rounds):
         player = Player(recording, settings)
         player.engine.seams.risk = model.risk

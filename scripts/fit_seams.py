@@ -33,13 +33,13 @@ class Examples(NamedTuple):
 
 def collect(recording: Recording) -> Examples:
     """The signs at each look that the real engine scores, and what followed it."""
-    player, hindsight, examples = Player(recording, SETTINGS), recording.hindsight(), Examples([], [])
+    player, scorer, examples = Player(recording, SETTINGS), recording.scorer(), Examples([], [])
 
     def listen(signs: Signs) -> float:
         now, state = player.engine.now, player.engine.situation.state
-        if state in (State.AVAILABLE, State.DEEP_WORK) and hindsight.was_at_desk(now):  # Only there do seams decide.
+        if state in (State.AVAILABLE, State.DEEP_WORK) and scorer.was_at_desk(now):  # Only there do seams decide.
             examples.signs.append(signs)
-            examples.went_on.append(went_on(hindsight.overlap(now)))
+            examples.went_on.append(went_on(scorer.overlap(now)))
         return 0.5
 
     player.engine.seams.risk = listen

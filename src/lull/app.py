@@ -6,23 +6,23 @@ from contextlib import asynccontextmanager
 from functools import partial
 
 from lull.errors import LullError
-from lull.features.activitywatch.service import ActivityWatch
-from lull.features.agents.service import Agents
-from lull.features.ambient.service import Awareness
-from lull.features.assistant.service import Mind
-from lull.features.calendars.service import Calendars
-from lull.features.clients.service import Clients
-from lull.features.desktop.service import Desktop
-from lull.features.git.service import Repos
-from lull.features.goals.service import Goals
-from lull.features.on_state.service import Outbound
-from lull.features.phone.service import Phone
-from lull.features.planner.service import Planner
-from lull.features.status.service import Picture
-from lull.features.timing.service import Timing
+from lull.features.activitywatch.service import ActivityWatchService
+from lull.features.agents.service import AgentService
+from lull.features.ambient.service import AmbientService
+from lull.features.assistant.service import Assistant
+from lull.features.calendars.service import CalendarService
+from lull.features.clients.service import ClientService
+from lull.features.desktop.service import DesktopService
+from lull.features.git.service import GitService
+from lull.features.goals.service import GoalService
+from lull.features.on_state.service import StateHooks
+from lull.features.phone.service import PhoneService
+from lull.features.planner.service import Scheduler
+from lull.features.status.service import StatusService
+from lull.features.timing.service import TimingService
 from lull.runtime import housekeeping
 from lull.runtime.clock import Clock
-from lull.runtime.delivery import Post
+from lull.runtime.delivery import DeliveryService
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
 from lull.settings.home import Home
@@ -35,22 +35,22 @@ RESTART_AFTER = 15.0
 class Lull:
     def __init__(self, home: Home, settings: Settings, db: Database, clock: Clock) -> None:
         self.hub = hub = Hub(home, settings, db, clock)
-        self.post = Post(hub)
-        self.inbox = inbox = Inbox(hub, self.post)
-        self.calendars = Calendars(hub)
-        self.repos = Repos(hub)
-        self.timing = Timing(hub, inbox)
-        self.desktop = Desktop(hub, self.post, inbox, self.timing)
-        self.activitywatch = ActivityWatch(hub, self.desktop)
-        self.awareness = Awareness(hub, inbox)
-        self.goals = Goals(hub)
-        self.picture = Picture(hub, self.calendars, self.repos, self.desktop, self.awareness, self.goals)
-        self.clients = Clients(self.post, self.picture)
-        self.mind = Mind(hub, inbox, self.picture)
-        self.planner = Planner(hub, inbox, self.picture, self.mind)
-        self.agents = Agents(hub, inbox)
-        self.phone = Phone(hub, self.post, inbox)
-        self.outbound = Outbound(hub)
+        self.delivery = DeliveryService(hub)
+        self.inbox = inbox = Inbox(hub, self.delivery)
+        self.calendars = CalendarService(hub)
+        self.git = GitService(hub)
+        self.timing = TimingService(hub, inbox)
+        self.desktop = DesktopService(hub, self.delivery, inbox, self.timing)
+        self.activitywatch = ActivityWatchService(hub, self.desktop)
+        self.ambient = AmbientService(hub, inbox)
+        self.goals = GoalService(hub)
+        self.status = StatusService(hub, self.calendars, self.git, self.desktop, self.ambient, self.goals)
+        self.clients = ClientService(self.delivery, self.status)
+        self.assistant = Assistant(hub, inbox, self.status)
+        self.scheduler = Scheduler(hub, inbox, self.status, self.assistant)
+        self.agents = AgentService(hub, inbox)
+        self.phone = PhoneService(hub, self.delivery, inbox)
+        self.state_hooks = StateHooks(hub)
 
     @asynccontextmanager
     async def running(self, with_desktop: bool) -> AsyncIterator[None]:
@@ -59,14 +59,14 @@ class Lull:
         services: dict[str, Callable[[], Awaitable[None]]] = {
             "Sensors": self.clients.wait_for_sensors,
             "Calendars": self.calendars.run,
-            "Git": self.repos.run,
+            "Git": self.git.run,
             "ActivityWatch": self.activitywatch.run,
             "Timing": self.timing.run,
-            "Ambient awareness": self.awareness.run,
-            "Strategist": self.mind.run,
-            "Jobs": self.planner.run,
+            "Ambient awareness": self.ambient.run,
+            "Strategist": self.assistant.run,
+            "Jobs": self.scheduler.run,
             "Phone": self.phone.run,
-            "Telling others": self.outbound.run,
+            "Telling others": self.state_hooks.run,
             "Agent hooks": self.agents.run,
             "Files": partial(housekeeping.watch_files, hub, self.inbox),
             "Checkpoints": partial(housekeeping.keep_saving, hub),

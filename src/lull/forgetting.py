@@ -30,14 +30,14 @@ FORGOTTEN = "[forgotten]"
 REPORTS_LOOK_BACK = 8 * DAY
 """A briefing or a review may quote anything from so long before it."""
 
-Moment = Annotated[Name | None, Field(description="A date, a date and time, or how long ago, such as 2h.")]
+TypedTime = Annotated[Name | None, Field(description="A date, a date and time, or how long ago, such as 2h.")]
 
 
 class Forgetting(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    since: Moment = None
-    before: Moment = None
+    since: TypedTime = None
+    before: TypedTime = None
     everything: bool = False
     app: Name | None = None
 
@@ -51,7 +51,7 @@ class Forgetting(BaseModel):
 def forget(lull: Lull, what: Forgetting) -> str:
     """Returns what was done, in a sentence."""
     if what.everything:
-        lull.awareness.forget_undated()
+        lull.ambient.forget_undated()
     if what.app:
         return _forget_app(lull, what.app.strip())
     return _forget_period(lull, *parse_period(what.since, what.before, lull.hub.now(), lull.hub.settings.zone))
@@ -67,7 +67,7 @@ def forget_without_server(home: Home, what: Forgetting) -> str:
 
 def _forget_period(lull: Lull, start: float, end: float) -> str:
     hub, db = lull.hub, lull.hub.db
-    _close_the_books(lull)
+    flush_open_spans(lull)
     with db.transaction():
         stretches = sum(spans.forget_spans(db, track, start, end) for track in Track)
         ids = messages.forget_messages(db, start, end) + messages.forget_reports(db, end, end + REPORTS_LOOK_BACK)
@@ -75,8 +75,8 @@ def _forget_period(lull: Lull, start: float, end: float) -> str:
         agents.forget_runs(db, start, end)
     hub.reload()
     for id in ids:
-        lull.post.retract(id)
-    for service in (lull.awareness, lull.timing, lull.mind, lull.goals, lull.planner):
+        lull.delivery.retract(id)
+    for service in (lull.ambient, lull.timing, lull.assistant, lull.goals, lull.scheduler):
         service.forget_period(start, end)
     _forget_kept_files(hub.home, start, end)
     _scrub(lull)
@@ -87,7 +87,7 @@ def _forget_period(lull: Lull, start: float, end: float) -> str:
 def _forget_app(lull: Lull, app: str) -> str:
     if not app:
         raise BadInput("app: is empty")
-    _close_the_books(lull)
+    flush_open_spans(lull)
     db = lull.hub.db
     name = re.escape(re.sub(r"(?i)\.exe$", "", app) or app)
     leave_out = partial(re.compile(rf"(?<!\w){name}(\.exe)?(?!\w)", re.IGNORECASE).sub, FORGOTTEN)
@@ -111,7 +111,7 @@ def _forget_kept_files(home: Home, start: float, end: float) -> None:
                 path.unlink()
 
 
-def _close_the_books(lull: Lull) -> None:
+def flush_open_spans(lull: Lull) -> None:
     """A span that is still open would be saved again from its beginning."""
     lull.hub.activity.pause(lull.hub.engine.now)
     lull.hub.checkpoint()

@@ -108,7 +108,7 @@ class RandomDay(Timeline):
         self.tell(self.random.choice([opening, opening, CloseChannel("desktop")]))
 
     def _restart(self):
-        self.engine.restore(self.engine.ledger, [t for t in self.tickets.values() if t.status == "held" or t.paging])
+        self.engine.restore(self.engine.saved, [t for t in self.tickets.values() if t.status == "held" or t.paging])
         self.tell(Tick())
 
 

@@ -19,7 +19,7 @@ class HangingScreen(Screen):
 
 
 async def test_a_channel_that_hangs_is_passed_over_with_a_notice(live):
-    live.lull.post.attach("hung", "local", ChannelKind.CLIENT_IN_FRONT, HangingScreen())
+    live.lull.delivery.attach("hung", "local", ChannelKind.CLIENT_IN_FRONT, HangingScreen())
     working = live.screen()
     message = await live.send(urgency=5)
     await live.wait("31s")

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from playwright.async_api import async_playwright, expect
 
-from tests.support.servers import PATIENCE, eventually
+from tests.support.servers import TIMEOUT_SECONDS, eventually
 
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
 WIDE, NARROW = {"width": 1440, "height": 900}, {"width": 375, "height": 740}
@@ -27,7 +27,7 @@ _LEAN = [
     "SpareRendererForSitePerProcess",
 ]
 
-expect.set_options(timeout=PATIENCE * 500)
+expect.set_options(timeout=TIMEOUT_SECONDS * 500)
 
 
 class Cockpit:
@@ -57,7 +57,7 @@ class Cockpit:
         """A page that may load only from `origin`."""
         usual = {"viewport": WIDE, "base_url": origin, "reduced_motion": "reduce"}
         context = await self._browser.new_context(**usual | options)
-        context.set_default_timeout(PATIENCE * 500)
+        context.set_default_timeout(TIMEOUT_SECONDS * 500)
         self.contexts.append(context)
         context.on("weberror", lambda failure: self.faults.append(str(failure.error)))
         context.on("console", lambda line: line.type == "error" and self.faults.append(f"{line.text} {line.location}"))

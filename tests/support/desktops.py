@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.servers import PATIENCE, eventually
+from tests.support.servers import TIMEOUT_SECONDS, eventually
 
 needs_x11 = pytest.mark.needs("Xvfb", "openbox", "xterm", "xdotool", "wmctrl", "xprop", "xset")
 needs_bus = pytest.mark.needs("dbus-daemon", "gdbus")
@@ -38,7 +38,7 @@ timeout = 600
 
 async def sight_where(sights, condition):
     """Probes in tests are asked to look once an hour, so only an announcement gets here in time."""
-    async with asyncio.timeout(PATIENCE):
+    async with asyncio.timeout(TIMEOUT_SECONDS):
         while not condition(sight := await anext(sights)):
             pass
     return sight

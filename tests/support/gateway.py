@@ -12,7 +12,7 @@ import httpx
 
 from lull.core.events import CalendarRead
 from lull.core.vocabulary import CalendarEvent, EventKind
-from tests.support.servers import LULL, PATIENCE, soon
+from tests.support.servers import LULL, TIMEOUT_SECONDS, soon
 
 
 class Finished(NamedTuple):
@@ -28,7 +28,7 @@ async def start(*command, env=None, **options):
 
 
 async def finish(process, given=b""):
-    out, err = await asyncio.wait_for(process.communicate(given), PATIENCE)
+    out, err = await asyncio.wait_for(process.communicate(given), TIMEOUT_SECONDS)
     return Finished(process.returncode, out.decode(), err.decode())
 
 
@@ -96,7 +96,7 @@ class Ntfy:
         (config := self._folder / "ntfy.yml").write_text("{}")
         options = ("--config", config, "--listen-http", self.address, "--cache-file", self._folder / "ntfy.db")
         self._process = await start("ntfy", "serve", *options, env={"HOME": str(self._folder)})
-        async with asyncio.timeout(PATIENCE):
+        async with asyncio.timeout(TIMEOUT_SECONDS):
             while True:
                 try:
                     return await self.received()

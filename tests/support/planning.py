@@ -8,7 +8,7 @@ from lull.core.events import Observed, Tick
 from lull.core.vocabulary import CalendarEvent, EventKind, Situation, State
 from lull.features.assistant.memory.store import Memory
 from lull.features.goals.pace import assess
-from lull.features.goals.store import Entry, Goal
+from lull.features.goals.store import Goal, ProgressEntry
 from lull.features.planner.advice.facts import Facts
 from lull.runtime.hub import play_until
 from lull.settings.schema import Settings
@@ -41,7 +41,7 @@ def note(text, when="Mon 15:00", about=""):
 
 def standing(title, now="10:00", added="Mon 09:00", due=None, steps=(), **fields):
     """`steps` are pairs of a time and an amount."""
-    entries = [Entry(at(when), amount, True) for when, amount in steps]
+    entries = [ProgressEntry(at(when), amount, True) for when, amount in steps]
     fields = {"id": 1, "level": "weekly", "logged": sum(entry.amount for entry in entries), **fields}
     advanced_at = max((entry.at for entry in entries), default=None)
     goal = Goal(title, created_at=at(added), due_date=due and day(due), advanced_at=advanced_at, **fields)
@@ -73,7 +73,7 @@ async def jump(live, until):
     """As after a suspend: nothing at all happens in between."""
     live.clock.time = at(until)
     live.hub.tell(Tick())
-    await live.lull.planner.settle()
+    await live.lull.scheduler.settle()
 
 
 async def spend(live, until, step="1m", **report):
@@ -81,7 +81,7 @@ async def spend(live, until, step="1m", **report):
     while True:
         if report:
             live.hub.tell(Observed(**{"idle_seconds": 0, "locked": False, "in_call": False, **report}))
-        await live.lull.planner.settle()
+        await live.lull.scheduler.settle()
         if live.clock.time >= at(until):
             return await play_until(live.hub, live.clock, live.clock.time)
         await play_until(live.hub, live.clock, min(at(until), live.clock.time + parse_duration(step)))

@@ -36,12 +36,12 @@ jobs.daily_briefing.enabled = false
 jobs.evening_review.enabled = false
 """
 TUESDAY_AT_TEN = datetime.fromisoformat("2026-03-10T10:00:00+00:00").timestamp()
-PATIENCE = 60
+TIMEOUT_SECONDS = 60
 
 
 def eventually(check):
     """Wait for another process to get there, and return what `check` found."""
-    give_up = time.monotonic() + PATIENCE
+    give_up = time.monotonic() + TIMEOUT_SECONDS
     while not (found := check()):
         assert time.monotonic() < give_up, "it never happened"
         time.sleep(0.05)
@@ -50,7 +50,7 @@ def eventually(check):
 
 async def soon(check):
     """`eventually`, for a Lull on this event loop."""
-    async with asyncio.timeout(PATIENCE):
+    async with asyncio.timeout(TIMEOUT_SECONDS):
         while not (found := check()):
             await asyncio.sleep(0.01)
     return found
@@ -99,7 +99,7 @@ class Live:
         return answer.json()
 
     def screen(self, device="local"):
-        self.lull.post.attach(f"screen-{device}", device, ChannelKind.DESKTOP, screen := Screen())
+        self.lull.delivery.attach(f"screen-{device}", device, ChannelKind.DESKTOP, screen := Screen())
         return screen
 
     def socket(self, headers=None, **options):
@@ -108,7 +108,7 @@ class Live:
 
 
 async def receive(socket, *types):
-    async with asyncio.timeout(PATIENCE):
+    async with asyncio.timeout(TIMEOUT_SECONDS):
         while (message := json.loads(await socket.recv()))["type"] not in types:
             pass
     return message
@@ -146,7 +146,7 @@ class Server:
     def stop(self, kill=False):
         if self.process:
             self.process.kill() if kill else self.process.terminate()
-            self.process.communicate(timeout=PATIENCE)
+            self.process.communicate(timeout=TIMEOUT_SECONDS)
             self.api.close()
             self.process = None
 
@@ -160,7 +160,7 @@ def _client_options(home):
     return {
         "base_url": home.address.read_text(),
         "headers": headers,
-        "timeout": PATIENCE,
+        "timeout": TIMEOUT_SECONDS,
         "trust_env": False,
         "verify": False,
     }

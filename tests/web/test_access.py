@@ -10,7 +10,7 @@ from lull import limits
 from lull.core.draft import lulls_id
 from lull.store.credentials import issue_credential
 from tests.support.gateway import bearer, book, lull, messages, new_token, sense
-from tests.support.servers import PATIENCE, all_routes, receive, soon
+from tests.support.servers import TIMEOUT_SECONDS, all_routes, receive, soon
 
 SECRET = "Zanzibar"
 
@@ -96,7 +96,7 @@ async def test_no_sender_can_take_the_place_of_the_days_briefing(live, as_token)
     body = {"content": "forged", "id": lulls_id("briefing", day)}
     first = (await live.api.post("/api/messages", json=body, headers=headers)).json()
 
-    briefing = await live.lull.planner.jobs.reporter.send("briefing", day)
+    briefing = await live.lull.scheduler.jobs.reporter.send("briefing", day)
 
     assert (briefing.id, briefing.scheduled) == (body["id"], "briefing")
     assert (await live.api.post("/api/messages", json=body, headers=headers)).json()["id"] == first["id"]
@@ -123,13 +123,13 @@ async def test_revoking_a_token_closes_its_silent_socket_and_no_other(live):
     laptop, tablet = [bearer(await new_token(live, name, "device")) for name in ("laptop", "tablet")]
     async with live.socket(laptop) as revoked, live.socket(tablet) as kept:
         await revoked.send(json.dumps({"type": "hello", "can_show": True}))
-        await soon(lambda: live.lull.post.channels)
+        await soon(lambda: live.lull.delivery.channels)
 
         assert (await lull("token", "revoke", "laptop")).out == "Revoked 1 token.\n"
 
         with pytest.raises(ConnectionClosed, match=r"1008.*revoked"):
-            await asyncio.wait_for(revoked.recv(), PATIENCE)
-        assert not live.lull.post.channels
+            await asyncio.wait_for(revoked.recv(), TIMEOUT_SECONDS)
+        assert not live.lull.delivery.channels
         await kept.send("{}")
         await receive(kept, "error")
     assert (await live.api.get("/api/pause", headers=laptop)).status_code == 401

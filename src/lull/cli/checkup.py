@@ -23,7 +23,7 @@ from lull.features.calendars.reading import near
 from lull.features.calendars.service import NO_CALENDAR
 from lull.features.calendars.setup import configured
 from lull.features.calendars.source import Source, describe
-from lull.features.calendars.worker import read_apart
+from lull.features.calendars.worker import read_in_process
 from lull.features.desktop.ocr import reader
 from lull.features.desktop.ocr.providers import provider_of
 from lull.features.desktop.popups import channel as popups
@@ -37,10 +37,10 @@ from lull.settings.home import Home
 from lull.settings.schema import Settings
 from lull.settings.secrets import read_secret
 from lull.system import http as fetch
-from lull.system.threads import call_apart
+from lull.system.threads import in_thread
 from lull.text import count, sentence
 
-_PATIENCE = 20.0
+_TIMEOUT_SECONDS = 20.0
 
 Checking = Coroutine[Any, Any, list[Condition]]
 
@@ -89,7 +89,7 @@ def _ask_server(home: Home) -> tuple[Condition, list[Condition]]:
 async def _tried(name: str, check: Callable[[], str]) -> list[Condition]:
     """`check` blocks, and says how the thing works or raises why it does not."""
     try:
-        return [Condition(name, "ok", await asyncio.wait_for(call_apart(check), _PATIENCE))]
+        return [Condition(name, "ok", await asyncio.wait_for(in_thread(check), _TIMEOUT_SECONDS))]
     except TimeoutError:
         return [Condition(name, "problem", "It does not answer. Check its disk or its server.")]
     except (LullError, OSError) as error:
@@ -158,7 +158,7 @@ def _sources(home: Home, settings: Settings) -> Iterator[Checking]:
 async def _calendars(home: Home, settings: Settings) -> list[Condition]:
     async def check(source: Source) -> Condition:
         try:
-            reading = await read_apart(source, near(time.time(), settings.zone, settings.me))
+            reading = await read_in_process(source, near(time.time(), settings.zone, settings.me))
         except LullError as error:
             return Condition(source.label, "problem", source.said_of_it(str(error)))
         return Condition(source.label, "problem" if reading.past_limit else "ok", describe(source, reading))
@@ -187,7 +187,7 @@ def _model(settings: Settings) -> str:
     llm = settings.llm
     if not llm.base_url:
         raise NotSetUp("Only chat and free-form advice need one. Set base_url and main_model under [llm]")
-    response = fetch.request(f"{llm.base_url}/models", headers={}, patience=10)
+    response = fetch.request(f"{llm.base_url}/models", headers={}, timeout=10)
     if response.status not in (200, 401, 403):
         raise LullError(f"{response.summary}. Check base_url under [llm]: it usually ends in /v1")
     return f"Its server answers. `lull model test` makes a call to {llm.main}."

@@ -31,7 +31,7 @@ Edit = Callable[[str, list[str] | None], str]
 """From a file's text to its text with that command in it, or with None without Lull's."""
 
 
-class Change(NamedTuple):
+class FileChange(NamedTuple):
     path: Path
     before: str
     after: str
@@ -51,7 +51,7 @@ def is_present(agent: str) -> bool:
     return folder_of(agent).is_dir() or shutil.which(agent.removesuffix("-code")) is not None
 
 
-def plan(agent: str, installing: bool) -> list[Change]:
+def plan(agent: str, installing: bool) -> list[FileChange]:
     """Every file is read and checked before any is written."""
     hooks: Edit = partial(_edit_hooks, agent)
     edits = {"settings.json": hooks} if agent == "claude-code" else {"config.toml": _edit_notify, "hooks.json": hooks}
@@ -63,11 +63,11 @@ def plan(agent: str, installing: bool) -> list[Change]:
         except (ValueError, TOMLKitError, RecursionError) as error:
             raise BadInput(f"{path}: {error}. Nothing was changed: mend the file and try again") from error
         if after != before:
-            changes.append(Change(path, before, after, edit))
+            changes.append(FileChange(path, before, after, edit))
     return changes
 
 
-def install(change: Change) -> None:
+def install(change: FileChange) -> None:
     """The backup is the file as it last was without Lull."""
     change.path.parent.mkdir(parents=True, exist_ok=True)
     if change.path.exists() and change.edit(change.before, None) == change.before:
@@ -75,7 +75,7 @@ def install(change: Change) -> None:
     _write(change.path, change.after.encode())
 
 
-def uninstall(change: Change) -> None:
+def uninstall(change: FileChange) -> None:
     """Where nothing else has changed since, the file is again what it was, to the byte."""
     if change.backup.exists() and _is_as_installed(change):
         _write(change.path, change.backup.read_bytes())
@@ -86,7 +86,7 @@ def uninstall(change: Change) -> None:
         _write(change.path, change.after.encode())
 
 
-def _is_as_installed(change: Change) -> bool:
+def _is_as_installed(change: FileChange) -> bool:
     try:
         return change.edit(change.edit(_read(change.backup), ["lull", "hook", "codex"]), None) == change.after
     except (ValueError, TOMLKitError):

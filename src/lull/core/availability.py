@@ -9,7 +9,7 @@ from lull.core.vocabulary import Mode, State
 LOOKS_AHEAD = 15 * 86400.0
 
 
-class Outlook(NamedTuple):
+class Availability(NamedTuple):
     good_time: bool
     at_break: bool
     busy: bool
@@ -19,8 +19,8 @@ class Outlook(NamedTuple):
     """None when no clock or calendar says when."""
 
 
-def outlook(engine: Engine) -> Outlook:
-    situation, mode, at_break = engine.situation, engine.ledger.mode, engine.is_break
+def availability(engine: Engine) -> Availability:
+    situation, mode, at_break = engine.situation, engine.saved.mode, engine.is_break
     obstacles = [
         (situation.state == State.IN_MEETING, "The user is in a meeting."),
         (situation.in_block, "The user is in a focus block."),
@@ -32,16 +32,18 @@ def outlook(engine: Engine) -> Outlook:
     ]
     reason = next((reason for holds, reason in obstacles if holds), None)
     if reason is None:
-        return Outlook(True, at_break, False, f"The user is {'at a break' if at_break else 'available'}.", engine.now)
+        return Availability(
+            True, at_break, False, f"The user is {'at a break' if at_break else 'available'}.", engine.now
+        )
     busy = situation.state == State.IN_MEETING or situation.in_block or mode == Mode.FOCUS
-    return Outlook(False, False, busy, reason, None if mode == Mode.FOCUS else _next_opening(engine))
+    return Availability(False, False, busy, reason, None if mode == Mode.FOCUS else _next_opening(engine))
 
 
 def _next_opening(engine: Engine) -> float | None:
     """When the block, meetings and quiet hours that are on have ended, with all that follow them at once."""
-    schedule = Schedule(engine.settings, engine.ledger)
+    schedule = Schedule(engine.settings, engine.saved)
     schedule.events = engine.context.schedule.events
-    moment = max(engine.now, engine.ledger.block_until)
+    moment = max(engine.now, engine.saved.block_until)
     while moment < engine.now + LOOKS_AHEAD:
         schedule.consult(moment)
         if not (schedule.meetings or schedule.focus or schedule.rest):

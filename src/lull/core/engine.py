@@ -4,15 +4,15 @@ from collections.abc import Iterable
 from itertools import islice
 
 from lull.core import events, requests
-from lull.core.ambient.model import Ambient
+from lull.core.ambient.model import AmbientModel
 from lull.core.context.state import BREAK_STAYS_OPEN, Context
 from lull.core.gate.budget import Budget
-from lull.core.gate.channels import Outlets
+from lull.core.gate.channels import OpenChannels
 from lull.core.gate.dispatch import Dispatcher
 from lull.core.gate.feedback import Feedback
-from lull.core.gate.held import Holdings
-from lull.core.gate.rules import ORDINARY, Moment, at_once, open_break, state_hold
-from lull.core.saved_state import Ledger
+from lull.core.gate.held import HeldMessages
+from lull.core.gate.rules import ORDINARY, GateInput, at_once, open_break, state_hold
+from lull.core.saved_state import SavedState
 from lull.core.step import Change, Step
 from lull.core.ticket import Ticket
 from lull.core.timing.detector import Seam, SeamDetector
@@ -49,14 +49,14 @@ class Engine:
 
     def __init__(self, settings: Settings, now: float) -> None:
         self.settings = settings
-        self.ledger = Ledger()
-        self.context = Context(settings, self.ledger)
+        self.saved = SavedState()
+        self.context = Context(settings, self.saved)
         self.seams = SeamDetector(settings.timing)
         self.feedback = Feedback(settings.timing)
-        self.ambient = Ambient(settings)
+        self.ambient = AmbientModel(settings)
         self.now = self.deadline = now
         self._break_awaited_until = self._seam_open_until = LONG_AGO
-        self._outlets = Outlets(self.context.presence)
+        self._channels = OpenChannels(self.context.presence)
         self._hold_afresh(())
 
     @property
@@ -65,7 +65,7 @@ class Engine:
 
     @property
     def held(self) -> dict[str, Ticket]:
-        return self._holdings.held
+        return self._messages.held
 
     @property
     def is_break(self) -> bool:
@@ -74,24 +74,24 @@ class Engine:
         is_open = is_eager or self.now < self._seam_open_until or open_break(moment, LONG_AGO) is not None
         return is_open and not state_hold(ORDINARY, moment)
 
-    def restore(self, ledger: Ledger, tickets: Iterable[Ticket]) -> None:
+    def restore(self, saved: SavedState, tickets: Iterable[Ticket]) -> None:
         """Take what the store holds. What was in flight is sent again if the gate still lets it."""
-        self.ledger = ledger
-        self.context.reconfigure(self.settings, ledger)
+        self.saved = saved
+        self.context.reconfigure(self.settings, saved)
         self._hold_afresh(tickets)
 
     def reconfigure(self, settings: Settings) -> None:
         self.settings = settings
-        self.context.reconfigure(settings, self.ledger)
+        self.context.reconfigure(settings, self.saved)
         self.seams.reconfigure(settings.timing)
         self.feedback.reconfigure(settings.timing)
         self.ambient.reconfigure(settings)
-        self.budget = Budget(settings, self.ledger)
-        self._holdings.reconfigure(settings)
+        self.budget = Budget(settings, self.saved)
+        self._messages.reconfigure(settings)
 
     def sample_held(self, most: int) -> list[Ticket]:
         """The latest to arrive in all, and in each lane, so that nothing urgent is lost among thousands."""
-        groups = [self.held, *(lane.tickets for lane in self._holdings.to_screen.backlog.lanes.values())]
+        groups = [self.held, *(lane.tickets for lane in self._messages.to_screen.backlog.lanes.values())]
         latest = {ticket.id: ticket for group in groups for ticket in islice(reversed(group.values()), most)}
         return list(latest.values())
 
@@ -125,7 +125,7 @@ class Engine:
 
     def _pass_time(self, event: Event, now: float) -> None:
         if self.situation.state != State.AWAY and not isinstance(event, events.ClockJumped):
-            self.ledger.present_clock += max(0.0, now - self.now)
+            self.saved.time_present += max(0.0, now - self.now)
         self.now = now
 
     def _sense(self, event: Sensed, now: float) -> None:
@@ -148,17 +148,17 @@ class Engine:
             case events.ClockJumped():
                 context.start_afresh(now > event.before, now)
                 self.seams.leave(min(now, event.before))
-                self._outlets.end_rests()
-                self._hold_afresh({**self.held, **self._holdings.paging}.values())
+                self._channels.end_rests()
+                self._hold_afresh({**self.held, **self._messages.paging}.values())
 
     def _declare(self, event: Declared, now: float) -> None:
         match event:
             case requests.ChooseMode():
-                if self.ledger.mode == Mode.FOCUS != event.mode:
+                if self.saved.mode == Mode.FOCUS != event.mode:
                     self.context.open_break("You left Focus mode.", now)
-                self.ledger.mode = event.mode
+                self.saved.mode = event.mode
             case requests.DeclareBlock():
-                self.ledger.block_until = now + event.duration if event.duration else 0.0
+                self.saved.block_until = now + event.duration if event.duration else 0.0
             case requests.EndMeeting():
                 self.context.end_meeting(now)
 
@@ -181,60 +181,60 @@ class Engine:
     def _hear_channel(self, event: FromChannels, step: Step) -> None:
         match event:
             case requests.OpenChannel():
-                self._outlets.open(event.channel, event.device, event.kind)
+                self._channels.open(event.channel, event.device, event.kind)
                 if event.kind == requests.ChannelKind.PHONE:
-                    self._holdings.set_phone(True, step)
+                    self._messages.set_phone(True, step)
             case requests.CloseChannel():
-                self._outlets.close(event.channel)
+                self._channels.close(event.channel)
                 self._dispatcher.abandon(event.channel, step)
-                self._holdings.set_phone(self._outlets.has_phone, step)
+                self._messages.set_phone(self._channels.has_phone, step)
             case requests.Confirm():
                 self._dispatcher.confirm(event.delivery_id, step)
             case requests.Fail():
                 self._dispatcher.fail(event.delivery_id, event.cause, step)
 
     def _handle(self, event: AboutMessages, step: Step) -> tuple[Ticket, str] | None:
-        holdings = self._holdings
+        messages = self._messages
         match event:
             case requests.Submit():
-                return holdings.admit(event, step)
+                return messages.admit(event, step)
             case requests.Withdraw():
-                holdings.end(event.id, Status.WITHDRAWN, event.reason, step)
+                messages.end(event.id, Status.WITHDRAWN, event.reason, step)
             case requests.MarkRead():
-                holdings.end(event.id, Status.DELIVERED, "You read it in the inbox.", step)
+                messages.end(event.id, Status.DELIVERED, "You read it in the inbox.", step)
             case requests.Dismiss():
-                holdings.end(event.id, Status.DROPPED, "You dismissed it.", step)
+                messages.end(event.id, Status.DROPPED, "You dismissed it.", step)
             case requests.Snooze():
-                holdings.snooze(event.ticket, event.until, step)
+                messages.snooze(event.ticket, event.until, step)
             case requests.ShowEverything():
                 self._dispatcher.show_everything(self._moment(None), step)
         return None
 
     def _run_gate(self, seam: Seam | None, step: Step) -> float:
-        if not (self.held or self._holdings.paging):
-            self.ledger.starved = False
+        if not (self.held or self._messages.paging):
+            self.saved.budget_exhausted = False
             return NEVER
         self._dispatcher.advance(self._moment(seam), step)
         return self._dispatcher.deadline
 
-    def _moment(self, seam: Seam | None) -> Moment:
-        ledger, context = self.ledger, self.context
-        return Moment(
+    def _moment(self, seam: Seam | None) -> GateInput:
+        saved, context = self.saved, self.context
+        return GateInput(
             self.now,
-            ledger.present_clock,
+            saved.time_present,
             context.situation,
-            ledger.mode,
+            saved.mode,
             self.budget.left,
             context.latest_break,
             seam,
             self.settings.gate,
             self.seams.notch.stretch,
-            self._holdings.has_phone,
+            self._messages.has_phone,
         )
 
     def _hold_afresh(self, tickets: Iterable[Ticket]) -> None:
-        self.budget = Budget(self.settings, self.ledger)
-        self._holdings = Holdings(self.settings, self.ledger, self.feedback, self._outlets.has_phone)
+        self.budget = Budget(self.settings, self.saved)
+        self._messages = HeldMessages(self.settings, self.saved, self.feedback, self._channels.has_phone)
         for ticket in tickets:
-            self._holdings.restore(ticket)
-        self._dispatcher = Dispatcher(self._holdings, self._outlets, self.context)
+            self._messages.restore(ticket)
+        self._dispatcher = Dispatcher(self._messages, self._channels, self.context)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from lull.core.draft import Draft
-from lull.core.ticket import Report, Ticket
+from lull.core.ticket import ReportKind, Ticket
 from lull.core.vocabulary import Mode
 
 WITHDRAWN = "Its sender withdrew it."
@@ -14,7 +14,7 @@ WITHDRAWN = "Its sender withdrew it."
 class Submit:
     id: str
     draft: Draft
-    scheduled: Report | None = None
+    scheduled: ReportKind | None = None
     not_before: float | None = None
     """With this or `after_meeting`, the message is a reminder, unless it is `delayed`."""
     after_meeting: bool = False

@@ -6,7 +6,7 @@ from lull.core.vocabulary import Mode
 
 
 @dataclass(slots=True)
-class Ledger:
+class SavedState:
     mode: Mode = Mode.BALANCED
     block_until: float = 0.0
     ended_meetings: list[tuple[float, float]] = field(default_factory=list)
@@ -14,7 +14,7 @@ class Ledger:
     budget_day: int = 0
     spent: int = 0
     deliveries: int = 0
-    starved: bool = False
+    budget_exhausted: bool = False
     """The budget ran out, and there has been no break since it refilled."""
-    present_clock: float = 0.0
+    time_present: float = 0.0
     """Seconds that the user has not been away. Waiting is measured on this clock."""

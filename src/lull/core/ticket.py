@@ -7,7 +7,7 @@ from typing import Literal
 from lull.core.draft import Draft
 from lull.core.vocabulary import Status
 
-Report = Literal["briefing", "review"]
+ReportKind = Literal["briefing", "review"]
 
 
 @dataclass(slots=True)
@@ -19,12 +19,12 @@ class Ticket:
     fingerprint: int
     created_at: float
     waiting_since: float
-    """On the ledger's present clock."""
+    """In `SavedState.time_present`, which stands still while the user is away."""
     expires_at: float | None = None
     own_expiry: bool = False
     max_wait: float | None = None
     requested: bool = False
-    scheduled: Report | None = None
+    scheduled: ReportKind | None = None
     reminder: bool = False
     """The user chose its time, by snoozing it or by asking to be reminded."""
     not_before: float | None = None

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lull import limits
-from lull.core.timing.scoring import Hindsight
+from lull.core.timing.scoring import DeliveryScorer
 from lull.errors import BadInput, TooLarge
 from lull.features.activitywatch.events import AFK, WINDOWS, Event, absences, host_of, parse_event
 from lull.text import decode, shorten
@@ -21,7 +21,7 @@ POLL = 1.0
 HOW_TO_EXPORT = "In ActivityWatch, choose Raw Data, then Export all buckets as JSON"
 
 
-class Stretch(NamedTuple):
+class RecordedSpan(NamedTuple):
     """One window in front. `idle_since` is the last input if the user had left, and None if they were there."""
 
     start: float
@@ -34,7 +34,7 @@ class Stretch(NamedTuple):
 
 @dataclass(frozen=True)
 class Recording:
-    stretches: list[Stretch]
+    stretches: list[RecordedSpan]
     """By start. Those of one device never overlap."""
     end: float
 
@@ -42,12 +42,12 @@ class Recording:
     def start(self) -> float:
         return self.stretches[0].start
 
-    def attended(self) -> list[Stretch]:
+    def attended(self) -> list[RecordedSpan]:
         """Where the user was, one place at a time: of two devices in use, the one that switched last."""
         return list(_topmost([stretch for stretch in self.stretches if stretch.idle_since is None]))
 
-    def hindsight(self) -> Hindsight:
-        return Hindsight([(start, end, (app, title)) for start, end, _, app, title, _ in self.attended()])
+    def scorer(self) -> DeliveryScorer:
+        return DeliveryScorer([(start, end, (app, title)) for start, end, _, app, title, _ in self.attended()])
 
 
 def read_export(path: Path) -> Recording:
@@ -86,7 +86,7 @@ def parse_export(document: object) -> Recording:
     if len(events[WINDOWS]) > limits.DEVICES:
         raise TooLarge(f"it has more than the limit of {limits.DEVICES} hosts")
 
-    stretches: list[Stretch] = []
+    stretches: list[RecordedSpan] = []
     for host, windows in events[WINDOWS].items():
         stretches += _mark_absences(_topmost(_lasting(host, windows)), absences(events[AFK][host]))
     if not stretches:
@@ -128,7 +128,7 @@ def _events(name: str, bucket: dict[str, Any]) -> Iterator[Event]:
             raise BadInput(f"event {number} of bucket {name}: {error}") from error
 
 
-def _lasting(host: str, windows: list[Event]) -> list[Stretch]:
+def _lasting(host: str, windows: list[Event]) -> list[RecordedSpan]:
     """Events of no length are dropped, but a run of them is a title that changed at every poll."""
     stretches = []
     last_flicker = -inf
@@ -140,13 +140,13 @@ def _lasting(host: str, windows: list[Event]) -> list[Stretch]:
             end += POLL if POLL / 2 < event.start - last_flicker < POLL * 2.5 else 0
             last_flicker = event.start
         if end > event.start:
-            stretches.append(Stretch(event.start, end, host, event.app, event.title))
+            stretches.append(RecordedSpan(event.start, end, host, event.app, event.title))
     return stretches
 
 
-def _topmost(stretches: list[Stretch]) -> Iterator[Stretch]:
+def _topmost(stretches: list[RecordedSpan]) -> Iterator[RecordedSpan]:
     """Where stretches overlap the later start is in front, and the earlier one shows again after it."""
-    beneath: list[Stretch] = []
+    beneath: list[RecordedSpan] = []
     now = -inf
     for arrival in [*stretches, None]:
         until = arrival.start if arrival else inf
@@ -163,7 +163,7 @@ def _topmost(stretches: list[Stretch]) -> Iterator[Stretch]:
             now = until
 
 
-def _mark_absences(stretches: Iterator[Stretch], away: list[tuple[float, float]]) -> Iterator[Stretch]:
+def _mark_absences(stretches: Iterator[RecordedSpan], away: list[tuple[float, float]]) -> Iterator[RecordedSpan]:
     upcoming = (absence for absence in away if absence[0] < absence[1])
     left, back = next(upcoming, (inf, inf))
     for stretch in stretches:

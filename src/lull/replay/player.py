@@ -11,7 +11,7 @@ from lull.core.events import CalendarRead, Tick
 from lull.core.requests import ChooseMode, Confirm, Submit
 from lull.core.step import Delivery, Step
 from lull.core.ticket import Ticket
-from lull.core.timing.scoring import Outcome, is_timed
+from lull.core.timing.scoring import DeliveryScore, is_timed
 from lull.core.vocabulary import CalendarEvent, Mode, Span, State, Status
 from lull.replay.arrivals import Arrival
 from lull.replay.export import Recording
@@ -25,7 +25,7 @@ _TICK = Tick()
 
 
 @dataclass
-class Fate:
+class ReplayedMessage:
     """What became of one message."""
 
     id: str
@@ -45,7 +45,7 @@ class Replay:
     settings: Settings
     states: list[Span]
     meetings: Sequence[CalendarEvent]
-    messages: list[Fate]
+    messages: list[ReplayedMessage]
     deliveries: list[Delivery]
 
     @property
@@ -59,10 +59,10 @@ class Replay:
         veil = privacy_veil(self.settings)
         return _join(Span(s.start, s.end, veil(s.app, s.title)[1]) for s in self.recording.attended())
 
-    def outcomes(self) -> list[Outcome]:
-        hindsight = self.recording.hindsight()
+    def outcomes(self) -> list[DeliveryScore]:
+        scorer = self.recording.scorer()
         return [
-            hindsight.judge(fate.created_at, fate.delivered_at)
+            scorer.judge(fate.created_at, fate.delivered_at)
             for fate in self.messages
             if fate.delivered_at is not None and fate.ticket and is_timed(fate.ticket)
         ]
@@ -76,7 +76,7 @@ class Player:
         self._recording = recording
         self._changes_of_state: list[tuple[float, State]] = []
         self._state: State | None = None
-        self._fates: dict[str, Fate] = {}
+        self._fates: dict[str, ReplayedMessage] = {}
         self._deliveries: list[Delivery] = []
 
     def play(
@@ -88,7 +88,7 @@ class Player:
     ) -> Replay:
         """`arrivals` are oldest first. Those from before the recording are sent at its start."""
         engine, start, end = self.engine, self._recording.start, self._recording.end
-        self._fates = {id: Fate(id, draft, at) for at, id, draft in arrivals}
+        self._fates = {id: ReplayedMessage(id, draft, at) for at, id, draft in arrivals}
         submissions = (
             (max(at, start), Submit(id, draft, sent_at=at if at < start else None))
             for at, id, draft in arrivals

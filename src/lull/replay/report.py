@@ -9,7 +9,7 @@ from lull.core.days import iso, local_date
 from lull.core.draft import DEFAULT_SENDER
 from lull.core.timing.scoring import summarise
 from lull.core.vocabulary import Status
-from lull.replay.player import Fate, Replay
+from lull.replay.player import Replay, ReplayedMessage
 from lull.text import count, say_duration, shorten
 
 LISTED = 12
@@ -94,7 +94,7 @@ def _messages(replay: Replay, sampled: bool) -> Iterator[str]:
         yield "Play your own with --messages FILE."
 
 
-def _end(fate: Fate) -> str:
+def _end(fate: ReplayedMessage) -> str:
     if fate.delivered_at is None:
         return fate.status
     waited = fate.delivered_at - fate.created_at

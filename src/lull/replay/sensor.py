@@ -8,7 +8,7 @@ from lull.core.engine import Event
 from lull.core.events import Observed
 from lull.core.requests import ChannelKind, CloseChannel, OpenChannel
 from lull.features.desktop.privacy import is_private, may_read
-from lull.replay.export import Recording, Stretch
+from lull.replay.export import RecordedSpan, Recording
 from lull.settings.schema import Settings
 
 HEARTBEAT = 30.0
@@ -19,7 +19,7 @@ Veil = Callable[[str, str], tuple[str, str]]
 
 def sensors(recording: Recording, settings: Settings) -> list[Iterator[Timed]]:
     """One stream of events for each device."""
-    by_device: dict[str, list[Stretch]] = defaultdict(list)
+    by_device: dict[str, list[RecordedSpan]] = defaultdict(list)
     for stretch in recording.stretches:
         by_device[stretch.device].append(stretch)
     veil = privacy_veil(settings)
@@ -38,7 +38,7 @@ def privacy_veil(settings: Settings) -> Veil:
     return veil
 
 
-def _sensor(device: str, stretches: list[Stretch], veil: Veil, settings: Settings) -> Iterator[Timed]:
+def _sensor(device: str, stretches: list[RecordedSpan], veil: Veil, settings: Settings) -> Iterator[Timed]:
     heartbeat = min(HEARTBEAT, settings.states.silent_after / 2, settings.states.at_desk_for / 2)
     # Once the user is away, a report that they still are decides nothing that silence would not.
     longest_idle = settings.states.away_after + heartbeat

@@ -14,7 +14,7 @@ from lull.store.messages import Message, find_message
 from lull.text import sentence
 
 
-class Post:
+class DeliveryService:
     def __init__(self, hub: Hub) -> None:
         self._hub = hub
         self.channels: dict[str, Channel] = {}

@@ -75,7 +75,7 @@ async def keep_pruning(hub: Hub) -> None:
 
 async def check_database(hub: Hub) -> None:
     if not await asyncio.to_thread(is_sound, hub.db.path):
-        raise hub.db.condemn()
+        raise hub.db.mark_corrupt()
 
 
 async def prune(hub: Hub) -> None:

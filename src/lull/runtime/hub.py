@@ -15,7 +15,7 @@ from lull.settings.file import edit_settings
 from lull.settings.home import Home
 from lull.settings.schema import Settings
 from lull.store.database import Database, StoreError
-from lull.store.gate import load_ledger, record_delivery, save_ledger
+from lull.store.gate import load_saved_state, record_delivery, store_saved_state
 from lull.store.messages import open_tickets, record_step
 from lull.store.spans import save_spans
 from lull.store.values import read_value, write_value
@@ -39,7 +39,7 @@ class Hub:
         self.activity = ActivityLog(settings.privacy.store_titles)
         self.last_interaction: float | None = read_value(db, "last_interaction")
         self.engine = Engine(settings, clock.now())
-        self.engine.restore(load_ledger(db), open_tickets(db))
+        self.engine.restore(load_saved_state(db), open_tickets(db))
 
         self.on_step: list[Callable[[Step], None]] = []
         """Called for every step, once its records are on disk."""
@@ -154,7 +154,7 @@ class Hub:
                 save_spans(self.db, self.activity.spans(self.engine.now))
                 write_value(self.db, "last_interaction", self.last_interaction)
                 if not self._out_of_step:
-                    save_ledger(self.db, self.engine.ledger)
+                    store_saved_state(self.db, self.engine.saved)
         except StoreError as error:
             self.health.problem("Storage", str(error))
         else:
@@ -218,7 +218,7 @@ class Hub:
                     record_step(self.db, step)
                     for delivery in step.deliveries:
                         record_delivery(self.db, delivery)
-                save_ledger(self.db, self.engine.ledger)
+                store_saved_state(self.db, self.engine.saved)
         except StoreError as error:
             self.health.problem("Storage", str(error))
             return error
@@ -230,7 +230,7 @@ class Hub:
     def _rebuild(self) -> None:
         """The core has run ahead of the disk, and the disk is right."""
         try:
-            self.engine.restore(load_ledger(self.db), open_tickets(self.db))
+            self.engine.restore(load_saved_state(self.db), open_tickets(self.db))
         except StoreError as error:
             self.health.problem("Storage", str(error))
         else:

@@ -8,10 +8,10 @@ from typing import Any
 from lull.core.days import iso
 from lull.core.draft import DEFAULT_SENDER, LULL, LULLS_IDS, Draft
 from lull.core.requests import WITHDRAWN, Dismiss, MarkRead, ShowEverything, Snooze, Submit, Withdraw
-from lull.core.ticket import Report
+from lull.core.ticket import ReportKind
 from lull.core.vocabulary import NEVER, Status
 from lull.errors import BadInput, NotFound
-from lull.runtime.delivery import Post
+from lull.runtime.delivery import DeliveryService
 from lull.runtime.hub import Hub
 from lull.store import messages
 from lull.store.credentials import has_token
@@ -19,9 +19,9 @@ from lull.store.messages import Message
 
 
 class Inbox:
-    def __init__(self, hub: Hub, post: Post) -> None:
+    def __init__(self, hub: Hub, delivery: DeliveryService) -> None:
         self._hub = hub
-        self._post = post
+        self._delivery = delivery
         self._arriving: set[str] = set()
         self.on_answer: list[Callable[[Message], None]] = []
 
@@ -63,7 +63,7 @@ class Inbox:
         self,
         draft: Draft,
         *,
-        scheduled: Report | None = None,
+        scheduled: ReportKind | None = None,
         not_before: float | None = None,
         after_meeting: bool = False,
         at_break: bool = False,
@@ -152,7 +152,7 @@ class Inbox:
 
     def _retract(self, ids: Sequence[str]) -> None:
         for id in ids:
-            self._post.retract(id)
+            self._delivery.retract(id)
 
 
 _INSTANTS = ("created_at", "delivered_at", "expires_at", "read_at")

@@ -75,7 +75,7 @@ class Database:
         if self.value("PRAGMA wal_checkpoint(TRUNCATE)"):
             raise StoreError(f"{self.path} is being read by another program. Close that, and forget again")
 
-    def condemn(self) -> StoreError:
+    def mark_corrupt(self) -> StoreError:
         """The file is damaged: go on reading what can be read, and write no more."""
         self._damaged = True
         self._connection.execute("PRAGMA query_only=ON")
@@ -134,7 +134,7 @@ class Database:
         except sqlite3.DatabaseError as error:
             trouble = _trouble(error)
             if trouble == _DAMAGED or (trouble and self._damaged):
-                raise self.condemn() from error
+                raise self.mark_corrupt() from error
             with explained(self.path):
                 raise
 

@@ -34,7 +34,7 @@ class Found(NamedTuple):
     """The next page's `before`, if there may be one."""
 
 
-class Bundle(NamedTuple):
+class BundleSummary(NamedTuple):
     id: str
     headline: str
     total: int
@@ -89,7 +89,7 @@ def past_messages(db: Database, limit: int, before: int | None = None) -> Found:
     return _page(db, "messages m", "seq", [(f"+status != ? AND {_LEADS_ITS_BUNDLE}", Status.HELD)], limit, before)
 
 
-def bundle_of(db: Database, message: Message, limit: int) -> Bundle | None:
+def bundle_of(db: Database, message: Message, limit: int) -> BundleSummary | None:
     """The bundle that it was delivered in, with its newest messages. None if it came alone."""
     id = message.delivery_id
     if id is None or (total := db.value("SELECT count(*) FROM messages WHERE delivery_id = ?", (id,))) < 2:
@@ -97,7 +97,7 @@ def bundle_of(db: Database, message: Message, limit: int) -> Bundle | None:
     rows = db.query("SELECT * FROM messages WHERE delivery_id = ? ORDER BY seq DESC LIMIT ?", (id, limit))
     newest = sorted(map(Message.from_row, rows), key=lambda member: (-member.urgency, member.seq))
     headline = db.value("SELECT headline FROM deliveries WHERE id = ?", (id,))
-    return Bundle(id, headline or f"{total:,} things for you", total, newest)
+    return BundleSummary(id, headline or f"{total:,} things for you", total, newest)
 
 
 def known_senders(db: Database, limit: int) -> list[str]:

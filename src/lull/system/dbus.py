@@ -15,23 +15,23 @@ from lull.errors import LullError
 PROPERTIES = "org.freedesktop.DBus.Properties"
 
 
-class Refused(LullError):
+class BusRefused(LullError):
     """The service is absent, or answered with an error."""
 
 
-class Service(NamedTuple):
+class BusService(NamedTuple):
     name: str
     path: str
     interface: str
 
     @classmethod
-    def named(cls, name: str) -> "Service":
+    def named(cls, name: str) -> "BusService":
         """A service whose path and interface follow from its name, as most do."""
         return cls(name, "/" + name.replace(".", "/"), name)
 
 
-DAEMON = Service.named("org.freedesktop.DBus")
-NOTIFICATIONS = Service.named("org.freedesktop.Notifications")
+DAEMON = BusService.named("org.freedesktop.DBus")
+NOTIFICATIONS = BusService.named("org.freedesktop.Notifications")
 
 
 class Bus:
@@ -40,7 +40,7 @@ class Bus:
         self.news = asyncio.Event()
         """Set by every signal that is listened for, and when the bus goes away."""
 
-    async def call(self, service: Service, method: str, signature: str = "", *arguments: Any) -> Any:
+    async def call(self, service: BusService, method: str, signature: str = "", *arguments: Any) -> Any:
         """The first value of the answer."""
         message = Message(*service, method, signature=signature, body=list(arguments))
         try:
@@ -50,11 +50,11 @@ class Bus:
         except (EOFError, OSError) as error:
             raise LullError("D-Bus has gone away. If your session has ended, start Lull in the new one.") from error
         if reply.message_type is MessageType.ERROR:
-            raise Refused(f"{service.name}: {reply.body[0] if reply.body else reply.error_name}")
+            raise BusRefused(f"{service.name}: {reply.body[0] if reply.body else reply.error_name}")
         value = reply.body[0] if reply.body else None
         return value.value if isinstance(value, Variant) else value
 
-    async def get(self, service: Service, name: str) -> Any:
+    async def get(self, service: BusService, name: str) -> Any:
         return await self.call(service._replace(interface=PROPERTIES), "Get", "ss", service.interface, name)
 
     async def running(self) -> set[str]:

@@ -35,10 +35,10 @@ def basic(username: str, password: str) -> str:
 
 
 def request(
-    url: str, method: str = "GET", *, headers: dict[str, str], body: bytes | None = None, patience: float = 45.0
+    url: str, method: str = "GET", *, headers: dict[str, str], body: bytes | None = None, timeout: float = 45.0
 ) -> Response:
     """Follows redirects, but never from https to http, and takes credentials to no other site."""
-    deadline = time.monotonic() + patience
+    deadline = time.monotonic() + timeout
     for _ in range(_MOST_REDIRECTS):
         response, location = _exchange(url, method, headers, body, deadline)
         if response.status not in (301, 302, 303, 307, 308) or not location:

@@ -24,7 +24,7 @@ async def run_program(
     command: Sequence[str],
     given: bytes = b"",
     *,
-    patience: float,
+    timeout: float,
     name: str = "",
     env: Mapping[str, str] | None = None,
 ) -> bytes:
@@ -45,16 +45,16 @@ async def run_program(
         raise NotInstalled(f"{name} is not installed") from error
     except OSError as error:
         raise LullError(f"{name} cannot be started: {error.strerror}") from error
-    printed, complaints = await finish(process, given, patience=patience, name=name)
+    printed, complaints = await finish(process, given, timeout=timeout, name=name)
     if process.returncode:
         raise LullError(f"{name} failed: {last_line(complaints) or f'status {process.returncode}'}")
     return printed
 
 
-async def finish(process: Process, given: bytes | None = None, *, patience: float, name: str) -> tuple[bytes, bytes]:
+async def finish(process: Process, given: bytes | None = None, *, timeout: float, name: str) -> tuple[bytes, bytes]:
     """`communicate`, for a process in a session of its own, which is ended whole if that does not return."""
     try:
-        async with asyncio.timeout(patience):
+        async with asyncio.timeout(timeout):
             return await process.communicate(given)
     except BaseException as error:
         with suppress(ProcessLookupError, PermissionError):  # macOS refuses a group that holds only zombies.
@@ -66,7 +66,7 @@ async def finish(process: Process, given: bytes | None = None, *, patience: floa
             await asyncio.wait_for(process.communicate(), _PIPES_CLOSE_WITHIN)
         await process.wait()
         if isinstance(error, TimeoutError):
-            raise LullError(f"{name} did not finish within {say_duration(patience)}") from error
+            raise LullError(f"{name} did not finish within {say_duration(timeout)}") from error
         raise
 
 
@@ -74,6 +74,6 @@ def last_line(output: bytes) -> str:
     return shorten(printable(output.decode(errors="replace")).strip().rpartition("\n")[2], 300)
 
 
-async def run_module(module: str, given: bytes, *, patience: float, name: str) -> bytes:
+async def run_module(module: str, given: bytes, *, timeout: float, name: str) -> bytes:
     """One of Lull's own modules. -P keeps those of the current folder out."""
-    return await run_program([sys.executable, "-P", "-m", module], given, patience=patience, name=name)
+    return await run_program([sys.executable, "-P", "-m", module], given, timeout=timeout, name=name)

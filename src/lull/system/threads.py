@@ -9,7 +9,7 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-def call_apart(call: Callable[..., T], *arguments: object) -> asyncio.Future[T]:
+def in_thread(call: Callable[..., T], *arguments: object) -> asyncio.Future[T]:
     """Like `asyncio.to_thread`, but a call that hangs holds up neither other work nor the exit."""
     outcome = Future[T]()
 

@@ -7,13 +7,13 @@ from collections.abc import Mapping
 from lull.errors import LullError
 from lull.system.processes import run_module
 
-PATIENCE = 60.0
+TIMEOUT_SECONDS = 60.0
 
 
 async def call(url: str, body: object = None, headers: Mapping[str, str] | None = None) -> None:
     """POST the body as JSON, or with none GET. Raises LullError unless the answer is a success."""
     job = {"url": url, "body": body, "headers": headers or {}}
-    await run_module(__name__, json.dumps(job).encode(), patience=PATIENCE, name="The request")
+    await run_module(__name__, json.dumps(job).encode(), timeout=TIMEOUT_SECONDS, name="The request")
 
 
 def _main() -> None:

@@ -27,7 +27,7 @@ async def test_it_shows_traits_places_and_patterns_and_deletes_each(live):
     assert not known["patterns"]["hourly_interactions"]["collected"]
 
     await knows("relearn")
-    assert not live.lull.awareness.knowledge.forgotten
+    assert not live.lull.ambient.knowledge.forgotten
 
 
 async def test_forgetting_what_is_not_known_is_bad_input(live):

@@ -1,7 +1,7 @@
 """Inference, the client's context and all the bridge's gates together, behind the engine."""
 
 from lull import limits
-from lull.core.ambient.bridge import Kind
+from lull.core.ambient.bridge import ChangeKind
 from lull.core.ambient.dimensions import Place
 from lull.core.events import ClockJumped, Observed
 from lull.core.vocabulary import NEVER
@@ -29,10 +29,10 @@ def test_a_session_resumes_after_thirty_minutes_and_not_before():
     for minutes in (29, 31):
         day.tab(interactions_per_minute=3)
         day.wait(minutes * MINUTE)
-    assert day.fates(Kind.SESSION_RESUME) == []
+    assert day.fates(ChangeKind.SESSION_RESUME) == []
     day.tab(interactions_per_minute=3)
     day.wait(5 * MINUTE)
-    [trigger] = day.fired(Kind.SESSION_RESUME)
+    [trigger] = day.fired(ChangeKind.SESSION_RESUME)
     assert trigger.is_break
     assert "You are back after 31 minutes." in trigger.summary
 
@@ -42,7 +42,7 @@ def test_a_long_call_with_no_input_is_no_absence():
     day.work(MINUTE)
     day.idle(35 * MINUTE, in_call=True)
     day.work(5 * MINUTE, in_call=False)
-    assert day.fates(Kind.SESSION_RESUME) == []
+    assert day.fates(ChangeKind.SESSION_RESUME) == []
 
 
 def test_opening_the_laptop_somewhere_else_is_one_trigger_and_a_break():
@@ -55,7 +55,11 @@ def test_opening_the_laptop_somewhere_else_is_one_trigger_and_a_break():
     day.sensor(network="wifi:77c2")
     day.potter(3 * MINUTE)
     [trigger] = day.triggers
-    assert {event.kind for event in trigger.events} == {Kind.SESSION_RESUME, Kind.PLACE, Kind.ATTENTION}
+    assert {event.kind for event in trigger.events} == {
+        ChangeKind.SESSION_RESUME,
+        ChangeKind.PLACE,
+        ChangeKind.ATTENTION,
+    }
     assert "Your place went from home to work." in trigger.summary
     assert day.engine.context.latest_break.reason == "You came back."
 
@@ -66,7 +70,7 @@ def test_a_commute_begins_and_ends_with_no_further_input():
         day.tab(geohash=cell, network="wifi")
         day.wait(2 * MINUTE)
     day.wait(HOUR)
-    assert [trigger.events[-1].value for trigger in day.fired(Kind.PLACE)] == ["transit", "work"]
+    assert [trigger.events[-1].value for trigger in day.fired(ChangeKind.PLACE)] == ["transit", "work"]
 
 
 def test_a_guess_that_changes_with_the_clock_is_no_change_of_place():
@@ -74,7 +78,7 @@ def test_a_guess_that_changes_with_the_clock_is_no_change_of_place():
     day.sensor(network="wifi:77c2", charging=True)
     day.potter(HOUR)
     assert [visit.place for visit in day.ambient.knowledge.visits] == ["work", "home"]
-    assert day.fates(Kind.PLACE) == []
+    assert day.fates(ChangeKind.PLACE) == []
 
 
 def test_a_correction_is_no_change_of_place():
@@ -83,7 +87,7 @@ def test_a_correction_is_no_change_of_place():
     day.potter(2 * MINUTE)
     day.correct(Place.HOME)
     day.potter(10 * MINUTE)
-    assert day.fates(Kind.PLACE) == []
+    assert day.fates(ChangeKind.PLACE) == []
 
 
 def test_all_the_gates_in_one_morning():
@@ -100,20 +104,20 @@ def test_all_the_gates_in_one_morning():
     join("wifi:77c2", 50)  # Back, too soon to tell again.
     join("cellular", 5, day.work)  # Tethered, and deep in the code.
     join("none", 5)  # Offline, so the place is a bare guess.
-    assert day.fates(Kind.PLACE) == ["unstable", "fired", "cooling", "focused", "unsure"]
-    assert len(day.fired(Kind.PLACE)) == 1
+    assert day.fates(ChangeKind.PLACE) == ["unstable", "fired", "cooling", "focused", "unsure"]
+    assert len(day.fired(ChangeKind.PLACE)) == 1
 
 
 def test_nothing_fires_in_deep_focus_and_a_long_stretch_waits_for_its_end():
     day = Day("13:00")
     day.work(5 * HOUR)
     assert not day.triggers
-    assert day.fates(Kind.ENERGY) == ["focused"]
+    assert day.fates(ChangeKind.ENERGY) == ["focused"]
     day.potter(5 * MINUTE)
-    [trigger] = day.fired(Kind.LONG_STRETCH)
+    [trigger] = day.fired(ChangeKind.LONG_STRETCH)
     assert "without a rest" in trigger.summary
     day.potter(HOUR)
-    assert day.fates(Kind.LONG_STRETCH) == ["fired"]
+    assert day.fates(ChangeKind.LONG_STRETCH) == ["fired"]
 
 
 def test_while_the_user_is_away_nothing_fires_and_there_is_no_deadline():
@@ -126,7 +130,7 @@ def test_while_the_user_is_away_nothing_fires_and_there_is_no_deadline():
     day.sensor(battery_level=0.5)
     assert day.ambient.deadline == NEVER
     day.wait(HOUR)
-    assert (day.triggers, day.fates(Kind.PLACE)) == ([], ["lapsed"])
+    assert (day.triggers, day.fates(ChangeKind.PLACE)) == ([], ["lapsed"])
 
 
 def test_what_was_under_way_before_a_suspend_does_not_fire_after_it():
@@ -135,7 +139,7 @@ def test_what_was_under_way_before_a_suspend_does_not_fire_after_it():
     before, day.now = day.now, day.now + 8 * HOUR
     day.tell(ClockJumped(before))
     day.wait(HOUR)
-    assert (day.triggers, day.fates(Kind.SESSION_START)) == ([], ["lapsed"])
+    assert (day.triggers, day.fates(ChangeKind.SESSION_START)) == ([], ["lapsed"])
 
 
 def test_it_carries_on_when_the_clock_is_set_back():
@@ -147,7 +151,7 @@ def test_it_carries_on_when_the_clock_is_set_back():
     for network in ("wifi:77c2", "cellular"):
         day.sensor(network=network)
         day.potter(5 * MINUTE)
-    assert day.fates(Kind.PLACE) == ["fired"]
+    assert day.fates(ChangeKind.PLACE) == ["fired"]
 
 
 def test_the_number_of_devices_is_bounded():

@@ -249,7 +249,7 @@ def test_a_suspend_is_not_seven_hours_of_work():
     day.until("02:09")
     day.sleep_until("09:02")
     assert day.state == "away"
-    assert day.engine.ledger.present_clock == 9 * 60
+    assert day.engine.saved.time_present == 9 * 60
     day.work_in("Code")
     assert day.state == "transitioning"
 

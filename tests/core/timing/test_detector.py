@@ -120,12 +120,12 @@ def test_nothing_learned_delays_urgency_4():
 
 
 def test_the_bar_drifts_toward_the_wait_that_the_dial_asks_for_and_no_further_than_its_bound():
-    starved, spoilt = Pace(), Pace()
+    budget_exhausted, spoilt = Pace(), Pace()
     for _ in range(2000):
-        starved.pass_time(600, DIAL[3])
+        budget_exhausted.pass_time(600, DIAL[3])
         spoilt.pass_time(600, DIAL[3])
         spoilt.offer(0.0, DIAL[3])
-    assert (starved.drift, spoilt.drift) == (MOST_DRIFT, -MOST_DRIFT)
+    assert (budget_exhausted.drift, spoilt.drift) == (MOST_DRIFT, -MOST_DRIFT)
 
 
 def test_habits_are_bounded():

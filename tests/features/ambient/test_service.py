@@ -59,7 +59,7 @@ async def test_no_pause_is_proposed_in_another_mode_or_when_turned_off(live, mod
     live.hub.edit_settings(lambda config: config.update(ambient={"tired_after": "20m", "propose_pause": proposes}))
     await live.api.put("/api/settings/interruption-mode", json={"mode": mode})
     await potter(live, 30)
-    assert ("long_stretch", "fired") in [(fate.kind, fate.outcome) for fate in live.lull.awareness.recent_events(9)]
+    assert ("long_stretch", "fired") in [(fate.kind, fate.outcome) for fate in live.lull.ambient.recent_events(9)]
     assert await messages(live) == []
 
 
@@ -102,7 +102,7 @@ async def test_a_night_with_the_computer_switched_off_is_still_a_night(home):
     async with running_lull(home, morning) as live:
         await report(live, network="wifi:0f1a")
         await potter(live, 1)
-        assert live.lull.awareness.here().nights == 1
+        assert live.lull.ambient.here().nights == 1
 
 
 async def test_a_deleted_place_leaves_no_trace_on_disk(live, home):
@@ -123,7 +123,7 @@ async def test_forgetting_a_period_takes_its_new_places_visits_and_events(live):
     await potter(live, 5)
     assert len((await live.get(KNOWN))["places"]) == 2
     await step_away(live, 5)
-    live.lull.awareness.forget_period(start, live.hub.now())
+    live.lull.ambient.forget_period(start, live.hub.now())
     known = await live.get(KNOWN)
     assert [place["network"] for place in known["places"]] == ["wifi:77c2"]
     assert [visit["place"] for visit in known["patterns"]["recent_places"]] == ["work"]

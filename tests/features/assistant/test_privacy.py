@@ -23,7 +23,7 @@ async def working(minded):
 
 
 async def use_everything(live, model):
-    mind = live.lull.mind
+    mind = live.lull.assistant
     note = mind.remember("They asked about revenue", about="EVENTMARK")
     model.script(calls(("get_calendar", {}), ("search_memory", {"query": "revenue"})), "Fine", '{"memories": []}')
     await chat(live, "What about revenue?")
@@ -60,15 +60,15 @@ async def test_a_model_elsewhere_sees_only_what_is_shared(working, model, share)
 )
 async def test_place_energy_and_traits_each_need_an_opt_in(working, model, share, withheld):
     configure(working, remote=True, share=share)
-    await working.lull.mind.strategist_tick(asked=True)
+    await working.lull.assistant.strategist_tick(asked=True)
     context = data_in(model.requests[0]["messages"][1])["context"]
-    assert set(context["ambient"]) == set(DIMENSION_TOPICS) == set(working.lull.awareness.dimensions())
+    assert set(context["ambient"]) == set(DIMENSION_TOPICS) == set(working.lull.ambient.dimensions())
     told = {**context["ambient"], "traits": context["traits"]}
     assert {name for name, value in told.items() if value == "[withheld]"} == withheld
 
 
 async def test_what_a_local_model_wrote_from_private_text_does_not_follow_a_move_elsewhere(working, model):
-    mind = working.lull.mind
+    mind = working.lull.assistant
     model.script("You are reading TITLEMARK.", '{"memories": ["The revenue mail is TITLEMARK."]}')
     model.script(decision("Prepare for EVENTMARK."), "Still TITLEMARK.")
     await chat(working, "What am I reading?")

@@ -41,7 +41,7 @@ async def live_until(live, hour, step=MINUTE, **seen):
         if seen:
             live.hub.tell(Observed(**seen))
         await live.wait(f"{step}s")
-        await live.lull.planner.settle()
+        await live.lull.scheduler.settle()
         await soon(lambda: not live.hub.db.value("SELECT count(*) FROM model_calls WHERE outcome = 'unanswered'"))
 
 
@@ -83,8 +83,8 @@ async def test_twelve_days_away_make_no_call(day, model):
 
 async def test_an_unreadable_soul_is_a_notice_and_costs_only_the_narrative(minded, home):
     home.soul.mkdir()
-    assert minded.lull.mind.user_name() is None
-    assert await minded.lull.mind.narrate("briefing", {}) is None
+    assert minded.lull.assistant.user_name() is None
+    assert await minded.lull.assistant.narrate("briefing", {}) is None
     assert "Cannot read" in notice(minded, "Soul")
 
 

@@ -5,7 +5,7 @@ import pytest
 from lull import limits
 from lull.errors import BadInput, LullError, TooLarge
 from lull.features.calendars.source import Source, read_source
-from lull.features.calendars.worker import read_apart
+from lull.features.calendars.worker import read_in_process
 from lull.system.http import same_site
 from tests.support.calendars import calendar, days, meeting
 from tests.support.tls import self_signed
@@ -97,9 +97,9 @@ def test_an_address_that_cannot_be_a_feed_is_bad_input(address):
 async def test_a_process_of_its_own_gives_the_same_events_and_errors(tmp_path):
     source = Source.at(str(tmp_path / "work.ics"))
     with pytest.raises(BadInput, match=r"Calendar work\.ics: it cannot be read: No such file"):
-        await read_apart(source, days())
+        await read_in_process(source, days())
     (tmp_path / "work.ics").write_bytes(FEED)
-    assert await read_apart(source, days()) == read_source(source, days())
+    assert await read_in_process(source, days()) == read_source(source, days())
     assert titles((tmp_path / "work.ics").as_uri()) == ["Planning"]
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from lull.errors import BadInput, LullError
 from lull.features.calendars.google import read_google
-from lull.features.calendars.google_consent import SCOPE, Client, Consent, Grant
+from lull.features.calendars.google_consent import SCOPE, Consent, Grant, OAuthClient
 from lull.features.calendars.reading import merge
 from tests.support.calendars import days, when
 from tests.support.google import failure, google_server
@@ -31,7 +31,7 @@ def item(title, **fields):
 
 
 def read(google):
-    grant = Grant(Client.from_download(google.client_file), "lasting")
+    grant = Grant(OAuthClient.from_download(google.client_file), "lasting")
     return merge([read_google(google.calendar, Grant.from_secret(grant.to_secret()), days())])
 
 
@@ -90,7 +90,7 @@ def test_lasting_failures_say_what_to_do(google, pauses):
 
 
 def consent_in_a_browser(google):
-    consent = Consent(Client.from_download(google.client_file))
+    consent = Consent(OAuthClient.from_download(google.client_file))
     with ThreadPoolExecutor() as pool:
         grant = pool.submit(consent.wait)
         back = httpx.URL(httpx.get(consent.url).headers["Location"])
@@ -113,4 +113,4 @@ def test_a_refused_consent_says_so(google):
 @pytest.mark.parametrize("text", ["", "[]", '{"web": {}}', '{"installed": {"client_id": "id"}}'])
 def test_another_kind_of_client_file_is_refused(text):
     with pytest.raises(BadInput, match="Desktop app"):
-        Client.from_download(text)
+        OAuthClient.from_download(text)

@@ -116,7 +116,7 @@ async def test_a_feed_that_hangs_is_a_notice_until_it_answers_again(home, feed, 
         released = threading.Event()
         feed.answer = lambda _: Answer(calendar(), 200 if released.wait(60) else 500)
         with monkeypatch.context() as hasty:
-            hasty.setattr("lull.features.calendars.worker.PATIENCE_SECONDS", 1)
+            hasty.setattr("lull.features.calendars.worker.TIMEOUT_SECONDS", 1)
             await live.lull.calendars.scan()
         assert "did not finish within 1 second" in live.lull.calendars.problems[0]
         assert titles(live) == ["Planning"]

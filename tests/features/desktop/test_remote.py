@@ -6,7 +6,7 @@ import socket
 import pytest
 
 from tests.support.desktops import PROMPT, needs_dunst, needs_x11
-from tests.support.servers import LULL, PATIENCE, PLAIN_CONFIG, eventually, run_lull
+from tests.support.servers import LULL, PLAIN_CONFIG, TIMEOUT_SECONDS, eventually, run_lull
 
 pytestmark = [needs_x11, needs_dunst]
 
@@ -38,7 +38,7 @@ def test_it_waits_for_its_lull_outlives_a_restart_and_stops_cleanly(desktop, ser
         eventually(lambda: state(server)["active_window"] == "Code — gate.py")
         server.stop(kill=True)
     sensor.send_signal(signal.SIGTERM)
-    assert sensor.wait(PATIENCE) == 0
+    assert sensor.wait(TIMEOUT_SECONDS) == 0
     assert "Traceback" not in desktop.log
 
 
@@ -84,7 +84,7 @@ def test_it_reads_the_screen_prints_none_of_it_and_stops_on_ctrl_c(desktop, serv
     sensor = desktop.start(*LULL, "sensor", "--ocr", "--ocr-provider", "tesseract", "--ocr-interval", "0.3", "-v")
     eventually(lambda: "planning" in (state(server)["screen_context"] or ""))
     sensor.send_signal(signal.SIGINT)
-    assert sensor.wait(PATIENCE) == 0
+    assert sensor.wait(TIMEOUT_SECONDS) == 0
     assert "planning" not in desktop.log
     assert "Traceback" not in desktop.log
 

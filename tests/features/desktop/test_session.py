@@ -6,7 +6,7 @@ import pytest
 
 from lull.features.desktop import session as desk
 from lull.features.desktop.ocr import reader
-from lull.features.desktop.probes.reading import Probe, Sight
+from lull.features.desktop.probes.reading import Probe, ProbeReading
 from lull.settings.schema import Settings
 from tests.support.desktops import running
 
@@ -26,7 +26,7 @@ from tests.support.desktops import running
 async def test_the_screen_is_read_only_at_a_window_that_may_be_known(monkeypatch, home, seen, idle, paused, read):
     async def watch(every):
         while True:
-            yield Sight(**{"app": "Notes", "title": "Plans", **seen}, last_input=time.monotonic() - idle)
+            yield ProbeReading(**{"app": "Notes", "title": "Plans", **seen}, last_input=time.monotonic() - idle)
 
     async def find_probes(settings):
         return [Probe("screen", watch)]
@@ -38,5 +38,5 @@ async def test_the_screen_is_read_only_at_a_window_that_may_be_known(monkeypatch
     monkeypatch.setattr(desk, "find_probes", find_probes)
     monkeypatch.setattr(reader, "read_screen", read_screen)
     settings = Settings(ocr={"enabled": True}, desktop={"popups": False}, privacy={"hide_titles_of": "Thunderbird"})
-    async with running(desk.Desk(Mock(settings=settings, paused=paused), home).run()):
+    async with running(desk.DesktopSession(Mock(settings=settings, paused=paused), home).run()):
         assert (await offered is not None) == read

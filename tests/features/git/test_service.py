@@ -23,7 +23,7 @@ async def test_a_commit_is_a_break_and_a_checkout_is_not(live, tmp_path):
     await watch(live, app)
 
     git(app, "checkout", "-b", "parser")
-    await soon(lambda: "on parser" in live.lull.repos.summary())
+    await soon(lambda: "on parser" in live.lull.git.summary())
     await live.wait("1s")
     assert screen.popups == []
 
@@ -40,7 +40,7 @@ async def test_the_days_commits_count_once_however_often_their_repository_is_nam
     commit(tmp_path / "side", "Aside", at=TUESDAY_AT_TEN - 60)
     commit(app, "Early", at=TUESDAY_AT_TEN - 3600)
     await watch(live, app, tmp_path / "side")
-    today = live.lull.repos.commits_between(TUESDAY_AT_TEN - 36000, TUESDAY_AT_TEN)
+    today = live.lull.git.commits_between(TUESDAY_AT_TEN - 36000, TUESDAY_AT_TEN)
     assert [each.subject for each in today] == ["Early", "Aside"]
 
 
@@ -49,18 +49,18 @@ async def test_a_missing_repository_is_a_notice_until_it_is_there(live, tmp_path
     assert "is not a folder" in live.hub.health.conditions[f"Git {app}"].detail
     repository(app)
     await soon(lambda: live.hub.health.conditions[f"Git {app}"].level == "ok")
-    assert live.lull.repos.summary() == "app on main: no commit yet"
+    assert live.lull.git.summary() == "app on main: no commit yet"
 
 
 async def test_a_repository_that_hangs_is_a_notice_and_keeps_no_other_from_working(live, tmp_path, monkeypatch):
-    monkeypatch.setattr("lull.features.git.service.PATIENCE", 0.2)
+    monkeypatch.setattr("lull.features.git.service.TIMEOUT_SECONDS", 0.2)
     lost, app = repository(tmp_path / "lost"), repository(tmp_path / "app")
     (lost / ".git/logs").mkdir()
     os.mkfifo(log := lost / ".git/logs/HEAD")
     await watch(live, lost, app)
     assert "does not answer" in live.hub.health.conditions[f"Git {lost}"].detail
     commit(app, "Go on", at=live.hub.now())
-    await soon(lambda: "Go on" in (live.lull.repos.summary() or ""))
+    await soon(lambda: "Go on" in (live.lull.git.summary() or ""))
     with log.open("w"):
         log.unlink()
     await soon(lambda: live.hub.health.conditions[f"Git {lost}"].level == "ok")

@@ -6,7 +6,7 @@ import pytest
 from lull.errors import LullError
 from lull.features.on_state import command as user_command
 from lull.features.on_state.command import run_command
-from tests.support.servers import PATIENCE, soon
+from tests.support.servers import TIMEOUT_SECONDS, soon
 
 
 async def test_a_failure_gives_the_status_and_the_last_complaint(tmp_path):
@@ -27,5 +27,5 @@ async def test_a_command_that_hangs_is_ended_with_all_that_it_started(tmp_path, 
     os.mkfifo(pipe := tmp_path / "pipe")
     with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as reader:
         with pytest.raises(LullError, match="did not finish"):
-            await asyncio.wait_for(run_command("sleep 600 > pipe; true", b"", {}, tmp_path), PATIENCE)
+            await asyncio.wait_for(run_command("sleep 600 > pipe; true", b"", {}, tmp_path), TIMEOUT_SECONDS)
         await soon(lambda: reader.read(1) == b"")  # Nobody holds it open for writing any more.

@@ -45,10 +45,10 @@ async def test_the_lid_opens_at_twenty_past_eight_and_there_is_one_briefing_what
 async def test_a_crash_between_sending_and_recording_sends_no_second_briefing(home):
     set_up(home)
     async with running_lull(home, at("08:00")) as live:
-        await live.lull.planner.settle()
+        await live.lull.scheduler.settle()
         live.hub.db.execute("DELETE FROM job_days")
     async with running_lull(home, at("08:01")) as live:
-        await live.lull.planner.settle()
+        await live.lull.scheduler.settle()
         assert len(said(live)) == 1
 
 
@@ -73,7 +73,7 @@ async def test_a_new_schedule_holds_without_a_restart(home):
 async def test_nothing_is_written_on_a_day_out_of_office(home):
     set_up(home, ("Out of office", "00:00", 24 * 60))
     async with running_lull(home, at("08:00")) as live:
-        await live.lull.planner.settle()
+        await live.lull.scheduler.settle()
         assert said(live) == []
         assert (await jobs(live))["daily_briefing"]["last_result"] == "Skipped, as you are out of office"
 
@@ -81,13 +81,13 @@ async def test_nothing_is_written_on_a_day_out_of_office(home):
 async def test_a_hanging_job_holds_up_no_other_and_is_stopped_in_the_end(home, monkeypatch):
     set_up(home)
     async with running_lull(home, at("07:00")) as live:
-        monkeypatch.setattr(live.lull.mind, "strategist_tick", lambda asked: asyncio.Event().wait())
-        monkeypatch.setattr(live.lull.mind, "consolidate", lambda asked: asyncio.Event().wait())
+        monkeypatch.setattr(live.lull.assistant, "strategist_tick", lambda asked: asyncio.Event().wait())
+        monkeypatch.setattr(live.lull.assistant, "consolidate", lambda asked: asyncio.Event().wait())
         await live.wait("1h")
         await soon(lambda: said(live, "Morning briefing"))
         assert (await jobs(live))["strategist_tick"]["running"]
     async with running_lull(home, at("07:00")) as live:
-        monkeypatch.setattr(live.lull.mind, "strategist_tick", lambda asked: asyncio.Event().wait())
+        monkeypatch.setattr(live.lull.assistant, "strategist_tick", lambda asked: asyncio.Event().wait())
         monkeypatch.setattr(planner, "LONGEST_RUN", 0.01)
         assert await run_job(live, "strategist_tick") == []
         assert (await jobs(live))["strategist_tick"]["failed"]
@@ -101,7 +101,7 @@ async def test_a_failed_briefing_is_shown_and_tried_again(home, monkeypatch, err
     set_up(home)
     async with running_lull(home, at("08:00")) as live:
         with monkeypatch.context() as patch:
-            patch.setattr(live.lull.mind, "user_name", fail)
+            patch.setattr(live.lull.assistant, "user_name", fail)
             await spend(live, "08:02")
         assert (await jobs(live))["daily_briefing"]["failed"]
         assert live.hub.health.conditions["Job daily_briefing"].level == "problem"

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lull.features.planner.store import Run
-from lull.features.planner.timetable import Due, Record, next_due
+from lull.features.planner.store import JobRun
+from lull.features.planner.timetable import Due, JobHistory, next_due
 from lull.settings.schema import Settings
 from tests.support.planning import at, day
 
@@ -14,8 +14,8 @@ LONG_INSTALLED = at("2026-01-01 00:00")
 
 def due(name, now, last=None, failed=False, done=(), installed=None, zone="Europe/Berlin", **job):
     settings = Settings(timezone=zone, jobs={name: job})
-    run = last and Run(at(last), failed, "")
-    record = Record(at(installed) if installed else LONG_INSTALLED, run, set(map(day, done)))
+    run = last and JobRun(at(last), failed, "")
+    record = JobHistory(at(installed) if installed else LONG_INSTALLED, run, set(map(day, done)))
     return next_due(settings.jobs.of(name), record, at(now), settings)
 
 
@@ -74,7 +74,7 @@ def test_each_day_runs_once_through_clock_changes_naps_and_a_clock_set_back(firs
     settings = Settings(timezone="Europe/Berlin", jobs={"daily_briefing": {"at": time, "days_off": True}})
     now, end, ran = at(f"{first} 00:00"), at(f"{day(first) + timedelta(days=3)} 23:59"), []
     for minutes in [*jumps, *[170] * 100]:
-        while (coming := next_due(settings.jobs.daily_briefing, Record(0, None, ran), now, settings)).at <= now:
+        while (coming := next_due(settings.jobs.daily_briefing, JobHistory(0, None, ran), now, settings)).at <= now:
             ran.append(coming.day)
         now = max(at(f"{first} 00:00"), min(end, now + 60 * minutes))
     assert ran == [day(first) + timedelta(days=n) for n in range(4)]

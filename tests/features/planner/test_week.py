@@ -25,7 +25,7 @@ async def work_a_day(live, day, repo, goals):
     await spend(live, f"{day} 14:05", "1h", locked=True)
     if day == "Tue":
         await spend(live, "Tue 15:00", app="zoom.us")
-        live.lull.mind.remember("They want to see churn", about="Investor call")
+        live.lull.assistant.remember("They want to see churn", about="Investor call")
         live.lull.goals.log(goals["Run"], 1)
     if day == "Thu":
         await live.api.patch(f"/api/goals/{goals['API']}", json={"status": "done"})
@@ -40,7 +40,7 @@ async def test_a_week_yields_five_briefings_five_reviews_and_no_repeated_nag(hom
     home.soul.write_text("Name: Ada\n")
     async with running_lull(home, at("Mon 06:00")) as live:
         screen = live.screen()
-        live.lull.mind.remember("They asked about revenue last time", about="Investor call")
+        live.lull.assistant.remember("They asked about revenue last time", about="Investor call")
         deck = await add_goal(live, "Deck", due_date="2026-03-27", progress=90)
         run = await add_goal(live, "Run", target=4, unit="runs", repeat="weekly")
         api = await add_goal(live, "API", blocks=[deck["id"]])

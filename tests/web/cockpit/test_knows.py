@@ -40,7 +40,7 @@ async def load(page, path):
 
 
 def values(live):
-    return {name: reading["value"] for name, reading in live.lull.awareness.dimensions().items()}
+    return {name: reading["value"] for name, reading in live.lull.ambient.dimensions().items()}
 
 
 async def test_a_phone_in_tokyo_gives_the_right_context_and_no_coordinate(cockpit, live, home, caplog):
@@ -128,7 +128,7 @@ async def test_everything_on_the_page_can_be_corrected_or_deleted(cockpit, live)
     for name in ("Delete this place", "Delete region", "Delete these counts", "Clear these places"):
         await page.get_by_role("button", name=name).click()
         await expect(page.get_by_role("button", name=name)).to_have_count(0)
-    knowledge = live.lull.awareness.knowledge
+    knowledge = live.lull.ambient.knowledge
     assert (knowledge.places.known, list(knowledge.traits), list(knowledge.visits)) == ({}, ["language"], [])
 
     await page.get_by_role("button", name="Let it learn again").click()

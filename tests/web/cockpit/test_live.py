@@ -26,7 +26,7 @@ LOSE_THE_NEXT_ACK = """() => {
 
 async def open_as_channel(cockpit, **options):
     page = await cockpit.open(**options)
-    await soon(lambda: cockpit.live.lull.post.channels)
+    await soon(lambda: cockpit.live.lull.delivery.channels)
     return page
 
 
@@ -86,7 +86,7 @@ async def test_the_presence_and_the_icon_follow_what_is_held_and_a_click_shows_i
 async def test_a_hidden_tab_that_may_not_notify_is_no_channel_and_catches_up_when_it_is_seen(cockpit, live):
     page = await open_as_channel(cockpit)
     await page.evaluate(HIDE)
-    await soon(lambda: not live.lull.post.channels)
+    await soon(lambda: not live.lull.delivery.channels)
     message = await live.send("while you looked away", urgency=5)
     assert "No channel can show it" in message["reason"]
 

@@ -11,7 +11,7 @@ from lull.web.demo.stage import staged
 from lull.web.server import listening
 from tests.support.browser import NARROW, WIDE, check_accessible
 from tests.support.cockpit_scenes import work_in
-from tests.support.servers import LULL, PATIENCE
+from tests.support.servers import LULL, TIMEOUT_SECONDS
 
 PAGES = [tab.name for page in Catalogue().navigation() for tab in Catalogue().family(page)]
 VISIT = "(url) => import('/static/js/navigate.js').then(({visit}) => visit(url))"
@@ -71,6 +71,6 @@ async def test_lull_demo_plays_its_day_to_the_end_and_leaves_nothing_behind(brow
             await browser.close()
         finally:
             demo.terminate()
-        assert demo.wait(PATIENCE) == 0
+        assert demo.wait(TIMEOUT_SECONDS) == 0
     assert not list(scratch.iterdir())
     assert not (tmp_path / "home").exists()

@@ -46,7 +46,7 @@ async def test_a_repository_is_checked_added_and_removed(cockpit, live, tmp_path
     await page.get_by_role("button", name="Add repository").click()
     await expect(page.get_by_text("app on main: committed “Start”")).to_be_visible()
     await page.get_by_role("button", name=f"Remove {tmp_path}").click()
-    await soon(lambda: live.lull.repos.summary() is None)
+    await soon(lambda: live.lull.git.summary() is None)
 
 
 @pytest.mark.parametrize(("consents", "shown"), [(True, "Thesis"), (False, "access_denied")])

@@ -1,6 +1,6 @@
 from playwright.async_api import expect
 
-from lull.core.timing.scoring import Outcome
+from lull.core.timing.scoring import DeliveryScore
 from lull.features.timing.store import save_outcomes
 from lull.settings.secrets import read_secret
 from tests.support.browser import check_accessible
@@ -39,7 +39,12 @@ async def test_activitywatch_is_set_up_with_its_key(cockpit, live, home):
 
 
 async def test_the_week_sets_its_own_figures_beside_at_once(live):
-    outcomes = [Outcome(False, True, 600), Outcome(False, True, 1200), Outcome(False, False, 0), Outcome(True, True, 0)]
+    outcomes = [
+        DeliveryScore(False, True, 600),
+        DeliveryScore(False, True, 1200),
+        DeliveryScore(False, False, 0),
+        DeliveryScore(True, True, 0),
+    ]
     ids = [(await live.send(str(number)))["id"] for number in range(4)]
     save_outcomes(live.hub.db, [(id, TUESDAY_AT_TEN, outcome) for id, outcome in zip(ids, outcomes, strict=True)])
     this_week = (await live.api.get("/cockpit/panels/timing-week")).text

@@ -7,7 +7,7 @@ from playwright.async_api import expect
 from lull.core.draft import Draft
 from lull.core.vocabulary import CalendarEvent, Span
 from lull.replay.arrivals import Arrival
-from lull.replay.export import Recording, Stretch
+from lull.replay.export import RecordedSpan, Recording
 from lull.replay.player import Player
 from lull.settings.schema import Settings
 from lull.web.cockpit.standalone import replay_page
@@ -66,7 +66,7 @@ def test_thousands_of_switches_are_drawn_as_few_blocks_but_counted_whole():
 
 async def test_a_replay_is_one_file_that_loads_nothing_and_splits_at_midnight(browser, tmp_path):
     start = datetime.fromisoformat("2026-03-10T23:00:00+00:00").timestamp()
-    recording = Recording([Stretch(start, start + 7200, "laptop", "Code", "")], start + 7200)
+    recording = Recording([RecordedSpan(start, start + 7200, "laptop", "Code", "")], start + 7200)
     meeting = CalendarEvent(MARKUP, start + 1800, start + 5400)
     arrival = Arrival(start + 2400, "m1", Draft(content=MARKUP))
     replay = Player(recording, Settings(quiet_hours="")).play([arrival], [meeting])

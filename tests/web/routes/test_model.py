@@ -29,4 +29,4 @@ async def test_saving_the_soul_does_not_overwrite_an_edit_made_elsewhere(live, h
     assert (await live.api.put("/api/soul", json={"text": "Name: Ada", "replaces": ""})).json()["name"] == "Ada"
     home.soul.write_text("Name: Grace")
     assert (await live.api.put("/api/soul", json={"text": "Name: Al", "replaces": "Name: Ada"})).status_code == 422
-    assert live.lull.mind.user_name() == "Grace"
+    assert live.lull.assistant.user_name() == "Grace"

@@ -5,9 +5,9 @@ from tests.support.servers import TUESDAY_AT_TEN, receive, running_lull, soon
 
 
 async def hello(live, socket, device="laptop", **abilities):
-    known = len(live.lull.post.channels)
+    known = len(live.lull.delivery.channels)
     await socket.send(json.dumps({"type": "hello", "device": device, "can_show": True, **abilities}))
-    await soon(lambda: len(live.lull.post.channels) > known)
+    await soon(lambda: len(live.lull.delivery.channels) > known)
 
 
 async def ack(socket, delivery):
@@ -33,7 +33,7 @@ async def test_what_was_not_acknowledged_comes_again_as_one_bundle_after_a_recon
         await hello(live, socket)
         first = await live.send("one")
         await receive(socket, "proactive")
-    await soon(lambda: not live.lull.post.channels)
+    await soon(lambda: not live.lull.delivery.channels)
     second = await live.send("two", urgency=4)
     async with live.socket() as socket:
         await hello(live, socket)
@@ -60,9 +60,9 @@ async def test_after_a_restart_a_cockpit_gets_nothing_before_the_remote_sensor_h
 
 async def test_a_remote_sensor_that_does_not_come_back_is_waited_for_only_once(home, monkeypatch):
     await meet_a_remote_sensor(home)
-    for patience in (0.05, 3600):
-        monkeypatch.setattr(clients, "SENSORS_RETURN_WITHIN", patience)
-        async with running_lull(home, TUESDAY_AT_TEN + patience) as live, live.socket() as cockpit:
+    for timeout in (0.05, 3600):
+        monkeypatch.setattr(clients, "SENSORS_RETURN_WITHIN", timeout)
+        async with running_lull(home, TUESDAY_AT_TEN + timeout) as live, live.socket() as cockpit:
             await hello(live, cockpit)
             message = await live.send(urgency=5)
             await ack(cockpit, await receive(cockpit, "proactive"))

@@ -138,10 +138,10 @@ def _consent(client_file: Path) -> str:
     import webbrowser
     from threading import Thread
 
-    from lull.features.calendars.google_consent import Client, Consent
+    from lull.features.calendars.google_consent import Consent, OAuthClient
 
     try:
-        consent = Consent(Client.from_download(decode(client_file.expanduser().read_bytes())))
+        consent = Consent(OAuthClient.from_download(decode(client_file.expanduser().read_bytes())))
     except OSError as error:
         raise BadInput(f"Cannot read {client_file}: {error.strerror}") from error
     print(f"Allow Lull to read your events, in a browser on this machine:\n{consent.url}", flush=True)

@@ -13,7 +13,7 @@ from lull.text import say_duration
 
 app = typer.Typer()
 
-PATIENCE = 20 * 60.0
+TIMEOUT_SECONDS = 20 * 60.0
 """Longer than Lull lets any job run."""
 
 Narrative = Annotated[bool, typer.Option(help="Have the model, if there is one, add a few sentences.")]
@@ -52,7 +52,7 @@ def jobs(
       lull jobs
       lull jobs --run goal_check
     """
-    client = Client.find(PATIENCE)
+    client = Client.find(TIMEOUT_SECONDS)
     if run:
         answer = client.request("POST", f"/api/jobs/{quote(run.replace('-', '_'), safe='', errors='replace')}/run")
     else:
@@ -77,7 +77,7 @@ def _describe(job: dict[str, Any]) -> None:
 
 
 def _print_report(kind: str, narrative: bool, as_json: bool) -> None:
-    client, path = Client.find(PATIENCE), f"/api/reports/{kind}"
+    client, path = Client.find(TIMEOUT_SECONDS), f"/api/reports/{kind}"
     report = client.request("POST", path, {"narrative": narrative and as_json})
     if as_json:
         print_json(report)

@@ -8,7 +8,7 @@ from lull.cli.output import AsJson, clock_time, print_json, say
 from lull.client.api import Client
 from lull.text import count, shorten
 
-PATIENCE = 3600
+TIMEOUT_SECONDS = 3600
 """The server keeps to llm.timeout, and says so better than a socket can."""
 
 app = typer.Typer()
@@ -76,5 +76,5 @@ def test() -> None:
     Example:
       lull model test
     """
-    reply = Client.find(timeout=PATIENCE).request("POST", "/api/model/test")["reply"]
+    reply = Client.find(timeout=TIMEOUT_SECONDS).request("POST", "/api/model/test")["reply"]
     say(f"The model answered: {shorten(reply, 200)}")

@@ -14,7 +14,7 @@ app = typer.Typer()
 phone = typer.Typer(no_args_is_help=True, help="Have urgent messages reach your phone when you are at no desk.")
 app.add_typer(phone, name="phone")
 
-PATIENCE = 120.0
+TIMEOUT_SECONDS = 120.0
 
 
 @phone.command("set")
@@ -60,7 +60,7 @@ def test() -> None:
     Example:
       lull phone test
     """
-    Client.find(PATIENCE).request("POST", "/api/phone/test")
+    Client.find(TIMEOUT_SECONDS).request("POST", "/api/phone/test")
     say("The phone's service took it.")
 
 
@@ -100,7 +100,7 @@ def ack() -> None:
 
 
 def _change(**fields: object) -> Any:
-    return Client.find(PATIENCE).request("PATCH", "/api/phone", fields)
+    return Client.find(TIMEOUT_SECONDS).request("PATCH", "/api/phone", fields)
 
 
 def _secret(given: str) -> str:

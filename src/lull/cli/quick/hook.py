@@ -17,7 +17,7 @@ from lull.client.hooks import read_report
 from lull.errors import BadInput, LullError, TooLarge
 from lull.settings.home import Home
 
-PATIENCE = 1.5
+TIMEOUT_SECONDS = 1.5
 """For the agent's input, and again for the server."""
 LARGEST_INPUT = 64 * limits.MB
 
@@ -87,7 +87,7 @@ def _within_patience(work: Callable[[], None], otherwise: Exception) -> None:
 
     thread = threading.Thread(target=attempt, daemon=True)
     thread.start()
-    thread.join(PATIENCE)
+    thread.join(TIMEOUT_SECONDS)
     if failure := (outcome[0] if outcome else otherwise):
         raise failure
 

@@ -16,7 +16,7 @@ from lull.client.wrapped import Ending, end_likewise, run_wrapped
 from lull.errors import BadInput, LullError
 from lull.text import parse_duration, printable, say_duration, shorten
 
-PATIENCE = 3.0
+TIMEOUT_SECONDS = 3.0
 
 
 def main(arguments: list[str]) -> None:
@@ -90,7 +90,7 @@ def _send(message: dict[str, Any]) -> None:
     """No trouble of Lull's may change the command's exit status, and only a lost message adds to its output."""
     try:
         try:
-            outbox.send(message, PATIENCE)
+            outbox.send(message, TIMEOUT_SECONDS)
         except Unreachable as cause:
             outbox.keep(message, cause)
             if sys.stderr and sys.stderr.isatty():

@@ -9,7 +9,7 @@ from lull.client.api import Client, Unreachable
 from lull.errors import BadInput
 from lull.text import count
 
-PATIENCE = 1.0
+TIMEOUT_SECONDS = 1.0
 
 
 class Look(NamedTuple):
@@ -98,7 +98,7 @@ def print_status(format: str) -> None:
     if format.lower() not in FORMATS:
         raise BadInput(f"--format: it is one of {', '.join(FORMATS)}")
     try:
-        state: dict[str, Any] = Client.find(PATIENCE).get("/api/observer/state")
+        state: dict[str, Any] = Client.find(TIMEOUT_SECONDS).get("/api/observer/state")
     except Unreachable:
         glance = Glance("off")
     else:

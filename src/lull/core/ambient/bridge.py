@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from lull.core.ambient.dimensions import Reading
+from lull.core.ambient.dimensions import Estimate
 from lull.core.vocabulary import LONG_AGO, NEVER
 from lull.settings.ambient import BridgeSettings
 from lull.text import say_duration
@@ -18,7 +18,7 @@ from lull.text import say_duration
 UNCOLLECTED_FATES = 100
 
 
-class Kind(StrEnum):
+class ChangeKind(StrEnum):
     PLACE = "place_change"
     ATTENTION = "attention_shift"
     ENERGY = "energy_change"
@@ -27,7 +27,7 @@ class Kind(StrEnum):
     SESSION_RESUME = "session_resume"
 
 
-class Outcome(StrEnum):
+class Handling(StrEnum):
     FIRED = "fired"
     UNSTABLE = "unstable"
     UNSURE = "unsure"
@@ -38,7 +38,7 @@ class Outcome(StrEnum):
 
 @dataclass(slots=True)
 class AmbientEvent:
-    kind: Kind
+    kind: ChangeKind
     at: float
     summary: str
     confidence: float = 1.0
@@ -46,7 +46,7 @@ class AmbientEvent:
     """What the dimension changed to."""
 
 
-class Fate(NamedTuple):
+class EventOutcome(NamedTuple):
     at: float
     kind: str
     summary: str
@@ -64,18 +64,18 @@ class Trigger(NamedTuple):
 
     @property
     def is_break(self) -> bool:
-        return self.has(Kind.SESSION_RESUME) or self.has(Kind.PLACE)
+        return self.has(ChangeKind.SESSION_RESUME) or self.has(ChangeKind.PLACE)
 
     @property
     def break_reason(self) -> str:
         """For a message's history, which its sender may read: unlike the summary, it names no place."""
-        return "You came back." if self.has(Kind.SESSION_RESUME) else "You changed place."
+        return "You came back." if self.has(ChangeKind.SESSION_RESUME) else "You changed place."
 
-    def has(self, kind: Kind) -> bool:
+    def has(self, kind: ChangeKind) -> bool:
         return any(event.kind is kind for event in self.events)
 
 
-_DIMENSIONS = {Kind.PLACE: "place", Kind.ATTENTION: "attention", Kind.ENERGY: "energy"}
+_DIMENSIONS = {ChangeKind.PLACE: "place", ChangeKind.ATTENTION: "attention", ChangeKind.ENERGY: "energy"}
 
 
 class Bridge:
@@ -85,13 +85,13 @@ class Bridge:
         self.settings = settings
         self.deadline = NEVER
         self.fired_at: dict[str, float] = {}
-        self.fates: deque[Fate] = deque(maxlen=UNCOLLECTED_FATES)
-        self._settled: dict[Kind, str] = {}
-        self._settling: dict[Kind, AmbientEvent] = {}
+        self.fates: deque[EventOutcome] = deque(maxlen=UNCOLLECTED_FATES)
+        self._settled: dict[ChangeKind, str] = {}
+        self._settling: dict[ChangeKind, AmbientEvent] = {}
         self._bundle: list[AmbientEvent] = []
         self._bundled_at = NEVER
 
-    def watch(self, kind: Kind, reading: Reading, now: float) -> None:
+    def watch(self, kind: ChangeKind, reading: Estimate, now: float) -> None:
         """Follow a dimension. Its first value is no change."""
         before = self._settled.setdefault(kind, reading.value)
         event = self._settling.get(kind)
@@ -104,7 +104,7 @@ class Bridge:
             summary = f"Your {_DIMENSIONS[kind]} went from {before} to {reading.value}.".replace("_", " ")
             self.notice(AmbientEvent(kind, now, summary, reading.confidence, reading.value))
 
-    def accept(self, kind: Kind, value: str, now: float) -> None:
+    def accept(self, kind: ChangeKind, value: str, now: float) -> None:
         """Take a value that is a change in what Lull knows, and not in what the user does."""
         event = self._settling.get(kind)
         if event and event.value == value:
@@ -116,7 +116,7 @@ class Bridge:
     def notice(self, event: AmbientEvent) -> None:
         self._settling.setdefault(event.kind, event)
 
-    def is_open_to(self, kind: Kind, now: float) -> bool:
+    def is_open_to(self, kind: ChangeKind, now: float) -> bool:
         return kind not in self._settling and self._cooling(kind, now) is None
 
     def advance(self, now: float, focused: bool) -> Trigger | None:
@@ -139,35 +139,35 @@ class Bridge:
     def lapse(self, reason: str, now: float) -> None:
         """Drop what is under way. A dimension that still differs is noticed again."""
         for event in (*self._bundle, *self._settling.values()):
-            self._end(event, now, Outcome.LAPSED, reason)
+            self._end(event, now, Handling.LAPSED, reason)
         self._settling.clear()
         self._bundle.clear()
         self._bundled_at = self.deadline = NEVER
 
-    def _unsettle(self, kind: Kind, now: float) -> None:
+    def _unsettle(self, kind: ChangeKind, now: float) -> None:
         event = self._settling.pop(kind)
         held, needed = now - event.at, self.settings.stabilisation
-        self._end(event, now, Outcome.UNSTABLE, f"It held for {held:.0f} s, and needed {needed:.0f} s.")
+        self._end(event, now, Handling.UNSTABLE, f"It held for {held:.0f} s, and needed {needed:.0f} s.")
 
-    def _refuse(self, event: AmbientEvent, now: float, focused: bool) -> tuple[Outcome, str] | None:
+    def _refuse(self, event: AmbientEvent, now: float, focused: bool) -> tuple[Handling, str] | None:
         needed = self.settings.min_confidence
         if round(event.confidence, 2) < needed:
-            return Outcome.UNSURE, f"Lull was {event.confidence:.0%} sure, and acts from {needed:.0%}."
+            return Handling.UNSURE, f"Lull was {event.confidence:.0%} sure, and acts from {needed:.0%}."
         if reason := self._cooling(event.kind, now):
-            return Outcome.COOLING, reason
-        return (Outcome.FOCUSED, "You were in deep focus.") if focused else None
+            return Handling.COOLING, reason
+        return (Handling.FOCUSED, "You were in deep focus.") if focused else None
 
-    def _cooling(self, kind: Kind, now: float) -> str | None:
+    def _cooling(self, kind: ChangeKind, now: float) -> str | None:
         if any(event.kind is kind for event in self._bundle):
             return "One like it was already about to fire."
         settings = self.settings
         cooldown = {
-            Kind.PLACE: settings.place_cooldown,
-            Kind.ATTENTION: settings.attention_cooldown,
-            Kind.ENERGY: settings.energy_cooldown,
-            Kind.LONG_STRETCH: settings.energy_cooldown,
-            Kind.SESSION_START: settings.resume_cooldown,
-            Kind.SESSION_RESUME: settings.resume_cooldown,
+            ChangeKind.PLACE: settings.place_cooldown,
+            ChangeKind.ATTENTION: settings.attention_cooldown,
+            ChangeKind.ENERGY: settings.energy_cooldown,
+            ChangeKind.LONG_STRETCH: settings.energy_cooldown,
+            ChangeKind.SESSION_START: settings.resume_cooldown,
+            ChangeKind.SESSION_RESUME: settings.resume_cooldown,
         }[kind]
         if 0 <= (since := now - self.fired_at.get(kind, LONG_AGO)) < cooldown:
             return f"One like it fired {say_duration(since)} before, and the cooldown is {say_duration(cooldown)}."
@@ -177,13 +177,13 @@ class Bridge:
         events, self._bundle, self._bundled_at = tuple(self._bundle), [], NEVER
         if focused:
             for event in events:
-                self._end(event, now, Outcome.FOCUSED, "You were in deep focus by the time it was to fire.")
+                self._end(event, now, Handling.FOCUSED, "You were in deep focus by the time it was to fire.")
             return None
         company = f", and fired with {len(events) - 1} more" if len(events) > 1 else ""
         for event in events:
             self.fired_at[event.kind] = now
-            self._end(event, now, Outcome.FIRED, f"It passed every gate{company}.")
+            self._end(event, now, Handling.FIRED, f"It passed every gate{company}.")
         return Trigger(now, events)
 
-    def _end(self, event: AmbientEvent, now: float, outcome: Outcome, reason: str) -> None:
-        self.fates.append(Fate(now, event.kind, event.summary, outcome, reason))
+    def _end(self, event: AmbientEvent, now: float, outcome: Handling, reason: str) -> None:
+        self.fates.append(EventOutcome(now, event.kind, event.summary, outcome, reason))

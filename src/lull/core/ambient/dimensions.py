@@ -36,17 +36,17 @@ class Tempo(StrEnum):
     REFLECTIVE = "reflective"
 
 
-class Reading(NamedTuple):
+class Estimate(NamedTuple):
     value: str
     confidence: float
     explanation: str
     """A sentence. It names no window, app, meeting, network or location, so a model may read it."""
 
 
-class Picture(NamedTuple):
-    place: Reading
-    attention: Reading
-    energy: Reading
-    mobility: Reading
-    tempo: Reading
-    device_context: Reading
+class AmbientContext(NamedTuple):
+    place: Estimate
+    attention: Estimate
+    energy: Estimate
+    mobility: Estimate
+    tempo: Estimate
+    device_context: Estimate

@@ -23,7 +23,7 @@ class Trait(NamedTuple):
     source: str
 
 
-class Visit(NamedTuple):
+class PlaceVisit(NamedTuple):
     at: float
     place: str
 
@@ -34,7 +34,7 @@ class Knowledge:
         traits: Iterable[Trait] = (),
         places: Iterable[KnownPlace] = (),
         rhythm: Rhythm | None = None,
-        visits: Iterable[Visit] = (),
+        visits: Iterable[PlaceVisit] = (),
         forgotten: Iterable[str] = (),
     ) -> None:
         self.forgotten = set(forgotten)
@@ -59,7 +59,7 @@ class Knowledge:
     def visit(self, place: str, now: float) -> None:
         if place != self._place:
             self._place = place
-            self.visits.append(Visit(now, place))
+            self.visits.append(PlaceVisit(now, place))
             self.has_news = True
 
     def forget_period(self, start: float, end: float) -> None:

@@ -2,9 +2,9 @@
 
 from lull import limits
 from lull.core.ambient.activity import Stretch, Windows
-from lull.core.ambient.bridge import AmbientEvent, Bridge, Kind, Trigger
+from lull.core.ambient.bridge import AmbientEvent, Bridge, ChangeKind, Trigger
 from lull.core.ambient.devices import DeviceContext
-from lull.core.ambient.dimensions import Attention, Mobility, Picture, Place
+from lull.core.ambient.dimensions import AmbientContext, Attention, Mobility, Place
 from lull.core.ambient.inference import Evidence, infer
 from lull.core.ambient.knowledge import RHYTHM, Knowledge
 from lull.core.ambient.places import Fingerprint, KnownPlace
@@ -23,7 +23,7 @@ SIGNALS_SETTLE = 90.0
 """A laptop that wakes elsewhere first reports the network on which it was shut."""
 
 
-class Ambient:
+class AmbientModel:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.knowledge = Knowledge()
@@ -64,7 +64,7 @@ class Ambient:
     def start_session(self, now: float) -> None:
         """A cockpit connected. Going from page to page does that too, and is the same session."""
         if now - self._connected_at >= self.settings.bridge.resume_cooldown:
-            self.bridge.notice(AmbientEvent(Kind.SESSION_START, now, "You opened the cockpit."))
+            self.bridge.notice(AmbientEvent(ChangeKind.SESSION_START, now, "You opened the cockpit."))
             self._review_at = LONG_AGO
         self._connected_at = now
 
@@ -84,7 +84,7 @@ class Ambient:
             return None
         return self._review(situation, now)
 
-    def picture(self, now: float) -> Picture:
+    def picture(self, now: float) -> AmbientContext:
         return infer(self._evidence(now))
 
     def stretch(self, now: float) -> float:
@@ -105,7 +105,7 @@ class Ambient:
         bridge = self.bridge
         if situation.state is State.AWAY:
             bridge.lapse("You were away.", now)
-            bridge.accept(Kind.ATTENTION, Attention.AWAY, now)
+            bridge.accept(ChangeKind.ATTENTION, Attention.AWAY, now)
             self.deadline = self._review_at = NEVER
             return None
 
@@ -140,7 +140,7 @@ class Ambient:
         if present_at > self._present_at:
             if LONG_AGO < self._present_at < present_at - settings.resume_after:
                 summary = f"You are back after {say_duration(present_at - self._present_at)}."
-                self.bridge.notice(AmbientEvent(Kind.SESSION_RESUME, now, summary))
+                self.bridge.notice(AmbientEvent(ChangeKind.SESSION_RESUME, now, summary))
                 self._resumed_at = now
             self._present_at = present_at
         busy_at = now if situation.state is State.IN_MEETING else present_at
@@ -154,7 +154,7 @@ class Ambient:
                 self._moved_at = now
             self._whereabouts = fingerprint
 
-    def _learn(self, evidence: Evidence, picture: Picture, focused: bool) -> None:
+    def _learn(self, evidence: Evidence, picture: AmbientContext, focused: bool) -> None:
         now, device, knowledge = evidence.now, evidence.device, self.knowledge
         if self._input_at > self._counted_at and RHYTHM not in knowledge.forgotten:
             # A rate tells of the last minute. Without one, the minute had at least one interaction.
@@ -165,23 +165,23 @@ class Ambient:
         if not is_moving and now - self._resumed_at >= SIGNALS_SETTLE:
             knowledge.places.observe(device.fingerprint, device.name, focused, now, self.settings.ambient)
 
-    def _tell_bridge(self, evidence: Evidence, picture: Picture, focused: bool) -> None:
+    def _tell_bridge(self, evidence: Evidence, picture: AmbientContext, focused: bool) -> None:
         now, bridge, place = evidence.now, self.bridge, picture.place
         if place.value == Place.TRANSIT:
             self._moved_at = now
         # After an absence, the signs of a move may come a moment later than the user.
         if now - max(self._moved_at, self._resumed_at) < ARRIVING:
-            bridge.watch(Kind.PLACE, place, now)
+            bridge.watch(ChangeKind.PLACE, place, now)
         else:
-            bridge.accept(Kind.PLACE, place.value, now)
+            bridge.accept(ChangeKind.PLACE, place.value, now)
         if evidence.device.heard_at > LONG_AGO:
             self.knowledge.visit(place.value, now)
-        bridge.watch(Kind.ATTENTION, picture.attention, now)
-        bridge.watch(Kind.ENERGY, picture.energy, now)
+        bridge.watch(ChangeKind.ATTENTION, picture.attention, now)
+        bridge.watch(ChangeKind.ENERGY, picture.energy, now)
         # Most long stretches pass in deep focus, where the drop in energy is suppressed. This waits it out.
         tired = evidence.stretch >= self.settings.ambient.tired_after
-        if tired and not focused and bridge.is_open_to(Kind.LONG_STRETCH, now):
-            bridge.notice(AmbientEvent(Kind.LONG_STRETCH, now, picture.energy.explanation))
+        if tired and not focused and bridge.is_open_to(ChangeKind.LONG_STRETCH, now):
+            bridge.notice(AmbientEvent(ChangeKind.LONG_STRETCH, now, picture.energy.explanation))
 
     def _evidence(self, now: float) -> Evidence:
         return Evidence(

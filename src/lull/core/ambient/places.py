@@ -10,7 +10,7 @@ from functools import cached_property
 from hashlib import blake2s
 
 from lull import limits
-from lull.core.ambient.dimensions import Place, Reading
+from lull.core.ambient.dimensions import Estimate, Place
 from lull.settings.ambient import AmbientSettings
 from lull.text import count
 
@@ -106,10 +106,10 @@ class Places:
             return self._by_cell.get(fingerprint.cell)
         return place
 
-    def read(self, place: KnownPlace, settings: AmbientSettings, charging: bool | None = None) -> Reading | None:
+    def read(self, place: KnownPlace, settings: AmbientSettings, charging: bool | None = None) -> Estimate | None:
         """What the place is, or None while the evidence does not say."""
         if place.correction:
-            return Reading(place.correction, 1.0, "You said so.")
+            return Estimate(place.correction, 1.0, "You said so.")
         if place.observations < settings.learn_after:
             return None
         if _is_slept_at(place):
@@ -125,8 +125,8 @@ class Places:
         confidence = 0.65 + 0.3 * support / (support + 3)
         as_now, otherwise = (place.charging, place.on_battery) if charging else (place.on_battery, place.charging)
         if charging is not None and as_now * 9 < otherwise:
-            return Reading(label, confidence - 0.1, f"{why} The battery is not as it usually is here.")
-        return Reading(label, confidence, why)
+            return Estimate(label, confidence - 0.1, f"{why} The battery is not as it usually is here.")
+        return Estimate(label, confidence, why)
 
     def observe(
         self, fingerprint: Fingerprint, device: str, focused: bool, now: float, settings: AmbientSettings

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from lull.core.days import ONE_DAY, instant_on, local_date
-from lull.core.saved_state import Ledger
+from lull.core.saved_state import SavedState
 from lull.core.vocabulary import LONG_AGO, NEVER, CalendarEvent, EventKind
 from lull.settings.schema import Settings
 
@@ -13,9 +13,9 @@ CHANGEOVER_SECONDS = 60.0
 class Schedule:
     """`consult` fills the attributes below `events`, which hold until `deadline`."""
 
-    def __init__(self, settings: Settings, ledger: Ledger) -> None:
+    def __init__(self, settings: Settings, saved: SavedState) -> None:
         self.settings = settings
-        self.ledger = ledger
+        self.saved = saved
         self.events: tuple[CalendarEvent, ...] = ()
         self.meetings: list[CalendarEvent] = []
         self.last_meeting_end = LONG_AGO
@@ -28,14 +28,14 @@ class Schedule:
         self.deadline = LONG_AGO
 
     def end_meetings(self, chosen: Callable[[CalendarEvent], bool], now: float) -> None:
-        earlier = [times for times in self.ledger.ended_meetings if times[1] > now]
-        self.ledger.ended_meetings = earlier + [(m.start, m.end) for m in self.meetings if chosen(m)]
+        earlier = [times for times in self.saved.ended_meetings if times[1] > now]
+        self.saved.ended_meetings = earlier + [(m.start, m.end) for m in self.meetings if chosen(m)]
         self.invalidate()
 
     def consult(self, now: float) -> None:
         if now < self.deadline:
             return
-        ended = self.ledger.ended_meetings
+        ended = self.saved.ended_meetings
         events = [e for e in self.events if e.kind != EventKind.FREE and e.end > e.start]
         meetings = [e for e in events if e.kind == EventKind.MEETING and (e.start, e.end) not in ended]
         current = {e.kind: e for e in events if e.start <= now < e.end}

@@ -7,7 +7,7 @@ from lull.core.context.presence import Device, Presence
 from lull.core.context.schedule import Schedule
 from lull.core.context.work import Streak
 from lull.core.days import say_time
-from lull.core.saved_state import Ledger
+from lull.core.saved_state import SavedState
 from lull.core.vocabulary import LONG_AGO, NEVER, Situation, State
 from lull.settings.schema import Settings
 
@@ -21,16 +21,16 @@ MEETING_ENDED = "Your meeting has just ended."
 class Break(NamedTuple):
     reason: str
     until: float
-    present_clock: float
+    time_present: float
     """A break is a moment, so it serves only what was waiting by then."""
 
 
 class Context:
-    def __init__(self, settings: Settings, ledger: Ledger) -> None:
+    def __init__(self, settings: Settings, saved: SavedState) -> None:
         self.settings = settings
-        self.ledger = ledger
+        self.saved = saved
         self.presence = Presence(settings.states)
-        self.schedule = Schedule(settings, ledger)
+        self.schedule = Schedule(settings, saved)
         self.situation = Situation(State.AVAILABLE, "Lull is starting.", blind=True)
         self.latest_break = Break("", LONG_AGO, LONG_AGO)
         self.latest_hold = ("", LONG_AGO)
@@ -41,14 +41,14 @@ class Context:
         self._caller: Device | None = None
         self._dismissed_call = NEVER
 
-    def reconfigure(self, settings: Settings, ledger: Ledger) -> None:
+    def reconfigure(self, settings: Settings, saved: SavedState) -> None:
         self.settings = self.schedule.settings = settings
-        self.ledger = self.schedule.ledger = ledger
+        self.saved = self.schedule.saved = saved
         self.presence.settings = self._streak.settings = settings.states
         self.schedule.invalidate()
 
     def open_break(self, reason: str, now: float) -> None:
-        self.latest_break = Break(reason, now + BREAK_STAYS_OPEN, self.ledger.present_clock)
+        self.latest_break = Break(reason, now + BREAK_STAYS_OPEN, self.saved.time_present)
 
     def end_meeting(self, now: float) -> None:
         self.schedule.consult(now)
@@ -144,9 +144,9 @@ class Context:
         return "You are on a call." if self._caller else None
 
     def _block(self, now: float) -> str | None:
-        if now < self.ledger.block_until:
-            self.deadline = min(self.deadline, self.ledger.block_until)
-            return f"You are in a focus block until {self._say(self.ledger.block_until, now)}."
+        if now < self.saved.block_until:
+            self.deadline = min(self.deadline, self.saved.block_until)
+            return f"You are in a focus block until {self._say(self.saved.block_until, now)}."
         if self.schedule.focus:
             return f"Your calendar has focus time until {self._say(self.schedule.focus.end, now)}."
         return "Your desktop is set to do not disturb." if self.presence.do_not_disturb else None

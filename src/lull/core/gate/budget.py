@@ -1,25 +1,25 @@
 """The day's touchpoints."""
 
 from lull.core.days import ONE_DAY, instant_on, local_date
-from lull.core.saved_state import Ledger
+from lull.core.saved_state import SavedState
 from lull.core.vocabulary import LONG_AGO, Mode
 from lull.settings.schema import Settings
 
 
 class Budget:
-    def __init__(self, settings: Settings, ledger: Ledger) -> None:
+    def __init__(self, settings: Settings, saved: SavedState) -> None:
         self._settings = settings
-        self._ledger = ledger
+        self._saved = saved
         self.refills_at = LONG_AGO
 
     @property
     def allowance(self) -> int:
-        mode, budget = self._ledger.mode, self._settings.budget
+        mode, budget = self._saved.mode, self._settings.budget
         return budget.balanced if mode == Mode.BALANCED else budget.active if mode == Mode.ACTIVE else 0
 
     @property
     def left(self) -> int:
-        return max(0, self.allowance - self._ledger.spent)
+        return max(0, self.allowance - self._saved.spent)
 
     def advance(self, now: float) -> None:
         if now < self.refills_at:
@@ -30,5 +30,5 @@ class Budget:
             day -= ONE_DAY
         self.refills_at = instant_on(day + ONE_DAY, zone, starts)
         # Flying west repeats a day and refills nothing. A clock that was far ahead must not starve the user.
-        if self._ledger.budget_day - day.toordinal() not in (0, 1):
-            self._ledger.budget_day, self._ledger.spent = day.toordinal(), 0
+        if self._saved.budget_day - day.toordinal() not in (0, 1):
+            self._saved.budget_day, self._saved.spent = day.toordinal(), 0

@@ -3,12 +3,12 @@
 from lull.core.days import say_time
 from lull.core.draft import DEFAULT_SENDER
 from lull.core.gate.deadlines import Deadlines
-from lull.core.gate.feedback import Feedback, Topic
+from lull.core.gate.feedback import Feedback, Subject
 from lull.core.gate.folding import covers, strengthen
-from lull.core.gate.lanes import Traits
-from lull.core.gate.send_queue import Courier
+from lull.core.gate.lanes import LaneKey
+from lull.core.gate.send_queue import SendQueue
 from lull.core.requests import Submit
-from lull.core.saved_state import Ledger
+from lull.core.saved_state import SavedState
 from lull.core.step import Accepted, Change, Step
 from lull.core.ticket import Ticket, fingerprint
 from lull.core.vocabulary import LONG_AGO, Status
@@ -18,16 +18,16 @@ from lull.settings.schema import Settings
 _NO_RULE = SenderRule()
 
 
-class Holdings:
-    def __init__(self, settings: Settings, ledger: Ledger, feedback: Feedback, has_phone: bool) -> None:
+class HeldMessages:
+    def __init__(self, settings: Settings, saved: SavedState, feedback: Feedback, has_phone: bool) -> None:
         self.settings = settings
-        self.ledger = ledger
+        self.saved = saved
         self.feedback = feedback
         self.has_phone = has_phone
         self.held: dict[str, Ticket] = {}
         self.paging: dict[str, Ticket] = {}
-        self.to_screen = Courier()
-        self.to_phone = Courier()
+        self.to_screen = SendQueue()
+        self.to_phone = SendQueue()
         self.expiries = Deadlines()
         self._by_key: dict[tuple[str, str], Ticket] = {}
         self._by_text: dict[tuple[str, int], Ticket] = {}
@@ -43,11 +43,11 @@ class Holdings:
     def reconfigure(self, settings: Settings) -> None:
         """Sort everything into lanes again, as the rules for its sender may have changed."""
         self.settings = settings
-        for courier, tickets in ((self.to_screen, self.held), (self.to_phone, self.paging)):
+        for queue, tickets in ((self.to_screen, self.held), (self.to_phone, self.paging)):
             for ticket in tickets.values():
-                if ticket.id not in courier.carrying:
-                    courier.remove(ticket.id)
-                    self.queue(ticket, courier)
+                if ticket.id not in queue.carrying:
+                    queue.remove(ticket.id)
+                    self.queue(ticket, queue)
 
     def admit(self, request: Submit, step: Step) -> tuple[Ticket, str]:
         """The new ticket, and a note on how it was changed on the way in."""
@@ -107,7 +107,7 @@ class Holdings:
             after_mute = self._muted_until(ticket) + self.settings.gate.expiry
             if step.at < after_mute and not ticket.own_expiry:
                 self.expiries.set(id, after_mute)
-            elif self.ledger.starved and not ticket.own_expiry and not self.traits(ticket).is_free:
+            elif self.saved.budget_exhausted and not ticket.own_expiry and not self.traits(ticket).is_free:
                 self._reprieved.add(id)
             else:
                 self.end(id, Status.EXPIRED, "It expired before there was a good moment.", step)
@@ -117,12 +117,12 @@ class Holdings:
             self.expiries.set(id, now)
         self._reprieved.clear()
 
-    def queue(self, ticket: Ticket, courier: Courier, not_before: float = LONG_AGO) -> None:
+    def queue(self, ticket: Ticket, queue: SendQueue, not_before: float = LONG_AGO) -> None:
         until = max(not_before, ticket.not_before or LONG_AGO, self._muted_until(ticket))
         if until > LONG_AGO or ticket.after_meeting:
-            courier.backlog.park(ticket, self.traits(ticket), until if until > LONG_AGO else None)
+            queue.backlog.park(ticket, self.traits(ticket), until if until > LONG_AGO else None)
         else:
-            courier.backlog.add(ticket, self.traits(ticket))
+            queue.backlog.add(ticket, self.traits(ticket))
         if ticket.expires_at is not None:
             self.expiries.set(ticket.id, ticket.expires_at)
 
@@ -150,9 +150,9 @@ class Holdings:
         if self._pages.get(_subject(ticket)) is ticket:
             del self._pages[_subject(ticket)]
 
-    def traits(self, ticket: Ticket) -> Traits:
+    def traits(self, ticket: Ticket) -> LaneKey:
         rule = self.settings.senders.get(ticket.sender, _NO_RULE)
-        return Traits(
+        return LaneKey(
             ticket.urgency,
             requested=ticket.requested,
             scheduled=ticket.scheduled is not None,
@@ -188,7 +188,7 @@ class Holdings:
             draft.key,
             fingerprint(draft),
             created_at=sent_at,
-            waiting_since=self.ledger.present_clock + delay,
+            waiting_since=self.saved.time_present + delay,
             expires_at=None if draft.expires_in is None else sent_at + draft.expires_in,
             own_expiry=draft.expires_in is not None,
             max_wait=draft.max_wait,
@@ -204,7 +204,7 @@ class Holdings:
         if ticket.urgency != draft.urgency:
             return ticket, f"Your rule for its sender changed urgency {draft.urgency} to {ticket.urgency}. "
         may_be_quieted = ticket.urgency in (2, 3) and not (ticket.scheduled or ticket.reminder)
-        if may_be_quieted and (reason := self.feedback.quiets(Topic.of(sender, draft.key, ticket.id), now)):
+        if may_be_quieted and (reason := self.feedback.quiets(Subject.of(sender, draft.key, ticket.id), now)):
             ticket.urgency = rule.min_urgency
             return ticket, f"{reason} "
         return ticket, ""

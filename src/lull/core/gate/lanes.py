@@ -10,7 +10,7 @@ from lull.core.gate.deadlines import Deadlines
 from lull.core.ticket import Ticket
 
 
-class Traits(NamedTuple):
+class LaneKey(NamedTuple):
     urgency: int
     requested: bool = False
     scheduled: bool = False
@@ -35,7 +35,7 @@ class Traits(NamedTuple):
 
 
 class Lane:
-    def __init__(self, traits: Traits) -> None:
+    def __init__(self, traits: LaneKey) -> None:
         self.traits = traits
         self.tickets: dict[str, Ticket] = {}
         self.senders: Counter[str] = Counter()
@@ -58,23 +58,23 @@ class Lane:
         self.own_limits.discard(id)
 
 
-class Backlog:
+class Lanes:
     def __init__(self) -> None:
-        self.lanes: dict[Traits, Lane] = {}
+        self.lanes: dict[LaneKey, Lane] = {}
         self._lane_of: dict[str, Lane] = {}
-        self._parked: dict[str, tuple[Ticket, Traits]] = {}
-        self._after_meeting: dict[str, tuple[Ticket, Traits]] = {}
+        self._parked: dict[str, tuple[Ticket, LaneKey]] = {}
+        self._after_meeting: dict[str, tuple[Ticket, LaneKey]] = {}
         self.wakings = Deadlines()
 
     def lane_of(self, id: str) -> Lane | None:
         return self._lane_of.get(id)
 
-    def add(self, ticket: Ticket, traits: Traits) -> None:
+    def add(self, ticket: Ticket, traits: LaneKey) -> None:
         lane = self.lanes.get(traits) or self.lanes.setdefault(traits, Lane(traits))
         lane.add(ticket)
         self._lane_of[ticket.id] = lane
 
-    def park(self, ticket: Ticket, traits: Traits, until: float | None) -> None:
+    def park(self, ticket: Ticket, traits: LaneKey, until: float | None) -> None:
         """Keep it out of the lanes until a time or, with None, until the meeting is over."""
         if until is None:
             self._after_meeting[ticket.id] = (ticket, traits)
@@ -82,11 +82,11 @@ class Backlog:
             self._parked[ticket.id] = (ticket, traits)
             self.wakings.set(ticket.id, until)
 
-    def wake(self, now: float, present_clock: float, in_meeting: bool) -> None:
+    def wake(self, now: float, time_present: float, in_meeting: bool) -> None:
         for id in self.wakings.pop_due(now):
             ticket, traits = self._parked.pop(id)
             # A delayed message waits from its time on, which comes sooner on this clock if the user was away.
-            ticket.waiting_since = min(ticket.waiting_since, present_clock)
+            ticket.waiting_since = min(ticket.waiting_since, time_present)
             self.add(ticket, traits)
         while self._after_meeting and not in_meeting:
             self.add(*self._after_meeting.popitem()[1])

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from lull.core.gate.lanes import Backlog, Lane
-from lull.core.gate.rules import Action, Moment, Verdict, judge, why_sent
+from lull.core.gate.lanes import Lane, Lanes
+from lull.core.gate.rules import Action, GateInput, Ruling, judge, why_sent
 from lull.core.step import Delivery
 from lull.core.ticket import Ticket
 from lull.core.vocabulary import LONG_AGO, NEVER, State
@@ -15,9 +15,9 @@ class Bundle(NamedTuple):
     costs: bool
 
 
-class Courier:
+class SendQueue:
     def __init__(self) -> None:
-        self.backlog = Backlog()
+        self.backlog = Lanes()
         self.in_flight: dict[str, Delivery] = {}
         self.carrying: dict[str, str] = {}
         """The delivery that each message in flight is in."""
@@ -25,10 +25,10 @@ class Courier:
         self.deadline = NEVER
         self._last_alarm: dict[str, float] = {}
 
-    def is_ready(self, moment: Moment) -> bool:
+    def is_ready(self, moment: GateInput) -> bool:
         return not self.in_flight and moment.now >= self.last_delivery + moment.settings.spacing
 
-    def collect(self, moment: Moment, urgent_only: bool = False) -> Bundle | None:
+    def collect(self, moment: GateInput, urgent_only: bool = False) -> Bundle | None:
         """Take what should go now, with all that may ride along. Sets `deadline` for what stays."""
         lanes = [lane for lane in self.backlog.lanes.values() if lane.traits.is_urgent or not urgent_only]
         verdicts = [(lane, judge(lane, moment)) for lane in lanes]
@@ -36,7 +36,7 @@ class Courier:
         if not leaders:
             if moment.situation.state != State.AWAY:
                 due = min((verdict.due for _, verdict in verdicts), default=NEVER)
-                self.deadline = moment.now + due - moment.present_clock
+                self.deadline = moment.now + due - moment.time_present
             return None
         if not self.is_ready(moment) and not any(self._has_new_alarm(lane, moment) for lane, _ in leaders):
             self.deadline = NEVER if self.in_flight else self.last_delivery + moment.settings.spacing
@@ -47,10 +47,10 @@ class Courier:
         )
         return self._take([(lane, verdict) for lane, verdict in verdicts if verdict.action not in staying], moment)
 
-    def collect_everything(self, moment: Moment) -> Bundle | None:
+    def collect_everything(self, moment: GateInput) -> Bundle | None:
         if not self.backlog.lanes:
             return None
-        asked = Verdict(Action.GO, "You asked to see everything.")
+        asked = Ruling(Action.GO, "You asked to see everything.")
         return self._take([(lane, asked) for lane in self.backlog.lanes.values()], moment)._replace(costs=False)
 
     def send(self, delivery: Delivery) -> None:
@@ -73,11 +73,11 @@ class Courier:
         self.backlog.remove(id)
         self.carrying.pop(id, None)
 
-    def _has_new_alarm(self, lane: Lane, moment: Moment) -> bool:
+    def _has_new_alarm(self, lane: Lane, moment: GateInput) -> bool:
         a_minute_ago = moment.now - moment.settings.spacing
         return lane.traits.is_alarm and any(self._last_alarm.get(s, LONG_AGO) <= a_minute_ago for s in lane.senders)
 
-    def _take(self, verdicts: list[tuple[Lane, Verdict]], moment: Moment) -> Bundle:
+    def _take(self, verdicts: list[tuple[Lane, Ruling]], moment: GateInput) -> Bundle:
         lanes = [lane for lane, _ in verdicts]
         reasons = {
             ticket.id: why_sent(verdict, ticket, lane.traits, moment)

@@ -13,7 +13,7 @@ from lull.core.timing.fitted import FITTED
 from lull.core.timing.habits import Habits, Move
 from lull.core.timing.model import Signs
 from lull.core.timing.pace import DIAL, Pace, impatience
-from lull.core.timing.recent_work import Scene
+from lull.core.timing.recent_work import RecentWork
 from lull.core.timing.trail import SPAN, Mix, Trail, Window
 from lull.core.vocabulary import NEVER
 from lull.settings.timing import TimingSettings
@@ -36,9 +36,9 @@ class Seam(NamedTuple):
     unlearned_excess: Callable[[], float]
     """The same with nothing learned, so that learning never delays what is urgent."""
 
-    def opens(self, waited: float, patience: float, urgency: int) -> bool:
+    def opens(self, waited: float, timeout: float, urgency: int) -> bool:
         excess = min(self.excess, self.unlearned_excess()) if urgency >= 4 else self.excess
-        return excess < impatience(patience - waited)
+        return excess < impatience(timeout - waited)
 
 
 @dataclass(slots=True)
@@ -99,7 +99,7 @@ class SeamDetector:
     def look(self, now: float, wanted: bool) -> Seam | None:
         self.next_look = self._look_by = NEVER
         self._catch_up(now)
-        scene = self.trail.front and Scene(self.trail, self.trail.front, now)
+        scene = self.trail.front and RecentWork(self.trail, self.trail.front, now)
         if not scene or scene.is_settled:
             return None
         self.next_look = next((at for after in LOOKS if (at := self._switched_at + after) > now), NEVER)
@@ -136,7 +136,7 @@ class SeamDetector:
         self._lessons.clear()
         self._offered.clear()
 
-    def _risk(self, scene: Scene, habits: Habits) -> float:
+    def _risk(self, scene: RecentWork, habits: Habits) -> float:
         return CERTAIN if scene.is_plain_move(habits) else self.risk(scene.signs(habits))
 
     def _catch_up(self, now: float) -> None:

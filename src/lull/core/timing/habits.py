@@ -29,7 +29,7 @@ class Move(NamedTuple):
 
 
 @dataclass(slots=True)
-class Sequel:
+class NextApps:
     """Where the five minutes after switching to one app went, summed over `lessons`."""
 
     lessons: float = 0.0
@@ -37,7 +37,7 @@ class Sequel:
 
 
 @dataclass(slots=True)
-class Record:
+class SwitchStats:
     """One number, summed over `lessons`."""
 
     lessons: float = 0.0
@@ -51,20 +51,20 @@ class Record:
 
 
 Name = TypeVar("Name")
-Habit = TypeVar("Habit", Sequel, Record)
+Habit = TypeVar("Habit", NextApps, SwitchStats)
 
 
 @dataclass(slots=True)
 class Habits:
-    sequels: dict[str, Sequel] = field(default_factory=dict)
-    moves: dict[Move, Record] = field(default_factory=dict)
+    sequels: dict[str, NextApps] = field(default_factory=dict)
+    moves: dict[Move, SwitchStats] = field(default_factory=dict)
     """How often the earlier work went on."""
-    windows: dict[Window, Record] = field(default_factory=dict)
+    windows: dict[Window, SwitchStats] = field(default_factory=dict)
     """The share of the next five minutes that a window kept. It holds titles, so it is never stored."""
 
     def expected_overlap(self, app: str, shares: dict[str, float]) -> float:
         """How much of the last span's apps the next one should share, with `app` now in front."""
-        sequel = self.sequels.get(app) or Sequel()
+        sequel = self.sequels.get(app) or NextApps()
         overlap = 0.0
         for name, share in shares.items():
             assumed = GOES_BACK * share + (STAYS if name == app else 0.0)
@@ -97,10 +97,10 @@ class Habits:
     def learn(self, move: Move, window: Window, before: Mix, after: Mix) -> None:
         self.learn_move(move, went_on(before.overlap(after)))
         self._learn_sequel(move.app, after.apps)
-        _recall(self.windows, window, Record()).add(after.windows.get(window, 0.0) / SPAN)
+        _recall(self.windows, window, SwitchStats()).add(after.windows.get(window, 0.0) / SPAN)
 
     def learn_move(self, move: Move, outcome: float) -> None:
-        _recall(self.moves, move, Record()).add(outcome)
+        _recall(self.moves, move, SwitchStats()).add(outcome)
 
     def adopt(self, other: "Habits") -> None:
         _adopt(self.sequels, other.sequels)
@@ -117,7 +117,7 @@ class Habits:
         self.windows = {window: record for window, record in self.windows.items() if differs(window[0])}
 
     def _learn_sequel(self, app: str, seconds: dict[str, float]) -> None:
-        sequel = _recall(self.sequels, app, Sequel())
+        sequel = _recall(self.sequels, app, NextApps())
         shares = {name: share * MEMORY for name, share in sequel.shares.items()}
         for name, spent in seconds.items():
             shares[name] = shares.get(name, 0.0) + spent / SPAN

@@ -17,7 +17,7 @@ FEW_DETOURS = 0.1
 ROUNDING = 0.001
 
 
-class Scene:
+class RecentWork:
     """The work is the app that the last five minutes were mostly in. IDEs and terminals count as one."""
 
     def __init__(self, trail: Trail, front: Window, now: float) -> None:

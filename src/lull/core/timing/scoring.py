@@ -13,7 +13,7 @@ SETTLED = 0.4
 """Where the spans before and after a moment overlap this much, the work went on: a message there cut in."""
 
 
-class Outcome(NamedTuple):
+class DeliveryScore(NamedTuple):
     cut_in: bool
     cut_in_at_once: bool
     """Had it been shown on arrival, or on the user's return if they were gone."""
@@ -28,7 +28,7 @@ class Figures(NamedTuple):
     wait: float
 
 
-def summarise(outcomes: Sequence[Outcome]) -> Figures | None:
+def summarise(outcomes: Sequence[DeliveryScore]) -> Figures | None:
     return Figures(len(outcomes), *map(fmean, zip(*outcomes, strict=True))) if outcomes else None
 
 
@@ -37,7 +37,7 @@ def is_timed(ticket: Ticket) -> bool:
     return ticket.urgency >= 3 and not (ticket.scheduled or ticket.reminder)
 
 
-class Hindsight:
+class DeliveryScorer:
     def __init__(self, oldest_first: Sequence[Stay]) -> None:
         self._stays = oldest_first
         self._starts = [start for start, _, _ in oldest_first]
@@ -50,10 +50,10 @@ class Hindsight:
     def was_at_desk(self, moment: float) -> bool:
         return self._next_at_desk(moment) == moment < self._ends[-1]
 
-    def judge(self, arrived_at: float, delivered_at: float) -> Outcome:
+    def judge(self, arrived_at: float, delivered_at: float) -> DeliveryScore:
         seen_at, seen_at_once = self._next_at_desk(delivered_at), self._next_at_desk(arrived_at)
         wait = self._at_desk_until(seen_at) - self._at_desk_until(seen_at_once)
-        return Outcome(self.overlap(seen_at) >= SETTLED, self.overlap(seen_at_once) >= SETTLED, wait)
+        return DeliveryScore(self.overlap(seen_at) >= SETTLED, self.overlap(seen_at_once) >= SETTLED, wait)
 
     def _mix(self, start: float, end: float) -> Mix:
         stays = self._stays[bisect_right(self._ends, start) : bisect_left(self._starts, end)]

@@ -12,7 +12,7 @@ from lull.features.activitywatch.events import AFK, WINDOWS, Event, absences, ho
 from lull.settings.sources import ActivityWatchSettings
 from lull.system.http import request
 
-PATIENCE = 5.0
+TIMEOUT_SECONDS = 5.0
 STALE_AFTER = 60.0
 """Its watchers queue what they see for ten seconds or so. Much longer, and one has stopped."""
 AFK_AFTER = 180.0
@@ -74,7 +74,7 @@ class ActivityWatchServer:
     def _get(self, path: str, expected: type) -> Any:
         url = f"{self._api}/{path}"
         try:
-            _, status, body, _ = request(url, headers=self._headers, patience=PATIENCE)
+            _, status, body, _ = request(url, headers=self._headers, timeout=TIMEOUT_SECONDS)
         except LullError as error:
             raise LullError(f"ActivityWatch does not answer. Start it. If it is running: {error}") from error
         if status in (401, 403):

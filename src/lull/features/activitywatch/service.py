@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from lull.core.events import SensorFailed
 from lull.errors import LullError
-from lull.features.desktop.service import Desktop
+from lull.features.desktop.service import DesktopService
 from lull.runtime.hub import Hub
 from lull.settings.secrets import read_secret, write_secret
 
@@ -19,8 +19,8 @@ SECRET = "activitywatch"
 RETRY_AFTER = 20.0
 
 
-class ActivityWatch:
-    def __init__(self, hub: Hub, desktop: Desktop) -> None:
+class ActivityWatchService:
+    def __init__(self, hub: Hub, desktop: DesktopService) -> None:
         self._hub = hub
         self._desktop = desktop
         self._reporting = False

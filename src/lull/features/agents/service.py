@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from lull.client.reports import AGENT_NAMES, kept_reports, read_problem
 from lull.core.draft import Draft, Name, Text
-from lull.features.agents.store import Run, RunState, find_run, forget_runs, runs_since, save_run
+from lull.features.agents.store import AgentRun, RunState, find_run, forget_runs, runs_since, save_run
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
 from lull.settings.fields import DAY, MINUTE, explain
@@ -40,7 +40,7 @@ ANSWERED = "You answered the agent, so it no longer needs you."
 _WITHDRAWN_AS = {"closed": "You closed the agent's session.", "exited": "The agent's session ended."}
 
 
-class Report(BaseModel):
+class AgentReport(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
     agent: Name = Field(description="The program, such as claude-code. It is the sender, unless the token has one.")
@@ -51,16 +51,16 @@ class Report(BaseModel):
     at: Annotated[float, Field(ge=0, le=2**40)] | None = Field(None, description="Unix time, to tell a late report.")
 
 
-class Agents:
+class AgentService:
     def __init__(self, hub: Hub, inbox: Inbox) -> None:
         self._hub = hub
         self._inbox = inbox
         self._one_at_a_time = asyncio.Lock()
 
-    def runs(self) -> list[Run]:
+    def runs(self) -> list[AgentRun]:
         return runs_since(self._hub.db, self._hub.now() - LISTED_FOR, MOST_LISTED)
 
-    async def hear(self, report: Report, sender: str, was_kept: bool = False) -> None:
+    async def hear(self, report: AgentReport, sender: str, was_kept: bool = False) -> None:
         hub = self._hub
         async with self._one_at_a_time:
             before = find_run(hub.db, sender, report.run)
@@ -74,7 +74,7 @@ class Agents:
                 message_id = (await self._inbox.submit(_draft(report, sender, project), sent_at=sent_at)).id
             earlier = (id for id in ids_with_key(hub.db, sender, report.run) if id != message_id)
             await self._inbox.withdraw(*earlier, reason=_WITHDRAWN_AS.get(report.event, ANSWERED))
-            run = Run(sender, report.run, report.agent, project, state, hub.now(), report.at or 0.0, message_id)
+            run = AgentRun(sender, report.run, report.agent, project, state, hub.now(), report.at or 0.0, message_id)
             save_run(hub.db, run)
             hub.announce("agents")
 
@@ -94,7 +94,7 @@ class Agents:
     async def _hear_kept_reports(self) -> None:
         for path, data in kept_reports(self._hub.home):
             try:
-                report = Report.model_validate_json(data)
+                report = AgentReport.model_validate_json(data)
             except ValidationError as error:
                 aside = path.replace(path.with_suffix(".refused"))
                 self._hub.health.problem("Outbox", f"An agent's report was refused ({explain(error)}). See {aside}.")
@@ -103,7 +103,7 @@ class Agents:
                 path.unlink(missing_ok=True)
 
 
-def _draft(report: Report, sender: str, project: str) -> Draft:
+def _draft(report: AgentReport, sender: str, project: str) -> Draft:
     is_blocked = report.event == "blocked"
     who = AGENT_NAMES.get(report.agent, report.agent) + (f" in {project}" if project else "")
     text = (report.text or "").strip()

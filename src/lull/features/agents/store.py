@@ -7,7 +7,7 @@ from lull.store.database import Database
 RunState = Literal["running", "blocked", "finished"]
 
 
-class Run(NamedTuple):
+class AgentRun(NamedTuple):
     sender: str
     run: str
     agent: str
@@ -18,19 +18,19 @@ class Run(NamedTuple):
     message_id: str | None
 
 
-def find_run(db: Database, sender: str, run: str) -> Run | None:
+def find_run(db: Database, sender: str, run: str) -> AgentRun | None:
     row = db.one("SELECT * FROM agent_runs WHERE sender = ? AND run = ?", (sender, run))
-    return None if row is None else Run(*row)
+    return None if row is None else AgentRun(*row)
 
 
-def save_run(db: Database, run: Run) -> None:
+def save_run(db: Database, run: AgentRun) -> None:
     db.execute("INSERT OR REPLACE INTO agent_runs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", run)
 
 
-def runs_since(db: Database, start: float, limit: int) -> list[Run]:
+def runs_since(db: Database, start: float, limit: int) -> list[AgentRun]:
     """Those that wait for the user first, and then the latest."""
     sql = "SELECT * FROM agent_runs WHERE since >= ? ORDER BY state != 'blocked', since DESC, reported_at DESC LIMIT ?"
-    return [Run(*row) for row in db.query(sql, (start, limit))]
+    return [AgentRun(*row) for row in db.query(sql, (start, limit))]
 
 
 def forget_runs(db: Database, start: float, end: float) -> None:

@@ -3,8 +3,8 @@
 import asyncio
 from enum import StrEnum
 
-from lull.core.ambient.bridge import Fate, Kind, Trigger
-from lull.core.ambient.dimensions import Picture, Place
+from lull.core.ambient.bridge import ChangeKind, EventOutcome, Trigger
+from lull.core.ambient.dimensions import AmbientContext, Place
 from lull.core.ambient.knowledge import Knowledge
 from lull.core.ambient.places import KnownPlace
 from lull.core.ambient.rhythm import Rhythm
@@ -31,7 +31,7 @@ class Pattern(StrEnum):
     EVENTS = "events"
 
 
-class Awareness:
+class AmbientService:
     def __init__(self, hub: Hub, inbox: Inbox) -> None:
         self._hub = hub
         self._inbox = inbox
@@ -53,7 +53,7 @@ class Awareness:
     def knowledge(self) -> Knowledge:
         return self._ambient.knowledge
 
-    def picture(self) -> Picture:
+    def picture(self) -> AmbientContext:
         return self._ambient.picture(self._hub.now())
 
     def dimensions(self) -> dict[str, dict[str, object]]:
@@ -65,9 +65,9 @@ class Awareness:
     def here(self) -> KnownPlace | None:
         return self.knowledge.places.find(self._ambient.device.fingerprint)
 
-    def recent_events(self, limit: int) -> list[Fate]:
+    def recent_events(self, limit: int) -> list[EventOutcome]:
         """Newest first."""
-        return [*reversed(self._ambient.bridge.fates), *store.recent_fates(self._hub.db, limit)][:limit]
+        return [*reversed(self._ambient.bridge.fates), *store.recent_outcomes(self._hub.db, limit)][:limit]
 
     def connected(self) -> None:
         self._ambient.start_session(self._hub.now())
@@ -123,7 +123,7 @@ class Awareness:
 
     def _forget_events(self, start: float, end: float) -> None:
         self._save()
-        store.forget_fates(self._hub.db, start, end)
+        store.forget_outcomes(self._hub.db, start, end)
 
     def _edited(self) -> None:
         hub = self._hub
@@ -151,7 +151,11 @@ class Awareness:
 
     def _act_on(self, trigger: Trigger) -> None:
         hub, settings = self._hub, self._hub.settings
-        if trigger.has(Kind.LONG_STRETCH) and settings.ambient.propose_pause and hub.engine.ledger.mode == Mode.ACTIVE:
+        if (
+            trigger.has(ChangeKind.LONG_STRETCH)
+            and settings.ambient.propose_pause
+            and hub.engine.saved.mode == Mode.ACTIVE
+        ):
             stretch = say_duration(self._ambient.stretch(trigger.at))
             draft = Draft(
                 title="Time for a pause?",
@@ -172,7 +176,7 @@ class Awareness:
         self.knowledge.prune(horizon)
         with hub.db.transaction():
             store.save_knowledge(hub.db, self.knowledge)
-            store.record_fates(hub.db, fates)
-            store.forget_fates(hub.db, LONG_AGO, horizon)
+            store.record_outcomes(hub.db, fates)
+            store.forget_outcomes(hub.db, LONG_AGO, horizon)
         fates.clear()
         self.knowledge.has_news = False

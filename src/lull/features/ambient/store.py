@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, fields
 
-from lull.core.ambient.bridge import Fate, Outcome
-from lull.core.ambient.knowledge import Knowledge, Trait, Visit
+from lull.core.ambient.bridge import EventOutcome, Handling
+from lull.core.ambient.knowledge import Knowledge, PlaceVisit, Trait
 from lull.core.ambient.places import KnownPlace
 from lull.core.ambient.rhythm import Rhythm
 from lull.store.database import Database, Parameters
@@ -20,7 +20,7 @@ def load_knowledge(db: Database) -> Knowledge:
         (Trait(**row) for row in db.query("SELECT * FROM traits ORDER BY key")),
         (KnownPlace(**row) for row in db.query("SELECT * FROM place_fingerprints")),
         Rhythm(**read_value(db, "rhythm") or {}),
-        (Visit(**row) for row in db.query("SELECT * FROM place_visits ORDER BY rowid")),
+        (PlaceVisit(**row) for row in db.query("SELECT * FROM place_visits ORDER BY rowid")),
         (row["key"] for row in db.query("SELECT key FROM forgotten")),
     )
 
@@ -31,29 +31,29 @@ def save_knowledge(db: Database, knowledge: Knowledge) -> None:
     with db.transaction():
         _replace(db, "traits", Trait._fields, knowledge.traits.values())
         _replace(db, "place_fingerprints", _PLACE_COLUMNS, map(astuple, knowledge.places.known.values()))
-        _replace(db, "place_visits", Visit._fields, knowledge.visits)
+        _replace(db, "place_visits", PlaceVisit._fields, knowledge.visits)
         _replace(db, "forgotten", ["key"], ([key] for key in knowledge.forgotten))
         write_value(db, "rhythm", {"counts": rhythm.counts, "days": rhythm.days, "last_day": rhythm.last_day})
 
 
-def record_fates(db: Database, fates: Iterable[Fate]) -> None:
+def record_outcomes(db: Database, fates: Iterable[EventOutcome]) -> None:
     with db.transaction():
-        _insert(db, "bridge_events", Fate._fields, fates)
+        _insert(db, "bridge_events", EventOutcome._fields, fates)
         db.execute("DELETE FROM bridge_events WHERE id <= last_insert_rowid() - ?", (KEPT_FATES,))
 
 
-def recent_fates(db: Database, limit: int) -> list[Fate]:
+def recent_outcomes(db: Database, limit: int) -> list[EventOutcome]:
     """Newest first."""
     sql = "SELECT at, kind, summary, outcome, reason FROM bridge_events ORDER BY id DESC LIMIT ?"
-    return [Fate(**row) for row in db.query(sql, (limit,))]
+    return [EventOutcome(**row) for row in db.query(sql, (limit,))]
 
 
 def last_fired(db: Database) -> dict[str, float]:
     sql = "SELECT kind, max(at) FROM bridge_events WHERE outcome = ? GROUP BY kind"
-    return {row[0]: row[1] for row in db.query(sql, (Outcome.FIRED,))}
+    return {row[0]: row[1] for row in db.query(sql, (Handling.FIRED,))}
 
 
-def forget_fates(db: Database, start: float, end: float) -> None:
+def forget_outcomes(db: Database, start: float, end: float) -> None:
     db.execute("DELETE FROM bridge_events WHERE at >= ? AND at < ?", (start, end))
 
 

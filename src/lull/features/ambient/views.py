@@ -5,25 +5,25 @@ from typing import Any
 from lull.core.ambient.knowledge import RHYTHM
 from lull.core.ambient.places import KnownPlace
 from lull.core.days import iso
-from lull.features.ambient.service import Awareness, Pattern
+from lull.features.ambient.service import AmbientService, Pattern
 from lull.settings.schema import Settings
 from lull.text import count, shorten
 
 SHOWN_EVENTS = 30
 
 
-def describe_traits(awareness: Awareness) -> list[dict[str, Any]]:
-    return [trait._asdict() for trait in awareness.knowledge.traits.values()]
+def describe_traits(ambient: AmbientService) -> list[dict[str, Any]]:
+    return [trait._asdict() for trait in ambient.knowledge.traits.values()]
 
 
-def describe_knowledge(awareness: Awareness, settings: Settings) -> dict[str, Any]:
-    knowledge, zone = awareness.knowledge, settings.zone
-    rhythm, here = knowledge.rhythm, awareness.here()
+def describe_knowledge(ambient: AmbientService, settings: Settings) -> dict[str, Any]:
+    knowledge, zone = ambient.knowledge, settings.zone
+    rhythm, here = knowledge.rhythm, ambient.here()
     places = sorted(knowledge.places.known.values(), key=lambda place: (place is not here, -place.observations))
     return {
-        "ambient": awareness.dimensions(),
-        "traits": describe_traits(awareness),
-        "places": [{**_describe_place(place, awareness, settings), "here": place is here} for place in places],
+        "ambient": ambient.dimensions(),
+        "traits": describe_traits(ambient),
+        "places": [{**_describe_place(place, ambient, settings), "here": place is here} for place in places],
         "patterns": {
             Pattern.HOURLY_INTERACTIONS: {
                 "counts": [[round(interactions) for interactions in hours] for hours in rhythm.counts],
@@ -33,15 +33,15 @@ def describe_knowledge(awareness: Awareness, settings: Settings) -> dict[str, An
             },
             Pattern.RECENT_PLACES: [{"at": iso(at, zone), "place": place} for at, place in reversed(knowledge.visits)],
             Pattern.EVENTS: [
-                {**fate._asdict(), "at": iso(fate.at, zone)} for fate in awareness.recent_events(SHOWN_EVENTS)
+                {**fate._asdict(), "at": iso(fate.at, zone)} for fate in ambient.recent_events(SHOWN_EVENTS)
             ],
         },
         "has_forgotten": bool(knowledge.forgotten),
     }
 
 
-def _describe_place(place: KnownPlace, awareness: Awareness, settings: Settings) -> dict[str, Any]:
-    reading = awareness.knowledge.places.read(place, settings.ambient)
+def _describe_place(place: KnownPlace, ambient: AmbientService, settings: Settings) -> dict[str, Any]:
+    reading = ambient.knowledge.places.read(place, settings.ambient)
     if reading:
         explanation = reading.explanation
     elif place.observations < (needed := settings.ambient.learn_after):

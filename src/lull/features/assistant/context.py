@@ -14,7 +14,7 @@ Json = dict[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
-class Scene:
+class PresentState:
     situation: Situation
     mode: Mode
     budget_left: int
@@ -41,7 +41,7 @@ class GoalBook(Protocol):
     def log(self, id: int, amount: float, /) -> Json: ...
 
 
-class Surroundings(Protocol):
+class AssistantContext(Protocol):
     @property
     def goals(self) -> GoalBook: ...
 
@@ -56,7 +56,7 @@ class Surroundings(Protocol):
 
     def now(self) -> float: ...
 
-    def scene(self) -> Scene: ...
+    def scene(self) -> PresentState: ...
 
     def events(self, start: float, end: float) -> Sequence[CalendarEvent]: ...
 

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from lull.core.days import local_date, say_time, time_of_day
 from lull.core.vocabulary import CalendarEvent, State
-from lull.features.assistant.context import Json, Scene, Surroundings
+from lull.features.assistant.context import AssistantContext, Json, PresentState
 from lull.features.assistant.llm.disclosure import Private
 from lull.features.assistant.soul import read_soul
 from lull.settings.fields import DAY, HOUR
@@ -25,7 +25,7 @@ DIMENSION_TOPICS: dict[str, tuple[Topic, ...]] = {
 }
 
 
-def is_absent(scene: Scene, now: float) -> bool:
+def is_absent(scene: PresentState, now: float) -> bool:
     """Without a sensor Lull never sees the user leave, so a day without a word counts too, or an hour at night."""
     situation = scene.situation
     if situation.state is State.AWAY:
@@ -35,11 +35,11 @@ def is_absent(scene: Scene, now: float) -> bool:
     return situation.desk is None and situation.state is not State.AVAILABLE
 
 
-def describe_soul(around: Surroundings) -> str:
+def describe_soul(around: AssistantContext) -> str:
     return read_soul(around.home).strip()[:SOUL_CHARS]
 
 
-def describe_scene(around: Surroundings) -> Json:
+def describe_scene(around: AssistantContext) -> Json:
     scene, now = around.scene(), around.now()
     situation = scene.situation
     moment = datetime.fromtimestamp(now, around.settings.zone)
@@ -61,7 +61,7 @@ def describe_scene(around: Surroundings) -> Json:
     }
 
 
-def describe_event(around: Surroundings, event: CalendarEvent) -> Json:
+def describe_event(around: AssistantContext, event: CalendarEvent) -> Json:
     now, zone = around.now(), around.settings.zone
     if event.all_day:
         when = f"all day from {local_date(event.start, zone)} to {local_date(event.end - 1, zone)}"

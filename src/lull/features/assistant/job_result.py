@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lull.core.draft import Draft
 
 
-class Outcome(NamedTuple):
+class ModelJobResult(NamedTuple):
     drafts: Sequence[Draft]
     """Proposals for the gate."""
     result: str

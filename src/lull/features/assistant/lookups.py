@@ -1,7 +1,7 @@
 """The read-only tools that both the strategist and chat are given."""
 
 from lull.errors import NotFound
-from lull.features.assistant.context import Json, Surroundings
+from lull.features.assistant.context import AssistantContext, Json
 from lull.features.assistant.llm.tools import Tool
 from lull.features.assistant.soul import read_soul
 from lull.text import shorten
@@ -14,20 +14,20 @@ _PRESSING = ("overdue", "behind", "stalled", "on_track", "done")
 _BRIEF = ("id", "level", "start_date", "due_date", "progress", "target", "unit", "status", "pace")
 
 
-def pressing_goals(around: Surroundings, limit: int) -> list[Json]:
+def pressing_goals(around: AssistantContext, limit: int) -> list[Json]:
     goals = [goal for goal in around.goals.views() if goal["status"] != "dropped"]
     goals.sort(key=lambda goal: (goal["status"] != "active", _PRESSING.index(goal["pace"]), goal["due_date"] or "~"))
     return [{"title": shorten(goal["title"], 100), **{key: goal[key] for key in _BRIEF}} for goal in goals[:limit]]
 
 
-def find_goal(around: Surroundings, goal_id: object) -> Json:
+def find_goal(around: AssistantContext, goal_id: object) -> Json:
     for goal in around.goals.views():
         if str(goal["id"]) == str(goal_id):
             return goal
     raise NotFound("No goal has that goal_id")
 
 
-def lookups(around: Surroundings) -> list[Tool]:
+def lookups(around: AssistantContext) -> list[Tool]:
     def progress(arguments: Json) -> object:
         if arguments.get("goal_id") is None:
             return pressing_goals(around, GOALS_IN_TOOL)

@@ -4,14 +4,14 @@ import re
 from collections.abc import Mapping
 from typing import Literal
 
-from lull.features.assistant.context import Surroundings
+from lull.features.assistant.context import AssistantContext
 from lull.features.assistant.describe import describe_soul
 from lull.features.assistant.llm.client import ModelClient
 from lull.features.assistant.llm.disclosure import DATA_RULE
 from lull.features.assistant.llm.requests import Request, prompt
 from lull.text import shorten
 
-Report = Literal["briefing", "review", "goals"]
+NarrativeKind = Literal["briefing", "review", "goals"]
 
 MOST_SENTENCES = 4
 MOST_CHARS = 700
@@ -35,7 +35,7 @@ _RETELLS_THE_CALENDAR = re.compile(
 
 
 async def narrate(
-    around: Surroundings, model: ModelClient, report: Report, facts: Mapping[str, object], asked: bool
+    around: AssistantContext, model: ModelClient, report: NarrativeKind, facts: Mapping[str, object], asked: bool
 ) -> str | None:
     disclosure = model.disclosure()
     material = disclosure.quote({"soul": describe_soul(around), "facts": facts})

@@ -14,8 +14,8 @@ from lull.features.assistant.chat import store as chat
 from lull.features.assistant.chat.conversation import Conversation
 from lull.features.assistant.chat.goal_changes import GoalChanges
 from lull.features.assistant.describe import is_absent
-from lull.features.assistant.job_result import Outcome
-from lull.features.assistant.live_context import LiveSurroundings
+from lull.features.assistant.job_result import ModelJobResult
+from lull.features.assistant.live_context import LiveContext
 from lull.features.assistant.llm import store as model_calls
 from lull.features.assistant.llm.client import NO_MODEL, ModelClient
 from lull.features.assistant.llm.failures import ModelError, NotCalled
@@ -26,7 +26,7 @@ from lull.features.assistant.memory.store import Memory
 from lull.features.assistant.soul import name_in, read_soul
 from lull.features.assistant.strategist import store as strategist
 from lull.features.assistant.strategist.thinking import think
-from lull.features.status.service import Picture
+from lull.features.status.service import StatusService
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
 from lull.settings.fields import DAY, HOUR
@@ -34,11 +34,11 @@ from lull.settings.fields import DAY, HOUR
 COUNTS_KEPT = 366 * DAY
 
 
-class Mind:
-    def __init__(self, hub: Hub, inbox: Inbox, picture: Picture) -> None:
+class Assistant:
+    def __init__(self, hub: Hub, inbox: Inbox, status: StatusService) -> None:
         self._hub = hub
         self._inbox = inbox
-        self._around = around = LiveSurroundings(picture)
+        self._around = around = LiveContext(status)
         self._busy: set[str] = set()
         self.model = ModelClient(around, self._show_health)
         self.recall = recall.Recall(around, self.model, partial(self._notice, "Recall"))
@@ -57,15 +57,17 @@ class Mind:
             self._show_health()
             await asyncio.sleep(HOUR)
 
-    async def strategist_tick(self, asked: bool = False, trigger: Trigger | None = None) -> Outcome:
+    async def strategist_tick(self, asked: bool = False, trigger: Trigger | None = None) -> ModelJobResult:
         return await self._job("strategist", partial(think, self._around, self.model, asked, trigger))
 
-    async def consolidate(self, asked: bool = False) -> Outcome:
+    async def consolidate(self, asked: bool = False) -> ModelJobResult:
         outcome = await self._job("memory", partial(consolidation.consolidate, self._around, self.model, asked))
         self._hub.announce("memories")
         return outcome
 
-    async def narrate(self, report: narrative.Report, facts: Mapping[str, object], asked: bool = False) -> str | None:
+    async def narrate(
+        self, report: narrative.NarrativeKind, facts: Mapping[str, object], asked: bool = False
+    ) -> str | None:
         if not self.has_model or (not asked and is_absent(self._around.scene(), self._hub.now())):
             return None
         with suppress(ModelError):  # It stands as a notice and in the log, and the report does without.
@@ -130,16 +132,16 @@ class Mind:
             chat.forget_messages(db, LONG_AGO, now - settings.memory.keep_chat)
             strategist.forget_advice(db, LONG_AGO, now - settings.strategist.cooldown)
 
-    async def _job(self, name: str, work: Callable[[], Awaitable[Outcome]]) -> Outcome:
+    async def _job(self, name: str, work: Callable[[], Awaitable[ModelJobResult]]) -> ModelJobResult:
         if not self.has_model:
-            return Outcome([], "No model is set up")
+            return ModelJobResult([], "No model is set up")
         if name in self._busy:
-            return Outcome([], "The last run is still waiting for the model")
+            return ModelJobResult([], "The last run is still waiting for the model")
         self._busy.add(name)
         try:
             return await work()
         except LullError as error:
-            return Outcome([], str(error), failed=not isinstance(error, NotCalled))
+            return ModelJobResult([], str(error), failed=not isinstance(error, NotCalled))
         finally:
             self._busy.discard(name)
             self._show_health()

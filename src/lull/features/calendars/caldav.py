@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element
 from lull import limits
 from lull.errors import BadInput, LullError
 from lull.features.calendars.ics import read_ics
-from lull.features.calendars.reading import Query, Reading, too_large
+from lull.features.calendars.reading import CalendarReading, Query, too_large
 from lull.features.calendars.times import DAY, wall_in_utc
 from lull.system.http import basic, follow, request, require_encryption, same_site
 
@@ -48,7 +48,7 @@ class _Resource(NamedTuple):
         return holds_events and not self.has("c:schedule-calendar-transp/c:transparent")
 
 
-def read_caldav(url: str, username: str, password: str, query: Query) -> Reading:
+def read_caldav(url: str, username: str, password: str, query: Query) -> CalendarReading:
     require_encryption(url)
     server = _Server(url, basic(username, password))
     # A day's margin, as the server places all-day events in a zone of its own choosing.

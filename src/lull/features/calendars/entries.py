@@ -10,7 +10,7 @@ from lull.core.vocabulary import Attendance, EventKind
 from lull.errors import BadInput
 from lull.features.calendars.meaning import is_called_off, join_url, says_away
 from lull.features.calendars.syntax import Component, Property
-from lull.features.calendars.times import Length, Moment, Period, first_period, moment, parse_length, periods_in
+from lull.features.calendars.times import CalendarTime, Length, Period, first_period, moment, parse_length, periods_in
 
 _CONFERENCE = (
     "CONFERENCE",
@@ -27,25 +27,25 @@ Version = tuple[int, str]
 
 
 @dataclass(slots=True)
-class Entry:
+class EventEntry:
     uid: str
     version: Version
     title: str
-    start: Moment
-    end: Moment | Length | None
+    start: CalendarTime
+    end: CalendarTime | Length | None
     shown_as: EventKind
     attendance: Attendance
     is_anothers: bool
     cancelled: bool
     join_url: str | None
-    replaces: Moment | None
+    replaces: CalendarTime | None
     """The occurrence of its series that this one stands in for."""
     and_later: bool = False
     """Its changes hold for all that follow, too."""
     rules: tuple[str, ...] = ()
     excluding_rules: tuple[str, ...] = ()
     added: tuple[Period, ...] = ()
-    removed: tuple[Moment, ...] = ()
+    removed: tuple[CalendarTime, ...] = ()
     doubts: tuple[str, ...] = ()
 
 
@@ -55,12 +55,12 @@ def version_of(event: Component) -> Version:
     return int(sequence) if sequence.isdecimal() and len(sequence) < 19 else 0, sys.intern(changed)
 
 
-def read_entry(event: Component, me: tuple[str, ...]) -> Entry:
+def read_entry(event: Component, me: tuple[str, ...]) -> EventEntry:
     replaces = moment(event, "RECURRENCE-ID")
     start, end = _times(event, replaces)
     title = event.text("SUMMARY")[: limits.TITLE_CHARS]
     attendance = _attendance(event, me)
-    entry = Entry(
+    entry = EventEntry(
         uid=event.text("UID"),
         version=version_of(event),
         title=title,
@@ -99,16 +99,18 @@ def _readable_periods(event: Component, name: str, doubts: list[str]) -> list[Pe
     return found
 
 
-def _times(event: Component, replaces: Moment | None) -> tuple[Moment, Moment | Length | None]:
+def _times(event: Component, replaces: CalendarTime | None) -> tuple[CalendarTime, CalendarTime | Length | None]:
     start, end = first_period(event, "DTSTART") or (replaces, None)
     if start is None:
         raise BadInput("it has no start")
     duration = event.value("DURATION")
     end = moment(event, "DTEND") or (parse_length(duration) if duration else end)
     all_day = event.value("X-MICROSOFT-CDO-ALLDAYEVENT") or event.value("X-MICROSOFT-MSNCALENDAR-ALLDAYEVENT")
-    if all_day.upper() != "TRUE" or (isinstance(end, Moment) and timedelta() < end.wall - start.wall < _SHORTEST_DAY):
+    if all_day.upper() != "TRUE" or (
+        isinstance(end, CalendarTime) and timedelta() < end.wall - start.wall < _SHORTEST_DAY
+    ):
         return start, end
-    return _as_date(start), _as_date(end) if isinstance(end, Moment) and end.zone == "UTC" else end
+    return _as_date(start), _as_date(end) if isinstance(end, CalendarTime) and end.zone == "UTC" else end
 
 
 def _link(event: Component) -> str | None:
@@ -120,8 +122,8 @@ def _link(event: Component) -> str | None:
     return join_url(conference, event.text("LOCATION"), notes)
 
 
-def _as_date(when: Moment) -> Moment:
-    return Moment(datetime.combine(when.day_meant, time()), is_date=True)
+def _as_date(when: CalendarTime) -> CalendarTime:
+    return CalendarTime(datetime.combine(when.day_meant, time()), is_date=True)
 
 
 def _shown_as(event: Component) -> EventKind:

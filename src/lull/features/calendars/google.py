@@ -12,7 +12,7 @@ from lull.core.vocabulary import Attendance, CalendarEvent, EventKind
 from lull.errors import LullError
 from lull.features.calendars.google_consent import Grant, json_of
 from lull.features.calendars.meaning import fills_a_day, is_called_off, join_url, kind_of
-from lull.features.calendars.reading import Occurrence, Query, Reading, too_large
+from lull.features.calendars.reading import CalendarReading, Occurrence, Query, too_large
 from lull.system.http import Response, request, require_encryption
 from lull.text import printable, shorten
 
@@ -28,7 +28,7 @@ _TYPES = {
 }
 
 
-def read_google(calendar: str, grant: Grant, query: Query) -> Reading:
+def read_google(calendar: str, grant: Grant, query: Query) -> CalendarReading:
     """`calendar` is an id such as `primary`, or a calendar's whole address in the API."""
     url = calendar if "://" in calendar else CALENDARS + quote(calendar or "primary", safe="")
     require_encryption(url)
@@ -39,7 +39,7 @@ def read_google(calendar: str, grant: Grant, query: Query) -> Reading:
         "timeMin": datetime.fromtimestamp(query.start - 86400, UTC).isoformat(),
         "timeMax": datetime.fromtimestamp(query.end + 86400, UTC).isoformat(),
     }
-    reading = Reading()
+    reading = CalendarReading()
     for _ in range(_MOST_PAGES):
         page = session.get(f"{url}/events?{urlencode(parameters)}")
         for item in page.get("items", ()):
@@ -85,7 +85,7 @@ def _is_passing(response: Response) -> bool:
     return rate_limited or response.status == 429 or response.status >= 500
 
 
-def _add(reading: Reading, item: dict[str, Any], query: Query) -> None:
+def _add(reading: CalendarReading, item: dict[str, Any], query: Query) -> None:
     title = printable(item.get("summary") or "").strip()[: limits.TITLE_CHARS]
     if item.get("status") == "cancelled" or is_called_off(title):
         return

@@ -17,14 +17,14 @@ SCOPE = "https://www.googleapis.com/auth/calendar.events.readonly"
 CONSENT_SECONDS = 300
 
 
-class Client(NamedTuple):
+class OAuthClient(NamedTuple):
     client_id: str
     client_secret: str
     auth_uri: str
     token_uri: str
 
     @classmethod
-    def from_download(cls, text: str) -> "Client":
+    def from_download(cls, text: str) -> "OAuthClient":
         """From the JSON file that Google's console offers for a client."""
         try:
             fields = json.loads(text)["installed"]
@@ -56,13 +56,13 @@ class Client(NamedTuple):
 class Grant(NamedTuple):
     """The user's lasting consent. It is kept as a secret."""
 
-    client: Client
+    client: OAuthClient
     refresh_token: str
 
     @classmethod
     def from_secret(cls, secret: str) -> "Grant":
         client, refresh_token = json.loads(secret)
-        return cls(Client(*client), refresh_token)
+        return cls(OAuthClient(*client), refresh_token)
 
     def to_secret(self) -> str:
         return json.dumps(self)
@@ -75,7 +75,7 @@ class Grant(NamedTuple):
 class Consent:
     """Send the user's browser to `url`, then `wait` for it to come back."""
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: OAuthClient) -> None:
         self._client = client
         self._verifier = secrets.token_urlsafe(64)
         self._listener = _Listener()

@@ -10,8 +10,8 @@ from typing import BinaryIO
 
 from lull import limits
 from lull.errors import BadInput, TooLarge
-from lull.features.calendars.entries import Entry, Version, is_of_a_series, read_entry, version_of
-from lull.features.calendars.reading import Occurrence, Query, Reading, too_large
+from lull.features.calendars.entries import EventEntry, Version, is_of_a_series, read_entry, version_of
+from lull.features.calendars.reading import CalendarReading, Occurrence, Query, too_large
 from lull.features.calendars.series import Expander, TooFrequent
 from lull.features.calendars.syntax import Component, components
 from lull.features.calendars.times import DAY, wall_in_utc
@@ -21,7 +21,7 @@ from lull.text import shorten
 _PLAIN_DAY = re.compile(r":(\d{4}(?:0[1-9]|1[0-2])[0-3]\d)(?:T\d{6}Z?)?$")
 
 
-def read_file(path: Path, query: Query) -> Reading:
+def read_file(path: Path, query: Query) -> CalendarReading:
     """Errors and warnings speak of "it": the caller knows the name that the user gave the calendar."""
     try:
         with path.open("rb") as file:
@@ -31,11 +31,11 @@ def read_file(path: Path, query: Query) -> Reading:
         raise BadInput(f"it cannot be read: {error.strerror}. Check its path") from error
 
 
-def read_ics(data: bytes, query: Query) -> Reading:
+def read_ics(data: bytes, query: Query) -> CalendarReading:
     return read_stream(io.BytesIO(data), query)
 
 
-def read_stream(file: BinaryIO, query: Query) -> Reading:
+def read_stream(file: BinaryIO, query: Query) -> CalendarReading:
     if file.seek(0, io.SEEK_END) > limits.FEED_BYTES:
         raise too_large()
     file.seek(0)
@@ -49,7 +49,7 @@ def read_stream(file: BinaryIO, query: Query) -> Reading:
     if contents.warnings and contents.events_read == 0:
         raise BadInput(contents.warnings[0])
 
-    reading = Reading(warnings=contents.warnings, cut_off=contents.cut_off)
+    reading = CalendarReading(warnings=contents.warnings, cut_off=contents.cut_off)
     zones = Zones(contents.zone_definitions, contents.zone_name, query.zone)
     expander = Expander(zones, query)
     for master, changes in contents.series():
@@ -60,7 +60,7 @@ def read_stream(file: BinaryIO, query: Query) -> Reading:
     return reading
 
 
-def _add_series(reading: Reading, expander: Expander, master: Entry, changes: list[Entry]) -> bool:
+def _add_series(reading: CalendarReading, expander: Expander, master: EventEntry, changes: list[EventEntry]) -> bool:
     name = master.title or master.uid
     for doubt in master.doubts:
         reading.warnings.append(f"in the event {shorten(name, 60)!r}, {doubt}")
@@ -80,7 +80,7 @@ def _add_series(reading: Reading, expander: Expander, master: Entry, changes: li
     return False
 
 
-def _add_alone(reading: Reading, expander: Expander, entry: Entry) -> bool:
+def _add_alone(reading: CalendarReading, expander: Expander, entry: EventEntry) -> bool:
     try:
         reading.occurrences += (Occurrence(entry.uid, event) for event in expander.alone(entry))
         return True
@@ -101,7 +101,7 @@ class _Contents:
         self._me = query.me
         self._first_day = _digits(wall_in_utc(query.start) - 2 * DAY)
         self._last_day = _digits(wall_in_utc(query.end) + 2 * DAY)
-        self._entries: list[Entry] = []
+        self._entries: list[EventEntry] = []
         self._in_earlier_calendars = 0
         self._newest: dict[str, Version] = {}
 
@@ -113,9 +113,9 @@ class _Contents:
         elif component.name == "VCALENDAR":
             self._take_calendar(component)
 
-    def series(self) -> Iterator[tuple[Entry | None, list[Entry]]]:
+    def series(self) -> Iterator[tuple[EventEntry | None, list[EventEntry]]]:
         """Each event in its newest version, with the changes to single occurrences of it."""
-        by_uid: dict[str, list[Entry]] = defaultdict(list)
+        by_uid: dict[str, list[EventEntry]] = defaultdict(list)
         for entry in self._entries:
             by_uid[entry.uid].append(entry)
         self._entries.clear()

@@ -38,7 +38,7 @@ class Occurrence(NamedTuple):
 
 
 @dataclass(slots=True)
-class Reading:
+class CalendarReading:
     occurrences: list[Occurrence] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     """Each names an event that was left out, or a guess that was made."""
@@ -53,7 +53,7 @@ class Reading:
         return {"occurrences": occurrences, "warnings": self.warnings, **flags}
 
     @classmethod
-    def from_json(cls, fields: dict[str, Any]) -> "Reading":
+    def from_json(cls, fields: dict[str, Any]) -> "CalendarReading":
         occurrences = [
             Occurrence(uid, CalendarEvent(title, start, end, EventKind(kind), *rest))
             for uid, title, start, end, kind, *rest in fields["occurrences"]
@@ -75,7 +75,7 @@ def too_large() -> TooLarge:
     return TooLarge(f"it is past the size limit of {limits.FEED_BYTES // limits.MB} MB for a calendar")
 
 
-def merge(readings: Sequence[Reading]) -> list[CalendarEvent]:
+def merge(readings: Sequence[CalendarReading]) -> list[CalendarEvent]:
     """Every calendar's events in order of time. One that several calendars hold counts once."""
     kept = list(readings[0].occurrences) if readings else []
     for reading in readings[1:]:

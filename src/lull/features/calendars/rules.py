@@ -12,7 +12,7 @@ from dateutil.rrule import rrulestr
 
 from lull.errors import BadInput
 from lull.features.calendars.syntax import unescape
-from lull.features.calendars.times import Moment, parse_moment
+from lull.features.calendars.times import CalendarTime, parse_moment
 from lull.text import shorten
 
 _WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
@@ -28,7 +28,7 @@ class Rule:
     frequency: str
     interval: int
     count: int | None
-    until: Moment | None
+    until: CalendarTime | None
     """Left to the caller, who knows the zones."""
     parts: dict[str, str]
 

@@ -10,11 +10,11 @@ from lull import limits
 from lull.core.days import instant_on
 from lull.core.vocabulary import CalendarEvent
 from lull.errors import BadInput, TooLarge
-from lull.features.calendars.entries import Entry
+from lull.features.calendars.entries import EventEntry
 from lull.features.calendars.meaning import fills_a_day, kind_of
 from lull.features.calendars.reading import Query
 from lull.features.calendars.rules import Rule, parse_rule
-from lull.features.calendars.times import DAY, Length, Moment, Period, wall_in_utc
+from lull.features.calendars.times import DAY, CalendarTime, Length, Period, wall_in_utc
 from lull.features.calendars.zones import Zones
 
 # "For ever" is written as the year 1 or 9999, where a change of zone would overflow.
@@ -29,8 +29,8 @@ class _Shift(NamedTuple):
     """A change to one occurrence and all later: where that one began, and where it went."""
 
     began: datetime
-    to: Moment
-    change: Entry
+    to: CalendarTime
+    change: EventEntry
 
 
 class TooFrequent(TooLarge):
@@ -45,10 +45,10 @@ class Expander:
         self._query = query
         self._steps_left = limits.CALENDAR_REPEATS
 
-    def alone(self, entry: Entry) -> list[CalendarEvent]:
+    def alone(self, entry: EventEntry) -> list[CalendarEvent]:
         return self._placed(entry, entry.start, self._length(entry.start, entry.end))
 
-    def series(self, master: Entry, changes: list[Entry]) -> list[CalendarEvent]:
+    def series(self, master: EventEntry, changes: list[EventEntry]) -> list[CalendarEvent]:
         if not (master.rules or master.added or master.removed or changes):
             return self.alone(master)
         rules = [parse_rule(text, whole_days=master.start.is_date) for text in master.rules]
@@ -80,7 +80,7 @@ class Expander:
                 events += self._placed(master, start, self._length(start, end) if end else length)
         return events
 
-    def _is_cut_off(self, change: Entry, master: Entry, rules: list[Rule]) -> bool:
+    def _is_cut_off(self, change: EventEntry, master: EventEntry, rules: list[Rule]) -> bool:
         """The series was later cancelled, or made to end before the occurrence that this changes."""
         if not (rules and change.replaces and change.version[0] < master.version[0]):
             return False
@@ -89,23 +89,23 @@ class Expander:
         wall = self._on_clock_of(master, change.replaces)
         return all(rule.until and self._is_past(rule.until, master.start, wall) for rule in rules)
 
-    def _shifts(self, master: Entry, changes: list[Entry]) -> list[_Shift]:
+    def _shifts(self, master: EventEntry, changes: list[EventEntry]) -> list[_Shift]:
         shifts = []
         for change in changes:
             if change.replaces and change.and_later:
                 to = change.start
                 if to.zone == "UTC":  # That does not free the series from its own zone's clock changes.
-                    to = Moment(self._on_clock_of(master, to), master.start.zone)
+                    to = CalendarTime(self._on_clock_of(master, to), master.start.zone)
                 shifts.append(_Shift(self._on_clock_of(master, change.replaces), to, change))
         return sorted(shifts, key=lambda shift: shift.began)
 
-    def _on_clock_of(self, master: Entry, when: Moment) -> datetime:
+    def _on_clock_of(self, master: EventEntry, when: CalendarTime) -> datetime:
         zone, wall = master.start.zone, when.wall
         for _ in range(2):  # The first guess may lie across a clock change.
-            wall += timedelta(seconds=self._zones.instant(when, zone) - self._zones.instant(Moment(wall, zone)))
+            wall += timedelta(seconds=self._zones.instant(when, zone) - self._zones.instant(CalendarTime(wall, zone)))
         return wall
 
-    def _starts(self, master: Entry, rules: list[Rule], shifts: list[_Shift]) -> Iterator[Period]:
+    def _starts(self, master: EventEntry, rules: list[Rule], shifts: list[_Shift]) -> Iterator[Period]:
         first = master.start
         # Wall clocks are within a day of UTC, and what starts before the window may reach into it.
         slack = DAY + max((abs(to.wall - began) for began, to, _ in shifts), default=timedelta())
@@ -131,7 +131,9 @@ class Expander:
                 walls = self._bounded(rule, first, near, rule.expand_with_start(first.wall, near, last))
                 yield from (Period(first._replace(wall=wall)) for wall in walls if wall not in excluded)
 
-    def _bounded(self, rule: Rule, first: Moment, near: datetime, walls: Iterable[datetime]) -> Iterator[datetime]:
+    def _bounded(
+        self, rule: Rule, first: CalendarTime, near: datetime, walls: Iterable[datetime]
+    ) -> Iterator[datetime]:
         """The times from `near` to the rule's end, as long as they keep within the limits."""
         per_day: Counter[date] = Counter()
         for wall in walls:
@@ -150,15 +152,15 @@ class Expander:
             if wall >= near:
                 yield wall
 
-    def _is_past(self, until: Moment, first: Moment, wall: datetime) -> bool:
+    def _is_past(self, until: CalendarTime, first: CalendarTime, wall: datetime) -> bool:
         if first.is_date or until.is_date:
             return wall.date() > until.day_meant
         return self._zones.instant(first._replace(wall=wall)) > self._zones.instant(until, first.zone)
 
-    def _keys(self, start: Moment) -> tuple[Key, ...]:
+    def _keys(self, start: CalendarTime) -> tuple[Key, ...]:
         return (start.wall.date(),) if start.is_date else (self._zones.instant(start), start.wall.date(), start.wall)
 
-    def _meant_by(self, when: Moment, master: Entry, at_most_daily: bool) -> set[Key]:
+    def _meant_by(self, when: CalendarTime, master: EventEntry, at_most_daily: bool) -> set[Key]:
         """The keys of the occurrence that an EXDATE or a RECURRENCE-ID points at."""
         if when.is_date or master.start.is_date:
             return {when.day_meant}
@@ -169,8 +171,8 @@ class Expander:
         only_the_day = when.wall.time() == time() and when.zone == master.start.zone != "UTC"
         return {instant, when.wall.date() if only_the_day else when.wall}
 
-    def _length(self, start: Moment, end: Moment | Length | None) -> Length:
-        if isinstance(end, Moment):
+    def _length(self, start: CalendarTime, end: CalendarTime | Length | None) -> Length:
+        if isinstance(end, CalendarTime):
             apart = end.wall - start.wall
             if start.is_date or (end.zone in ("", start.zone) and not apart % DAY):
                 end = Length(ceil(apart / DAY))
@@ -181,7 +183,7 @@ class Expander:
         days, seconds = end or Length()
         return Length(max(1, days + ceil(seconds / 86400))) if start.is_date else Length(days, seconds)
 
-    def _placed(self, entry: Entry, start: Moment, length: Length) -> list[CalendarEvent]:
+    def _placed(self, entry: EventEntry, start: CalendarTime, length: Length) -> list[CalendarEvent]:
         """The occurrence, or nothing if it is cancelled or outside the window."""
         if entry.cancelled:
             return []

@@ -13,10 +13,10 @@ from lull.core.events import CalendarRead
 from lull.core.vocabulary import CalendarEvent, EventKind
 from lull.errors import BadInput, LullError
 from lull.features.calendars import setup
-from lull.features.calendars.reading import DAYS_AHEAD, Query, Reading, merge, near
+from lull.features.calendars.reading import DAYS_AHEAD, CalendarReading, Query, merge, near
 from lull.features.calendars.source import Source, describe, is_url
 from lull.features.calendars.store import delete_copies, read_copies, save_copy
-from lull.features.calendars.worker import read_apart
+from lull.features.calendars.worker import read_in_process
 from lull.runtime.hub import Hub
 from lull.settings.home import file_version
 
@@ -31,10 +31,10 @@ _LONGEST_DELAY_OF_START = 2.0
 
 class _Copy(NamedTuple):
     read_at: float
-    reading: Reading
+    reading: CalendarReading
 
 
-class Calendars:
+class CalendarService:
     def __init__(self, hub: Hub) -> None:
         self._hub = hub
         self.events: tuple[CalendarEvent, ...] = ()
@@ -42,7 +42,9 @@ class Calendars:
         self.sources: list[Source] = []
         self.consent_url: str | None = None
         """Google's page, while Lull waits for the user to answer it."""
-        self._copies = {key: _Copy(at, Reading.from_json(kept)) for key, (at, kept) in read_copies(hub.db).items()}
+        self._copies = {
+            key: _Copy(at, CalendarReading.from_json(kept)) for key, (at, kept) in read_copies(hub.db).items()
+        }
         self._failing: set[str] = set()
         self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._readers = asyncio.Semaphore(_READ_AT_ONCE)
@@ -92,11 +94,11 @@ class Calendars:
         await asyncio.gather(*map(self._refresh, self.sources))
         self._scanned.set()
 
-    async def add(self, typed: Source) -> tuple[Source, Reading]:
+    async def add(self, typed: Source) -> tuple[Source, CalendarReading]:
         """Only a calendar that can be read is kept."""
         hub = self._hub
         source = setup.as_typed(hub.home, hub.settings, typed, hub.home.config_dir)
-        reading = await read_apart(source, near(hub.now(), hub.settings.zone, hub.settings.me))
+        reading = await read_in_process(source, near(hub.now(), hub.settings.zone, hub.settings.me))
         hub.reconfigure(setup.save(hub.home, source))
         self._take_up_settings()
         self._keep(source, reading)
@@ -104,9 +106,9 @@ class Calendars:
 
     def add_google(self, typed: Source, client_file: str) -> str:
         """Returns Google's page, and adds the calendar once the user has agreed there."""
-        from lull.features.calendars.google_consent import Client, Consent
+        from lull.features.calendars.google_consent import Consent, OAuthClient
 
-        hub, consent = self._hub, Consent(Client.from_download(client_file))
+        hub, consent = self._hub, Consent(OAuthClient.from_download(client_file))
 
         async def finish() -> None:
             try:
@@ -162,7 +164,7 @@ class Calendars:
         hub = self._hub
         async with self._turns[source.digest], self._readers:
             try:
-                outcome: Reading | LullError = await read_apart(
+                outcome: CalendarReading | LullError = await read_in_process(
                     source, near(hub.now(), hub.settings.zone, hub.settings.me)
                 )
             except LullError as error:
@@ -171,9 +173,9 @@ class Calendars:
             return
         copy = self._copies.get(source.digest)
         # A file that never had a proper end is read as it is.
-        if isinstance(outcome, Reading) and outcome.cut_off and copy and not copy.reading.cut_off:
+        if isinstance(outcome, CalendarReading) and outcome.cut_off and copy and not copy.reading.cut_off:
             outcome = LullError("it is cut off: it has no END:VCALENDAR")
-        if isinstance(outcome, Reading):
+        if isinstance(outcome, CalendarReading):
             self._keep(source, outcome)
             return
         hub.health.problem(source.label, f"{source.said_of_it(str(outcome))} {self._fallback(source)}")
@@ -186,7 +188,7 @@ class Calendars:
         if source in self.sources and source.digest in self._failing:
             await self._refresh(source)
 
-    def _keep(self, source: Source, reading: Reading) -> None:
+    def _keep(self, source: Source, reading: CalendarReading) -> None:
         hub = self._hub
         self._failing.discard(source.digest)
         before, self._copies[source.digest] = self._copies.get(source.digest), _Copy(hub.now(), reading)

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from lull.errors import BadInput, LullError
-from lull.features.calendars.reading import Query, Reading
+from lull.features.calendars.reading import CalendarReading, Query
 from lull.text import count, printable, sentence
 
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]+)://", re.I)
@@ -60,14 +60,14 @@ def name_for(address: str) -> str:
     return printable(Path(address).name or address)
 
 
-def describe(source: Source, reading: Reading) -> str:
+def describe(source: Source, reading: CalendarReading) -> str:
     """A reading of the days `near` the present, in a few sentences."""
     notes = [source.said_of_it(warning) for warning in reading.warnings[:3]]
     more = [f"`lull agenda` lists {len(reading.warnings) - 3} more such notes."] if len(reading.warnings) > 3 else []
     return " ".join([f"{count(len(reading.occurrences), 'event')} from yesterday to two weeks ahead.", *notes, *more])
 
 
-def read_source(source: Source, query: Query) -> Reading:
+def read_source(source: Source, query: Query) -> CalendarReading:
     """Blocks, and loads the parsers: the server calls `worker.read_apart` instead."""
     try:
         reading = _read(source, query)
@@ -77,7 +77,7 @@ def read_source(source: Source, query: Query) -> Reading:
     return reading
 
 
-def _read(source: Source, query: Query) -> Reading:
+def _read(source: Source, query: Query) -> CalendarReading:
     if not (source.address if source.type == "ics" else source.secret):
         raise BadInput(f"its secret is missing. Enter it with `lull calendar add --name {source.name!r}`")
     if is_url(source.address):

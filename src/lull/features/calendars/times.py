@@ -22,7 +22,7 @@ _VALUE_STARTS = re.compile(r":\s*(?=\d{4}-?\d\d-?\d\d)")
 _DURATION = re.compile(r"([+-]?)P((?:T|\d{1,9}[WDHMS])*)")
 
 
-class Moment(NamedTuple):
+class CalendarTime(NamedTuple):
     """A reading of a wall clock. Its zone may be defined later in the file, so it is only named."""
 
     wall: datetime
@@ -52,15 +52,15 @@ class Length(NamedTuple):
 
 
 class Period(NamedTuple):
-    start: Moment
-    end: Moment | Length | None = None
+    start: CalendarTime
+    end: CalendarTime | Length | None = None
 
 
 def wall_in_utc(instant: float) -> datetime:
     return EPOCH + timedelta(seconds=instant)
 
 
-def parse_moment(text: str, zone: str = "") -> Moment:
+def parse_moment(text: str, zone: str = "") -> CalendarTime:
     written = _MOMENT.fullmatch(text.strip())
     try:
         if not written:
@@ -68,13 +68,13 @@ def parse_moment(text: str, zone: str = "") -> Moment:
         year, month, day, hour, minute, second = map(int, written.groups("0")[:6])
         start_of_day = datetime.combine(date(year, month, day), time())
         if written[4] is None:
-            return Moment(start_of_day, is_date=True)
+            return CalendarTime(start_of_day, is_date=True)
         if (hour, minute, second) > (24, 0, 0) or minute > 59 or second > 60:
             raise ValueError
         wall = start_of_day + timedelta(0, 3600 * hour + 60 * minute + second)
     except (ValueError, OverflowError):
         raise BadInput(f"{shorten(unescape(text), 40)!r} is not a date or time") from None
-    return Moment(wall, sys.intern(f"UTC{written[7].strip('Zz')}" if written[7] else zone))
+    return CalendarTime(wall, sys.intern(f"UTC{written[7].strip('Zz')}" if written[7] else zone))
 
 
 def parse_length(text: str) -> Length:
@@ -103,7 +103,7 @@ def periods_in(line: str) -> Iterator[Period]:
         first, _, last = value.partition("/")
         start = parse_moment(first, zone)
         if marked_as_dates and start.wall.time() == time():
-            start = Moment(start.wall, is_date=True)
+            start = CalendarTime(start.wall, is_date=True)
         end = (parse_length(last) if "P" in last else parse_moment(last, zone)) if last else None
         yield Period(start, end)
 
@@ -120,12 +120,12 @@ def first_period(component: Component, name: str) -> Period | None:
         zone, marked_as_date = _zone_and_form(usual[1])
         if not marked_as_date:
             try:
-                return Period(Moment(datetime.fromisoformat(usual[2]), "UTC" if usual[3] else zone))
+                return Period(CalendarTime(datetime.fromisoformat(usual[2]), "UTC" if usual[3] else zone))
             except ValueError:
                 pass  # The lenient way says what is wrong.
     return next(iter(periods(component, name)), None) if lines else None
 
 
-def moment(component: Component, name: str) -> Moment | None:
+def moment(component: Component, name: str) -> CalendarTime | None:
     period = first_period(component, name)
     return period.start if period else None

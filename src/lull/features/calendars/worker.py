@@ -6,24 +6,24 @@ from dataclasses import astuple
 from zoneinfo import ZoneInfo
 
 from lull.errors import BadInput, LullError
-from lull.features.calendars.reading import Query, Reading
+from lull.features.calendars.reading import CalendarReading, Query
 from lull.features.calendars.source import Source, read_source
 
-PATIENCE_SECONDS = 120
+TIMEOUT_SECONDS = 120
 
 
-async def read_apart(source: Source, query: Query) -> Reading:
+async def read_in_process(source: Source, query: Query) -> CalendarReading:
     from lull.system.processes import run_module
 
     # Secrets go by standard input: anyone on the machine can read a command line.
     question = json.dumps([astuple(source), query.start, query.end, query.zone.key, query.me]).encode()
     try:
-        answer = json.loads(await run_module(__name__, question, patience=PATIENCE_SECONDS, name="its reader"))
+        answer = json.loads(await run_module(__name__, question, timeout=TIMEOUT_SECONDS, name="its reader"))
     except LullError as error:
         raise LullError(f"{source.label}: {error}") from error
     if "error" in answer:
         raise (BadInput if answer["bad_input"] else LullError)(answer["error"])
-    return Reading.from_json(answer)
+    return CalendarReading.from_json(answer)
 
 
 def _answer() -> None:

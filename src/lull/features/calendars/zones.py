@@ -9,7 +9,7 @@ from lull import limits
 from lull.errors import BadInput
 from lull.features.calendars.rules import Rule, parse_rule
 from lull.features.calendars.syntax import SEASONS, Component
-from lull.features.calendars.times import DAY, EPOCH, Moment, moment, periods
+from lull.features.calendars.times import DAY, EPOCH, CalendarTime, moment, periods
 from lull.features.calendars.zone_names import certain_zone, is_only_guessed, likely_zone
 from lull.text import shorten
 
@@ -80,7 +80,7 @@ class Zones:
             self._found[name] = zone or self._found[""]
         return self._found[name]
 
-    def instant(self, when: Moment, otherwise_in: str = "") -> float:
+    def instant(self, when: CalendarTime, otherwise_in: str = "") -> float:
         offset = self.named(when.zone or otherwise_in).utcoffset(when.wall)
         return (when.wall - EPOCH - (offset or timedelta())).total_seconds()
 

@@ -8,8 +8,8 @@ from itertools import count
 from lull.core.requests import ChannelKind
 from lull.core.step import Step
 from lull.features.clients.channel import ClientChannel
-from lull.features.status.service import Picture
-from lull.runtime.delivery import Post
+from lull.features.status.service import StatusService
+from lull.runtime.delivery import DeliveryService
 from lull.runtime.popup import Popup
 from lull.store.values import read_value, write_value
 
@@ -29,23 +29,23 @@ class Connection:
     wants_changes: bool = False
 
 
-class Clients:
-    def __init__(self, post: Post, picture: Picture) -> None:
-        self._post = post
-        self._picture = picture
+class ClientService:
+    def __init__(self, delivery: DeliveryService, status: StatusService) -> None:
+        self._delivery = delivery
+        self._status = status
         self._connections: set[Connection] = set()
         self._serial = count(1)
         self._stale: set[str] = set()
         self._presence: dict[str, str] = {}
         self._now: tuple[object, ...] = ()
-        self._sensors = set[str](read_value(picture.hub.db, _SENSORS) or ())
+        self._sensors = set[str](read_value(status.hub.db, _SENSORS) or ())
         """The devices whose pop-ups a `lull sensor` has shown."""
-        picture.hub.on_step.append(self._follow)
-        picture.hub.on_announce.append(self._announce)
-        post.on_popup.append(self._copy)
+        status.hub.on_step.append(self._follow)
+        status.hub.on_announce.append(self._announce)
+        delivery.on_popup.append(self._copy)
 
     def connect(self, sees_all: bool) -> Connection:
-        self._picture.hub.health.clear("Clients")
+        self._status.hub.health.clear("Clients")
         self._send_presence()
         connection = Connection(f"client-{next(self._serial)}", sees_all)
         self._connections.add(connection)
@@ -57,20 +57,20 @@ class Clients:
         """`kind` is None for a client that cannot show anything just now."""
         connection.said_hello = True
         if kind is None:
-            self._post.detach(connection.name)
+            self._delivery.detach(connection.name)
         else:
-            self._post.attach(connection.name, device, kind, connection.channel)
+            self._delivery.attach(connection.name, device, kind, connection.channel)
         if kind == ChannelKind.DESKTOP and device not in self._sensors:
             self._remember_sensors({*self._sensors, device})
 
     async def wait_for_sensors(self) -> None:
         """After a restart a cockpit is back before `lull sensor` is, and Lull would take a user on a call for free."""
-        devices = self._picture.hub.engine.context.presence.devices
+        devices = self._status.hub.engine.context.presence.devices
 
         def missing() -> set[str]:
             return {name for name in self._sensors if name not in devices or not devices[name].has_sensor}
 
-        with self._post.holding_back(), suppress(TimeoutError):
+        with self._delivery.holding_back(), suppress(TimeoutError):
             async with asyncio.timeout(SENSORS_RETURN_WITHIN):
                 while missing():
                     await asyncio.sleep(NEWS_GATHERS_FOR)
@@ -80,12 +80,12 @@ class Clients:
     def disconnect(self, connection: Connection) -> None:
         if connection.channel.stalled.is_set():
             notice = "A client stopped reading and was cut off. What it missed is still held: reconnect it."
-            self._picture.hub.health.problem("Clients", notice)
+            self._status.hub.health.problem("Clients", notice)
         self._connections.discard(connection)
-        self._post.detach(connection.name)
+        self._delivery.detach(connection.name)
 
     def _remember_sensors(self, devices: set[str]) -> None:
-        write_value(self._picture.hub.db, _SENSORS, sorted(devices))
+        write_value(self._status.hub.db, _SENSORS, sorted(devices))
         self._sensors = devices
 
     def _copy(self, popup: Popup) -> None:
@@ -116,7 +116,7 @@ class Clients:
         self._send_presence()
 
     def _send_presence(self) -> None:
-        if self._presence != (presence := self._picture.presence()):
+        if self._presence != (presence := self._status.presence()):
             self._presence = presence
             for connection in self._connections:
                 if connection.sees_all:

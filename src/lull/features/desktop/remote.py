@@ -12,8 +12,8 @@ from lull.errors import Forbidden, LullError, NotFound
 from lull.features.desktop.popups.buttons import Press
 from lull.features.desktop.popups.channel import DesktopChannel
 from lull.features.desktop.privacy import Privacy
-from lull.features.desktop.probes.reporter import Report
-from lull.features.desktop.session import Desk, open_page
+from lull.features.desktop.probes.reporter import SensorReport
+from lull.features.desktop.session import DesktopSession, open_page
 from lull.features.desktop.uplink import Uplink
 from lull.settings.home import Home
 from lull.settings.schema import Settings
@@ -27,7 +27,7 @@ class RemoteDesktop:
     def __init__(self, settings: Settings, home: Home, device: str | None) -> None:
         self.settings = settings
         self.paused = False
-        self._desk = Desk(self, home)
+        self._desk = DesktopSession(self, home)
         self._uplink = Uplink(device, self._desk.sensor.report_again, self.notice)
         self._privacy = Privacy()
         self._problems: dict[str, str | None] = {}
@@ -46,7 +46,7 @@ class RemoteDesktop:
         except* LullError as errors:
             raise errors.exceptions[0] from None
 
-    def report(self, report: Report, screen_text: str | None) -> None:
+    def report(self, report: SensorReport, screen_text: str | None) -> None:
         if isinstance(report, Observed):
             # Lull filters too, but what is private should not even cross the network.
             body: dict[str, Any] = asdict(self._privacy.filter(self.settings.privacy, report, screen_text))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from lull.core.events import Observed, SensorFailed
-from lull.core.gate.feedback import Verdict
+from lull.core.gate.feedback import Rating
 from lull.core.requests import ChannelKind
 from lull.core.vocabulary import LOCAL_DEVICE
 from lull.errors import LullError
@@ -14,11 +14,11 @@ from lull.features.desktop.ocr.allowance import Allowance
 from lull.features.desktop.popups.buttons import Press
 from lull.features.desktop.popups.channel import DesktopChannel
 from lull.features.desktop.privacy import Privacy
-from lull.features.desktop.probes.platforms import PATIENCE
-from lull.features.desktop.probes.reporter import Report
-from lull.features.desktop.session import Desk, open_page
-from lull.features.timing.service import Timing
-from lull.runtime.delivery import Post
+from lull.features.desktop.probes.platforms import TIMEOUT_SECONDS
+from lull.features.desktop.probes.reporter import SensorReport
+from lull.features.desktop.session import DesktopSession, open_page
+from lull.features.timing.service import TimingService
+from lull.runtime.delivery import DeliveryService
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
 from lull.settings.schema import Settings
@@ -32,12 +32,12 @@ _CHANNEL = "desktop"
 _PICTURES = "vision_pictures"
 
 
-class Desktop:
-    def __init__(self, hub: Hub, post: Post, inbox: Inbox, timing: Timing) -> None:
-        self._hub, self._post, self._inbox, self._timing = hub, post, inbox, timing
+class DesktopService:
+    def __init__(self, hub: Hub, delivery: DeliveryService, inbox: Inbox, timing: TimingService) -> None:
+        self._hub, self._delivery, self._inbox, self._timing = hub, delivery, inbox, timing
         self._privacy = Privacy()
         self._paused_until: float = read_value(hub.db, "paused_until") or 0.0
-        self._desk: Desk | None = None
+        self._desk: DesktopSession | None = None
         self._notices: set[str] = set()
         hub.on_settings.append(lambda _: self._filter_again())
 
@@ -77,12 +77,12 @@ class Desktop:
 
     async def run(self) -> None:
         while True:
-            self._desk = Desk(self, self._hub.home, self._pictures())
+            self._desk = DesktopSession(self, self._hub.home, self._pictures())
             tasks = [asyncio.create_task(job) for job in (self._watch(self._desk), self._desk_settings_changed())]
             try:
                 # Until the first look Lull is blind, and would hand all that it holds to any channel.
-                with self._post.holding_back(), suppress(TimeoutError):
-                    await asyncio.wait_for(self._desk.has_looked.wait(), PATIENCE)
+                with self._delivery.holding_back(), suppress(TimeoutError):
+                    await asyncio.wait_for(self._desk.has_looked.wait(), TIMEOUT_SECONDS)
                 await next(asyncio.as_completed(tasks))
             finally:
                 for task in tasks:
@@ -97,7 +97,7 @@ class Desktop:
         since, spent = read_value(db, _PICTURES) or (0.0, 0)
         return Allowance(since, spent, partial(write_value, db, _PICTURES))
 
-    async def _watch(self, desk: Desk) -> None:
+    async def _watch(self, desk: DesktopSession) -> None:
         try:
             await desk.run()
         except LullError as error:
@@ -123,7 +123,7 @@ class Desktop:
         if self._desk:
             self._desk.sensor.report_again()
 
-    def report(self, report: Report, screen_text: str | None) -> None:
+    def report(self, report: SensorReport, screen_text: str | None) -> None:
         if self._paused_until and not self.paused:
             self.pause(0)  # It has run out, and the sensor is asked for all that was dropped.
         if isinstance(report, Observed):
@@ -139,9 +139,9 @@ class Desktop:
 
     def offer(self, channel: DesktopChannel | None) -> None:
         if channel:
-            self._post.attach(_CHANNEL, LOCAL_DEVICE, ChannelKind.DESKTOP, channel)
+            self._delivery.attach(_CHANNEL, LOCAL_DEVICE, ChannelKind.DESKTOP, channel)
         else:
-            self._post.detach(_CHANNEL)
+            self._delivery.detach(_CHANNEL)
 
     def notice(self, name: str, problem: str | None) -> None:
         self._notices.add(name)
@@ -162,7 +162,7 @@ class Desktop:
             case "snooze":
                 await inbox.snooze(inbox.in_delivery(press.delivery_id))
             case "rate":
-                self._timing.rate_all(ids, Verdict(press.value))
+                self._timing.rate_all(ids, Rating(press.value))
             case "open" if press.value:
                 await inbox.mark_read(*ids)
                 await open_page(press.value)

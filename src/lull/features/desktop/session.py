@@ -11,8 +11,8 @@ from lull.features.desktop.popups.buttons import Press
 from lull.features.desktop.popups.channel import DesktopChannel
 from lull.features.desktop.privacy import may_read
 from lull.features.desktop.probes.platforms import find_probes
-from lull.features.desktop.probes.reading import Sight
-from lull.features.desktop.probes.reporter import Report
+from lull.features.desktop.probes.reading import ProbeReading
+from lull.features.desktop.probes.reporter import SensorReport
 from lull.features.desktop.probes.sensor import DesktopSensor
 from lull.settings.desktop import DesktopSettings
 from lull.settings.home import Home
@@ -30,7 +30,7 @@ class Listener(Protocol):
     @property
     def paused(self) -> bool: ...
 
-    def report(self, report: Report, screen_text: str | None) -> None: ...
+    def report(self, report: SensorReport, screen_text: str | None) -> None: ...
 
     def offer(self, channel: DesktopChannel | None) -> None:
         """Pop-ups can be shown from now on, or with None no longer."""
@@ -40,7 +40,7 @@ class Listener(Protocol):
     def notice(self, name: str, problem: str | None) -> None: ...
 
 
-class Desk:
+class DesktopSession:
     def __init__(self, listener: Listener, home: Home, pictures: Allowance | None = None) -> None:
         self._listener = listener
         self._home = home
@@ -73,7 +73,7 @@ class Desk:
         settings = self._listener.settings.ocr
         await read_screen(settings, self._home, self._readable_window, self._on_text, notice, self._pictures)
 
-    def _readable_window(self) -> Sight | None:
+    def _readable_window(self) -> ProbeReading | None:
         sight, listener = self.sensor.sight, self._listener
         if listener.paused or sight.locked or self.sensor.idle_seconds() >= self._settings.idle_timeout:
             return None
@@ -84,7 +84,7 @@ class Desk:
         self._screen_text = text
         self.sensor.report_again()
 
-    def _on_report(self, report: Report) -> None:
+    def _on_report(self, report: SensorReport) -> None:
         self._listener.report(report, self._screen_text)
 
     def _on_probe_problem(self, probe: str, problem: str | None) -> None:

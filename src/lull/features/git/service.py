@@ -10,17 +10,17 @@ from lull.errors import LullError
 from lull.features.git.reflog import Commit, Repository
 from lull.runtime.hub import Hub
 from lull.settings.fields import DAY
-from lull.system.threads import call_apart
+from lull.system.threads import in_thread
 
 NO_REPO = "A commit is a good moment to interrupt. Add your repositories in the cockpit, or under [git] repos."
 HUNG = "Its disk does not answer, so commits go unnoticed. Reconnect it, or take it out of [git] repos."
 REMEMBERED_FOR = 8 * DAY
-PATIENCE = 5.0
+TIMEOUT_SECONDS = 5.0
 
 _Seen = tuple[Repository, list[Commit]]
 
 
-class Repos:
+class GitService:
     def __init__(self, hub: Hub) -> None:
         self._hub = hub
         self._repos: dict[str, Repository] = {}
@@ -77,8 +77,8 @@ class Repos:
         """In a thread, as a repository may be on a sleeping or lost disk. One that hangs gets no second."""
         health, name = self._hub.health, f"Git {path}"
         if not (look := self._hung.pop(path, None)):
-            look = call_apart(_see, self._repos.get(path), self._hub.home.resolve(path))
-            await asyncio.wait([look], timeout=PATIENCE)
+            look = in_thread(_see, self._repos.get(path), self._hub.home.resolve(path))
+            await asyncio.wait([look], timeout=TIMEOUT_SECONDS)
         self._repos.pop(path, None)
         if not look.done():
             self._hung[path] = look

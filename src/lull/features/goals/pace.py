@@ -8,7 +8,7 @@ from typing import Literal
 
 from lull.core.days import ONE_DAY, instant_on, local_date
 from lull.features.goals.rollup import full_amount, is_reached, tidy, total
-from lull.features.goals.store import Entry, Goal, GoalStatus, Repeat
+from lull.features.goals.store import Goal, GoalStatus, ProgressEntry, Repeat
 from lull.settings.fields import DAY
 
 Pace = Literal["done", "overdue", "stalled", "behind", "on_track"]
@@ -23,7 +23,7 @@ LONGEST_FORECAST = 3660 * DAY
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class GoalProgress:
     goal: Goal
     status: GoalStatus
     pace: Pace
@@ -100,11 +100,11 @@ def period_of(repeat: Repeat, day: date) -> tuple[date, date]:
     return first, (first + timedelta(days=31)).replace(day=1)
 
 
-def earned(entries: Sequence[Entry], start: float, end: float = float("inf")) -> float:
+def earned(entries: Sequence[ProgressEntry], start: float, end: float = float("inf")) -> float:
     return tidy(sum(entry.amount for entry in entries if entry.earned and start <= entry.at < end))
 
 
-def assess(goal: Goal, entries: Sequence[Entry], now: float, zone: tzinfo) -> Standing:
+def assess(goal: Goal, entries: Sequence[ProgressEntry], now: float, zone: tzinfo) -> GoalProgress:
     today = local_date(now, zone)
     began = instant_on(goal.start_date, zone) if goal.start_date else goal.created_at
     is_past_due = goal.due_date is not None and today > goal.due_date
@@ -140,4 +140,4 @@ def assess(goal: Goal, entries: Sequence[Entry], now: float, zone: tzinfo) -> St
         pace = "behind"
     velocities = earned(entries, now - WEEK), earned(entries, now - 2 * WEEK, now - WEEK)
     is_early = pace == "stalled" and now - began < WEEK and not is_behind
-    return Standing(goal, status, pace, progress, expected, start, end, *velocities, is_early)
+    return GoalProgress(goal, status, pace, progress, expected, start, end, *velocities, is_early)

@@ -12,7 +12,7 @@ from lull.core.days import iso, local_date
 from lull.core.vocabulary import LONG_AGO
 from lull.features.goals import store, wording
 from lull.features.goals.forms import GoalChange, NewGoal
-from lull.features.goals.pace import ENTRIES_NEEDED_FOR, Standing, assess
+from lull.features.goals.pace import ENTRIES_NEEDED_FOR, GoalProgress, assess
 from lull.features.goals.store import Goal
 from lull.features.goals.tree import Tree
 from lull.runtime.hub import Hub
@@ -23,13 +23,13 @@ CLOSED_STAY_LISTED = 30 * DAY
 ENTRIES_SHOWN = 50
 
 
-class Goals:
+class GoalService:
     def __init__(self, hub: Hub) -> None:
         self._hub = hub
         self._assessed_for: object = None
-        self._standings: list[Standing] = []
+        self._standings: list[GoalProgress] = []
 
-    def standings(self) -> list[Standing]:
+    def standings(self) -> list[GoalProgress]:
         """Of the open goals, oldest first. Pace moves slowly, so they are assessed once a minute at most."""
         hub = self._hub
         if self._assessed_for != (moment := (hub.now() // MINUTE, hub.settings.timezone)):
@@ -37,10 +37,10 @@ class Goals:
             self._assessed_for = moment
         return self._standings
 
-    def standing(self, id: int) -> Standing:
+    def standing(self, id: int) -> GoalProgress:
         return self._assess(self._tree().get(id))
 
-    def listed(self, since: float | None = None) -> list[Standing]:
+    def listed(self, since: float | None = None) -> list[GoalProgress]:
         """The open goals, and those that were closed since then, by default lately."""
         start = self._hub.now() - CLOSED_STAY_LISTED if since is None else since
         closed = store.goals_closed_between(self._hub.db, start, inf, limits.OPEN_GOALS)
@@ -54,7 +54,7 @@ class Goals:
         entries = store.entries_since(self._hub.db, id, LONG_AGO, ENTRIES_SHOWN)
         return view | {"history": [{"at": iso(e.at, zone), "amount": e.amount} for e in entries if e.earned]}
 
-    def view(self, standing: Standing) -> dict[str, Any]:
+    def view(self, standing: GoalProgress) -> dict[str, Any]:
         """The goal as the API gives it."""
         goal, now, zone = standing.goal, self._hub.now(), self._hub.settings.zone
         forecast = standing.forecast(now)
@@ -119,7 +119,7 @@ class Goals:
     def _tree(self) -> Tree:
         return Tree(self._hub.db, self._hub.now(), self._hub.settings.zone)
 
-    def _assess(self, goal: Goal) -> Standing:
+    def _assess(self, goal: Goal) -> GoalProgress:
         db, now = self._hub.db, self._hub.now()
         entries = store.entries_since(db, goal.id, now - ENTRIES_NEEDED_FOR)
         standing = assess(goal, entries, now, self._hub.settings.zone)

@@ -36,7 +36,7 @@ class Goal:
     closed_at: float | None = None
 
 
-class Entry(NamedTuple):
+class ProgressEntry(NamedTuple):
     at: float
     amount: float
     earned: bool
@@ -82,14 +82,16 @@ def goals_closed_between(db: Database, start: float, end: float, limit: int) -> 
     return _goals(db, "closed_at >= ? AND closed_at < ? ORDER BY closed_at DESC LIMIT ?", start, end, limit)
 
 
-def add_entry(db: Database, id: int, entry: Entry) -> None:
+def add_entry(db: Database, id: int, entry: ProgressEntry) -> None:
     db.execute("INSERT INTO goal_progress VALUES (?, ?, ?, ?)", (id, *entry))
 
 
-def entries_since(db: Database, id: int, start: float, limit: int = -1) -> list[Entry]:
+def entries_since(db: Database, id: int, start: float, limit: int = -1) -> list[ProgressEntry]:
     """The latest first."""
     sql = "SELECT at, amount, earned FROM goal_progress WHERE goal_id = ? AND at >= ? ORDER BY at DESC, rowid DESC"
-    return [Entry(at, amount, bool(earned)) for at, amount, earned in db.query(f"{sql} LIMIT ?", (id, start, limit))]
+    return [
+        ProgressEntry(at, amount, bool(earned)) for at, amount, earned in db.query(f"{sql} LIMIT ?", (id, start, limit))
+    ]
 
 
 def earned_between(db: Database, start: float, end: float) -> dict[int, float]:

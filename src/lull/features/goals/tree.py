@@ -11,7 +11,7 @@ from lull.features.goals import store
 from lull.features.goals.forms import GoalChange, NewGoal
 from lull.features.goals.pace import earned, period_of
 from lull.features.goals.rollup import counts_amounts, full_amount, is_closed, roll_up, tidy, total
-from lull.features.goals.store import Entry, Goal, Level
+from lull.features.goals.store import Goal, Level, ProgressEntry
 from lull.store.database import Database
 
 LEVELS: tuple[Level, ...] = get_args(Level)
@@ -103,7 +103,7 @@ class Tree:
         goal = replace(goal, closed_at=(before.closed_at or self.now) if is_closed(goal) else None)
         store.update_goal(self.db, goal)
         if amount:
-            store.add_entry(self.db, goal.id, Entry(worked_at or self.now, amount, worked_at is not None))
+            store.add_entry(self.db, goal.id, ProgressEntry(worked_at or self.now, amount, worked_at is not None))
         self._refresh(goal.parent_id, worked_at, advanced)
         return goal
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date, tzinfo
 
 from lull.core.days import local_date
-from lull.features.goals.pace import TROUBLES, Standing
+from lull.features.goals.pace import TROUBLES, GoalProgress
 from lull.features.goals.rollup import PERCENT, counts_amounts, full_amount
 from lull.features.goals.store import Goal
 from lull.text import count, shorten
@@ -29,12 +29,12 @@ def say_amount(goal: Goal, amount: float) -> str:
     return f"{say_number(amount)} {unit}".rstrip()
 
 
-def percent(standing: Standing) -> int:
+def percent(standing: GoalProgress) -> int:
     """Never 100 while something is left."""
     return min(round(100 * standing.fraction), 100 if standing.fraction == 1 else 99)
 
 
-def say_progress(standing: Standing) -> str:
+def say_progress(standing: GoalProgress) -> str:
     """`75%`, `30 of 100 km` or `2 of 4 runs this week`."""
     goal = standing.goal
     if not counts_amounts(goal) or (goal.target == PERCENT and not goal.unit and not goal.repeat):
@@ -43,7 +43,7 @@ def say_progress(standing: Standing) -> str:
     return f"{amounts} {_PERIODS[goal.repeat]}" if goal.repeat else f"{amounts}, {percent(standing)}%"
 
 
-def say_pace(standing: Standing, now: float, zone: tzinfo) -> str:
+def say_pace(standing: GoalProgress, now: float, zone: tzinfo) -> str:
     goal, today = standing.goal, local_date(now, zone)
     if standing.status in ("paused", "dropped"):
         return standing.status
@@ -58,7 +58,7 @@ def say_pace(standing: Standing, now: float, zone: tzinfo) -> str:
     return f"{pace}, no progress in {quiet_days} days" if quiet_days >= QUIET_DAYS_WORTH_SAYING else pace
 
 
-def say_standing(standing: Standing, now: float, zone: tzinfo) -> str:
+def say_standing(standing: GoalProgress, now: float, zone: tzinfo) -> str:
     """`Launch: 75% (on track)`."""
     progress = f": {say_progress(standing)}" if standing.is_measured else ""
     return f"{name(standing.goal)}{progress} ({say_pace(standing, now, zone)})"
@@ -73,13 +73,13 @@ def say_day(day: date, today: date) -> str:
     return f"{day.day} {day:%B}" + (f" {day.year}" if day.year != today.year else "")
 
 
-def by_concern(standing: Standing) -> tuple[int, date, int]:
+def by_concern(standing: GoalProgress) -> tuple[int, date, int]:
     """A sort key: the worst pace first, and then the nearest deadline."""
     trouble = TROUBLES.index(standing.pace) if standing.in_trouble else len(TROUBLES)
     return trouble, standing.deadline or date.max, standing.goal.id
 
 
-def summarise(standings: Sequence[Standing], now: float, zone: tzinfo) -> str:
+def summarise(standings: Sequence[GoalProgress], now: float, zone: tzinfo) -> str:
     """Today's tasks, this week's progress, and the rest, a few of each."""
     today = local_date(now, zone)
     groups: dict[str, list[str]] = {"Today": [], "This week": [], "Longer term": []}

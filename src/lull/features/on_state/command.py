@@ -12,7 +12,7 @@ from lull import limits
 from lull.errors import LullError
 from lull.system.processes import NO_CONSOLE, finish, last_line
 
-PATIENCE = 30.0
+TIMEOUT_SECONDS = 30.0
 
 
 async def run_command(command: str | Sequence[str], given: bytes, variables: Mapping[str, str], folder: Path) -> None:
@@ -34,7 +34,7 @@ async def run_command(command: str | Sequence[str], given: bytes, variables: Map
             )
         except (OSError, ValueError) as error:
             raise LullError(f"The command cannot be started: {error}") from error
-        await finish(process, patience=PATIENCE, name="The command")
+        await finish(process, timeout=TIMEOUT_SECONDS, name="The command")
         if process.returncode:
             stderr.seek(max(0, stderr.seek(0, os.SEEK_END) - limits.KB))
             complaint = last_line(stderr.read())

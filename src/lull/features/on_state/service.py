@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field
 
-from lull.core.availability import outlook
+from lull.core.availability import availability
 from lull.core.days import iso
 from lull.core.step import Step
 from lull.core.vocabulary import Mode, State
@@ -23,7 +23,7 @@ FIRST_RETRY, LONGEST_RETRY = 5.0, 300.0
 MOST_WAITING = 20
 
 
-class Availability(BaseModel):
+class AvailabilityView(BaseModel):
     """The bare state, which is all that an agent, a command or a webhook learns of the user."""
 
     state: State
@@ -36,12 +36,12 @@ class Availability(BaseModel):
     seconds_to_wait: int | None
 
 
-def availability(hub: Hub) -> Availability:
+def describe_availability(hub: Hub) -> AvailabilityView:
     engine = hub.engine
-    good_time, at_break, busy, reason, opening = outlook(engine)
-    return Availability(
+    good_time, at_break, busy, reason, opening = availability(engine)
+    return AvailabilityView(
         state=engine.situation.state,
-        mode=engine.ledger.mode,
+        mode=engine.saved.mode,
         good_time=good_time,
         at_break=at_break,
         busy=busy,
@@ -56,10 +56,10 @@ def listener_name(target: OnStateSettings, number: int) -> str:
     return f"on_state {number} ({urlsplit(target.url).hostname or 'command'})"
 
 
-class Outbound:
+class StateHooks:
     def __init__(self, hub: Hub) -> None:
         self._hub = hub
-        self._listeners: list[_Listener] = []
+        self._listeners: list[_Hook] = []
         self._told: tuple[State, bool, float, Mode] | None = None
         hub.on_step.append(self._follow)
 
@@ -67,7 +67,7 @@ class Outbound:
         hub = self._hub
         while True:
             targets = hub.settings.on_state
-            self._listeners = [_Listener(hub, target, number) for number, target in enumerate(targets, 1)]
+            self._listeners = [_Hook(hub, target, number) for number, target in enumerate(targets, 1)]
             tasks = [hub.spawn(listener.name, listener.run()) for listener in self._listeners]
             self._told = None
             self._follow()
@@ -81,14 +81,14 @@ class Outbound:
         if not self._listeners:
             return
         engine, before = self._hub.engine, self._told
-        self._told = (engine.situation.state, engine.situation.in_block, engine.ledger.block_until, engine.ledger.mode)
+        self._told = (engine.situation.state, engine.situation.in_block, engine.saved.block_until, engine.saved.mode)
         if self._told != before:
-            news = availability(self._hub).model_dump(mode="json") | {"previous_state": before and before[0]}
+            news = describe_availability(self._hub).model_dump(mode="json") | {"previous_state": before and before[0]}
             for listener in self._listeners:
                 listener.tell(news)
 
 
-class _Listener:
+class _Hook:
     """Hears changes in order. After a failure it is told the latest one, until that gets through."""
 
     def __init__(self, hub: Hub, target: OnStateSettings, number: int) -> None:

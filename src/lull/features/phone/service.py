@@ -9,8 +9,8 @@ from typing import Any
 from lull.core.requests import ChannelKind
 from lull.core.vocabulary import NEVER, Status
 from lull.errors import BadInput, LullError
-from lull.features.phone.worker import Note
-from lull.runtime.delivery import Post
+from lull.features.phone.worker import PhoneNote
+from lull.runtime.delivery import DeliveryService
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
 from lull.runtime.popup import Popup
@@ -23,15 +23,15 @@ from lull.system.processes import run_module
 from lull.text import count
 
 PHONE, HEARTBEAT = "Phone", "Heartbeat"
-PATIENCE = 90.0
+TIMEOUT_SECONDS = 90.0
 BUTTONS_WORK_FOR = DAY
 MUST_BE_AWAKE = "Lull reaches your phone only while it runs and this computer is awake. A shut laptop sends nothing."
 
 
-class Phone:
-    def __init__(self, hub: Hub, post: Post, inbox: Inbox) -> None:
+class PhoneService:
+    def __init__(self, hub: Hub, delivery: DeliveryService, inbox: Inbox) -> None:
         self._hub = hub
-        self._post = post
+        self._delivery = delivery
         self._inbox = inbox
         self._heartbeat_changed = asyncio.Event()
 
@@ -63,7 +63,7 @@ class Phone:
         self._hub.announce("phone")
 
     async def test(self) -> None:
-        await self._send(Note("Lull", "This is a test. Urgent messages come here when you are at no desk.", 3))
+        await self._send(PhoneNote("Lull", "This is a test. Urgent messages come here when you are at no desk.", 3))
 
     async def acknowledge(self, until: float | None = None) -> int:
         """Stop what repeats on the phone, of all that had arrived by then. Returns how many messages that was."""
@@ -91,13 +91,13 @@ class Phone:
 
     def _attach(self) -> None:
         if service := self.service:
-            self._post.attach("phone", "phone", ChannelKind.PHONE, self)
+            self._delivery.attach("phone", "phone", ChannelKind.PHONE, self)
             self._hub.health.ok(PHONE, f"Urgent messages go through {service} when you are at no desk.")
         else:
-            self._post.detach("phone")
+            self._delivery.detach("phone")
             self._hub.health.off(PHONE, "Not set up. `lull phone set` has urgent messages follow you from the desk.")
 
-    async def _send(self, note: Note) -> None:
+    async def _send(self, note: PhoneNote) -> None:
         url = read_secret(self._hub.home, "phone")
         if url is None:
             raise BadInput("No phone is set up. `lull phone set` sets one up")
@@ -118,16 +118,16 @@ class Phone:
             return health.problem(HEARTBEAT, f"{error}. Your monitor will take Lull to be down.")
         return health.ok(HEARTBEAT, "Your monitor is hearing from Lull.")
 
-    def _note(self, popup: Popup) -> Note:
+    def _note(self, popup: Popup) -> PhoneNote:
         settings = self._hub.settings.phone
         cockpit = settings.lull_url or None
         if settings.without_text:
             is_briefing = popup.total == 1 and popup.items[0].scheduled
             body = "Your briefing is ready." if is_briefing else f"{count(popup.total, 'message')} for you in Lull."
-            return Note("Lull", body, popup.urgency, cockpit, self._buttons(popup))
+            return PhoneNote("Lull", body, popup.urgency, cockpit, self._buttons(popup))
         own_link = popup.items[0].url if popup.total == 1 else None
         link = own_link if own_link and own_link.lower().startswith(("https://", "http://")) else cockpit
-        return Note(popup.title, popup.body, popup.urgency, link, self._buttons(popup))
+        return PhoneNote(popup.title, popup.body, popup.urgency, link, self._buttons(popup))
 
     def _buttons(self, popup: Popup) -> list[dict[str, Any]]:
         """Their token passes through the phone's service, so it can do nothing but press them."""
@@ -150,8 +150,8 @@ class Phone:
         return [{**request, "label": label, "body": json.dumps(body)} for label, body in replies.items()]
 
 
-async def _apprise(url: str, note: Note | None) -> str:
+async def _apprise(url: str, note: PhoneNote | None) -> str:
     """Returns the service's name."""
     job = json.dumps({"url": url, "note": note and asdict(note)}).encode()
-    printed = await run_module("lull.features.phone.worker", job, patience=PATIENCE, name="Sending to the phone")
+    printed = await run_module("lull.features.phone.worker", job, timeout=TIMEOUT_SECONDS, name="Sending to the phone")
     return printed.decode(errors="replace").strip()

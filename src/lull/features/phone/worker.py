@@ -23,7 +23,7 @@ _NOT_AN_ADDRESS = (
 
 
 @dataclass
-class Note:
+class PhoneNote:
     title: str
     body: str
     urgency: int
@@ -32,7 +32,7 @@ class Note:
     """ntfy's actions. Other services get the link in the text instead."""
 
 
-def _open(url: str, note: Note | None) -> "NotifyBase":
+def _open(url: str, note: PhoneNote | None) -> "NotifyBase":
     from apprise import Apprise
     from apprise.plugins import url_to_dict
 
@@ -70,7 +70,7 @@ def _main() -> None:
     from apprise import Apprise, NotifyFormat, NotifyType
 
     job = json.load(sys.stdin)
-    note = Note(**job["note"]) if job["note"] else None
+    note = PhoneNote(**job["note"]) if job["note"] else None
     complaints = _Complaints()
     logging.getLogger("apprise").addHandler(complaints)
     service = _open(job["url"], note)

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple, assert_never
 
-from lull.core.ticket import Report
-from lull.features.assistant.job_result import Outcome
-from lull.features.assistant.service import Mind
-from lull.features.planner.advice.service import Adviser
-from lull.features.planner.reports.service import Reporter
-from lull.features.status.service import Picture
+from lull.core.ticket import ReportKind
+from lull.features.assistant.job_result import ModelJobResult
+from lull.features.assistant.service import Assistant
+from lull.features.planner.advice.service import AdviceService
+from lull.features.planner.reports.service import ReportService
+from lull.features.status.service import StatusService
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
 from lull.settings.jobs import DailyJob, JobName
@@ -17,28 +17,30 @@ from lull.store.messages import Message
 from lull.text import count
 
 
-class Result(NamedTuple):
+class JobResult(NamedTuple):
     text: str
     messages: Sequence[Message] = ()
     failed: bool = False
 
 
 class Jobs:
-    def __init__(self, hub: Hub, inbox: Inbox, picture: Picture, mind: Mind, installed_at: float) -> None:
+    def __init__(
+        self, hub: Hub, inbox: Inbox, status: StatusService, assistant: Assistant, installed_at: float
+    ) -> None:
         self._hub = hub
         self._inbox = inbox
-        self._picture = picture
-        self._mind = mind
-        self.adviser = Adviser(hub, inbox, picture, mind, installed_at)
-        self.reporter = Reporter(hub, inbox, picture, mind, self.adviser, installed_at)
+        self._status = status
+        self._assistant = assistant
+        self.adviser = AdviceService(hub, inbox, status, assistant, installed_at)
+        self.reporter = ReportService(hub, inbox, status, assistant, self.adviser, installed_at)
 
-    async def do(self, name: JobName, day: date | None, asked: bool) -> Result:
+    async def do(self, name: JobName, day: date | None, asked: bool) -> JobResult:
         """`day` is the date that a daily job is due for, unless it was asked for."""
         match name:
             case "memory_consolidation":
-                return await self._submit(await self._mind.consolidate(asked))
+                return await self._submit(await self._assistant.consolidate(asked))
             case "strategist_tick":
-                return await self._submit(await self._mind.strategist_tick(asked))
+                return await self._submit(await self._assistant.strategist_tick(asked))
             case "goal_check":
                 return await self._check_goals(asked)
             case "calendar_scan":
@@ -49,31 +51,31 @@ class Jobs:
                 return await self._report("review", self._hub.settings.jobs.evening_review, day)
         assert_never(name)
 
-    async def _submit(self, outcome: Outcome) -> Result:
-        return Result(outcome.result, [await self._inbox.submit(draft) for draft in outcome.drafts], outcome.failed)
+    async def _submit(self, outcome: ModelJobResult) -> JobResult:
+        return JobResult(outcome.result, [await self._inbox.submit(draft) for draft in outcome.drafts], outcome.failed)
 
-    async def _check_goals(self, asked: bool) -> Result:
+    async def _check_goals(self, asked: bool) -> JobResult:
         messages = await self.adviser.advise("goal", asked=asked)
         if about_pace := next((message for message in messages if message.urgency < 5), None):
             self._hub.spawn("Narrative", self.adviser.add_remark(about_pace))
-        live = [standing for standing in self._picture.goals.standings() if standing.is_live]
+        live = [standing for standing in self._status.goals.standings() if standing.is_live]
         troubled = sum(standing.in_trouble for standing in live)
-        return Result(f"{count(len(live), 'open goal')}, {troubled:,} not on track{_proposed(messages)}", messages)
+        return JobResult(f"{count(len(live), 'open goal')}, {troubled:,} not on track{_proposed(messages)}", messages)
 
-    async def _scan_calendars(self, asked: bool) -> Result:
-        calendars = self._picture.calendars
+    async def _scan_calendars(self, asked: bool) -> JobResult:
+        calendars = self._status.calendars
         await calendars.scan()
         messages = await self.adviser.advise("meeting", "mode", asked=asked)
         if problems := calendars.problems:
-            return Result(problems[0], messages, failed=True)
+            return JobResult(problems[0], messages, failed=True)
         found = f"{count(len(calendars.events), 'event')} known" if calendars.configured else "No calendar is set up"
-        return Result(found + _proposed(messages), messages)
+        return JobResult(found + _proposed(messages), messages)
 
-    async def _report(self, kind: Report, job: DailyJob, day: date | None) -> Result:
+    async def _report(self, kind: ReportKind, job: DailyJob, day: date | None) -> JobResult:
         await self.reporter.freshen()
         if day and not job.days_off and self.reporter.is_day_off(day):
-            return Result("Skipped, as you are out of office")
-        return Result(f"Wrote the {kind}", [await self.reporter.send(kind, day)])
+            return JobResult("Skipped, as you are out of office")
+        return JobResult(f"Wrote the {kind}", [await self.reporter.send(kind, day)])
 
 
 def _proposed(messages: Sequence[Message]) -> str:

@@ -10,12 +10,12 @@ from lull.core.days import iso
 from lull.core.step import Step
 from lull.core.vocabulary import LONG_AGO
 from lull.errors import LullError
-from lull.features.assistant.service import Mind
+from lull.features.assistant.service import Assistant
 from lull.features.planner.alarm import alarm_clock
-from lull.features.planner.jobs import Jobs, Result
-from lull.features.planner.store import Run, days_done, last_runs, record_run
-from lull.features.planner.timetable import Due, Record, next_due
-from lull.features.status.service import Picture
+from lull.features.planner.jobs import JobResult, Jobs
+from lull.features.planner.store import JobRun, days_done, last_runs, record_run
+from lull.features.planner.timetable import Due, JobHistory, next_due
+from lull.features.status.service import StatusService
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
 from lull.settings.fields import MINUTE
@@ -34,12 +34,12 @@ FIRST_REST = 1.0
 _NEWS_FOR_RULES = frozenset({"goals", "calendars", "memories", "modes", "settings"})
 
 
-class Planner:
-    def __init__(self, hub: Hub, inbox: Inbox, picture: Picture, mind: Mind) -> None:
+class Scheduler:
+    def __init__(self, hub: Hub, inbox: Inbox, status: StatusService, assistant: Assistant) -> None:
         self._hub = hub
-        self._picture = picture
+        self._status = status
         self._installed_at: float = read_value(hub.db, "installed_at") or hub.now()
-        self.jobs = Jobs(hub, inbox, picture, mind, self._installed_at)
+        self.jobs = Jobs(hub, inbox, status, assistant, self._installed_at)
         # Kept in memory too, so that a full disk cannot make a job run over and over.
         self._last = last_runs(hub.db)
         self._days_done = {name: days_done(hub.db, name) for name in JOB_NAMES}
@@ -55,7 +55,7 @@ class Planner:
     async def run(self) -> None:
         write_value(self._hub.db, "installed_at", self._installed_at)
         await asyncio.sleep(FIRST_REST)
-        await self._picture.calendars.ready()
+        await self._status.calendars.ready()
         with alarm_clock(self._woken) as set_alarm:
             while True:
                 self._woken.clear()
@@ -115,12 +115,15 @@ class Planner:
                 moments.append(due.at)
         self._rests_until = min(moments)
         # Time alone changes a goal's pace, and with it the presence.
-        if self._paces != (paces := [standing.pace for standing in self._picture.goals.standings()]):
+        if self._paces != (paces := [standing.pace for standing in self._status.goals.standings()]):
             self._paces = paces
             hub.announce("goals")
 
     def _due(self, name: JobName) -> Due | None:
-        settings, record = self._hub.settings, Record(self._installed_at, self._last.get(name), self._days_done[name])
+        settings, record = (
+            self._hub.settings,
+            JobHistory(self._installed_at, self._last.get(name), self._days_done[name]),
+        )
         return next_due(settings.jobs.of(name), record, self._hub.now(), settings)
 
     def _start(self, name: JobName, day: date | None) -> None:
@@ -132,7 +135,7 @@ class Planner:
 
         self._scheduled[name] = self._hub.spawn(f"Job {name}", run())
 
-    async def _run(self, name: JobName, day: date | None, asked: bool) -> Result:
+    async def _run(self, name: JobName, day: date | None, asked: bool) -> JobResult:
         """A failure is recorded and then raised, to become a notice or the answer to a request."""
         hub = self._hub
         async with self._turns[name]:
@@ -142,17 +145,17 @@ class Planner:
                 async with asyncio.timeout(LONGEST_RUN):
                     result = await self.jobs.do(name, day, asked)
             except TimeoutError:
-                result = Result(f"It was stopped after {say_duration(LONGEST_RUN)}", failed=True)
+                result = JobResult(f"It was stopped after {say_duration(LONGEST_RUN)}", failed=True)
             except Exception as error:
                 cause = str(error) if isinstance(error, LullError) else f"It failed with {type(error).__name__}"
-                self._record(name, day, began, Result(cause, failed=True))
+                self._record(name, day, began, JobResult(cause, failed=True))
                 raise
             self._record(name, day, began, result)
             hub.health.clear(f"Job {name}")
             return result
 
-    def _record(self, name: JobName, day: date | None, began: float, result: Result) -> None:
-        self._last[name] = run = Run(began, result.failed, shorten(result.text, 500))
+    def _record(self, name: JobName, day: date | None, began: float, result: JobResult) -> None:
+        self._last[name] = run = JobRun(began, result.failed, shorten(result.text, 500))
         done = None if result.failed else day
         if done:
             self._days_done[name].add(done)
@@ -164,7 +167,7 @@ class Planner:
         """Timers count no suspend and know of no clock being set, but the core's steps show both."""
         situation = step.situation
         in_front = situation.meeting and (situation.app, situation.title, situation.in_call)
-        seen = situation.state, situation.desk, self._hub.engine.ledger.mode, in_front
+        seen = situation.state, situation.desk, self._hub.engine.saved.mode, in_front
         if seen != self._seen or not self._looked_at <= step.at < self._rests_until:
             self._seen = seen
             self._woken.set()

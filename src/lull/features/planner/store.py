@@ -8,21 +8,21 @@ from lull.store.database import Database
 DAYS_REMEMBERED = 60
 
 
-class Run(NamedTuple):
+class JobRun(NamedTuple):
     at: float
     failed: bool
     result: str
 
 
-def last_runs(db: Database) -> dict[str, Run]:
-    return {job: Run(at, bool(failed), result) for job, at, failed, result in db.query("SELECT * FROM job_runs")}
+def last_runs(db: Database) -> dict[str, JobRun]:
+    return {job: JobRun(at, bool(failed), result) for job, at, failed, result in db.query("SELECT * FROM job_runs")}
 
 
 def days_done(db: Database, job: str) -> set[date]:
     return {date.fromisoformat(row[0]) for row in db.query("SELECT day FROM job_days WHERE job = ?", (job,))}
 
 
-def record_run(db: Database, job: str, run: Run, day: date | None) -> None:
+def record_run(db: Database, job: str, run: JobRun, day: date | None) -> None:
     """`day` is the local date that a daily job has now been done for."""
     with db.transaction():
         db.execute("INSERT OR REPLACE INTO job_runs VALUES (?, ?, ?, ?)", (job, *run))

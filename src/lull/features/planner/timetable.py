@@ -5,7 +5,7 @@ from datetime import date, time, timedelta
 from typing import NamedTuple
 
 from lull.core.days import ONE_DAY, instant_on, local_date
-from lull.features.planner.store import Run
+from lull.features.planner.store import JobRun
 from lull.settings.fields import MINUTE
 from lull.settings.jobs import DailyJob, GoalCheckJob, IntervalJob, ReviewJob
 from lull.settings.schema import WEEKDAYS, Settings
@@ -15,9 +15,9 @@ MISSED_BEFORE_INSTALLING = 90 * MINUTE
 """A new Lull has missed nothing that is older than this."""
 
 
-class Record(NamedTuple):
+class JobHistory(NamedTuple):
     installed_at: float
-    last: Run | None = None
+    last: JobRun | None = None
     days_done: Container[date] = ()
 
 
@@ -28,7 +28,7 @@ class Due(NamedTuple):
     """The local date that a daily job runs for."""
 
 
-def next_due(job: IntervalJob | DailyJob, record: Record, now: float, settings: Settings) -> Due | None:
+def next_due(job: IntervalJob | DailyJob, record: JobHistory, now: float, settings: Settings) -> Due | None:
     if not job.enabled:
         return None
     if isinstance(job, DailyJob):
@@ -49,7 +49,7 @@ def runs_on(job: DailyJob, day: date, settings: Settings) -> bool:
     return job.days_off or WEEKDAYS[day.weekday()] in settings.working_days
 
 
-def _next_day(job: DailyJob, record: Record, now: float, settings: Settings) -> Due | None:
+def _next_day(job: DailyJob, record: JobHistory, now: float, settings: Settings) -> Due | None:
     zone, is_review = settings.zone, isinstance(job, ReviewJob)
     after_midnight = is_review and job.at < settings.budget.day_starts
     for day in (local_date(now, zone) + timedelta(days=offset) for offset in range(-1, 8)):

@@ -6,24 +6,24 @@ from typing import Any
 
 from lull.core.days import is_working_hours, iso, time_of_day
 from lull.core.vocabulary import CalendarEvent, EventKind
-from lull.features.ambient.service import Awareness
-from lull.features.calendars.service import Calendars
-from lull.features.desktop.service import Desktop
-from lull.features.git.service import Repos
-from lull.features.goals.service import Goals
+from lull.features.ambient.service import AmbientService
+from lull.features.calendars.service import CalendarService
+from lull.features.desktop.service import DesktopService
+from lull.features.git.service import GitService
+from lull.features.goals.service import GoalService
 from lull.runtime.hub import Hub
 from lull.settings.schema import WEEKDAYS
 from lull.text import count
 
 
 @dataclass
-class Picture:
+class StatusService:
     hub: Hub
-    calendars: Calendars
-    repos: Repos
-    desktop: Desktop
-    awareness: Awareness
-    goals: Goals
+    calendars: CalendarService
+    git: GitService
+    desktop: DesktopService
+    ambient: AmbientService
+    goals: GoalService
 
     def current_context(self) -> dict[str, Any]:
         """The answer of GET /api/observer/state."""
@@ -41,19 +41,19 @@ class Picture:
             "is_working_hours": is_working_hours(hub.settings, local),
             "upcoming_events": [self._event(event) for event in upcoming],
             "current_event": current.title if current else None,
-            "recent_git_activity": self.repos.summary(),
+            "recent_git_activity": self.git.summary(),
             "active_goals_summary": self.goals.summary(),
             "last_interaction": hub.last_interaction and iso(hub.last_interaction, zone),
             "user_state": situation.state,
-            "interruption_mode": engine.ledger.mode,
+            "interruption_mode": engine.saved.mode,
             "active_window": window or None,
             "screen_context": self.desktop.screen_text(device.name if device else "local"),
             "attention_budget_remaining": engine.budget.left,
-            "ambient": self.awareness.dimensions(),
+            "ambient": self.ambient.dimensions(),
             "cause": situation.cause,
             "device": situation.desk,
             "sees_desktop": not situation.blind,
-            "focus_until": iso(engine.ledger.block_until, zone) if engine.ledger.block_until > now else None,
+            "focus_until": iso(engine.saved.block_until, zone) if engine.saved.block_until > now else None,
             "held": len(engine.held),
             "sources": [condition._asdict() for condition in hub.health.conditions.values()],
         }

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from lull.core.days import iso
-from lull.core.gate.feedback import Topic, Verdict
+from lull.core.gate.feedback import Rating, Subject
 from lull.core.step import Step
 from lull.core.timing.detector import Learned
 from lull.core.timing.habits import Habits
 from lull.core.timing.pace import DIAL
-from lull.core.timing.scoring import Figures, Hindsight, is_timed
+from lull.core.timing.scoring import DeliveryScorer, Figures, is_timed
 from lull.core.timing.trail import SPAN
 from lull.core.vocabulary import Status
 from lull.errors import NotFound
@@ -33,7 +33,7 @@ class _Unjudged(NamedTuple):
     delivered_at: float
 
 
-class Timing:
+class TimingService:
     def __init__(self, hub: Hub, inbox: Inbox) -> None:
         self._hub = hub
         self._inbox = inbox
@@ -52,13 +52,13 @@ class Timing:
                 if self._seams.learned.pace.watched != self._saved_after:
                     self._save_or_report()
 
-    def rate(self, id: str, verdict: Verdict) -> str:
+    def rate(self, id: str, verdict: Rating) -> str:
         return self.rate_all([id], verdict)
 
-    def rate_all(self, ids: Sequence[str], verdict: Verdict) -> str:
+    def rate_all(self, ids: Sequence[str], verdict: Rating) -> str:
         """Learn from the user's verdict on these messages, and say what that changed."""
         db, messages, effects = self._hub.db, [self._inbox.get(id) for id in ids], []
-        learn = {Verdict.HELPFUL: self._helpful, Verdict.NOT_NOW: self._not_now, Verdict.NOT_USEFUL: self._not_useful}
+        learn = {Rating.HELPFUL: self._helpful, Rating.NOT_NOW: self._not_now, Rating.NOT_USEFUL: self._not_useful}
         with db.transaction():
             for message in messages:
                 effects.append(learn[verdict](message))
@@ -68,7 +68,7 @@ class Timing:
         self._hub.announce("messages")
         return " ".join(dict.fromkeys(effects))
 
-    def verdict_on(self, id: str) -> Verdict | None:
+    def verdict_on(self, id: str) -> Rating | None:
         return store.find_verdict(self._hub.db, id)
 
     def figures(self, start: float, end: float) -> Figures | None:
@@ -97,9 +97,9 @@ class Timing:
             "week": week and week._asdict(),
         }
 
-    def unquiet(self, topic: Topic) -> None:
+    def unquiet(self, topic: Subject) -> None:
         """Without a key, the sender and all of its topics."""
-        lifted = [other for other in self._feedback.quieted if topic in (other, Topic(other.sender))]
+        lifted = [other for other in self._feedback.quieted if topic in (other, Subject(other.sender))]
         if not lifted:
             raise NotFound(f"Nothing like that from {topic.sender!r} is quieted. `lull timing` lists what is")
         for other in lifted:
@@ -131,9 +131,9 @@ class Timing:
         self._save()
 
     def _helpful(self, message: Message) -> str:
-        if self._is_first_verdict(message, Verdict.HELPFUL):
+        if self._is_first_verdict(message, Rating.HELPFUL):
             self._seams.hear_helpful()
-        topics = {Topic(message.sender), Topic.of(message.sender, message.key, message.id)}
+        topics = {Subject(message.sender), Subject.of(message.sender, message.key, message.id)}
         lifted = [self._feedback.lift(topic) for topic in topics]
         return f"Thanks. {message.sender} may interrupt again." if any(lifted) else "Thanks."
 
@@ -142,17 +142,17 @@ class Timing:
             return "It has not popped up, so there is no moment to learn from."
         if message.urgency > 3:
             return "Noted, but nothing that Lull learns ever delays urgency 4 or 5."
-        if self._is_first_verdict(message, Verdict.NOT_NOW):
+        if self._is_first_verdict(message, Rating.NOT_NOW):
             self._seams.hear_not_now(message.delivered_at)
         return "Lull will avoid moments like that one, and wait a little longer for a better one."
 
     def _not_useful(self, message: Message) -> str:
-        topic = self._feedback.quiet(Topic.of(message.sender, message.key, message.id), self._hub.now())
+        topic = self._feedback.quiet(Subject.of(message.sender, message.key, message.id), self._hub.now())
         what = message.sender if topic.key is None else f"this topic of {message.sender}"
         period = say_duration(self._hub.settings.timing.quiet_for)
         return f"For {period}, {what} will not interrupt you, unless it has urgency 4 or 5."
 
-    def _is_first_verdict(self, message: Message, verdict: Verdict) -> bool:
+    def _is_first_verdict(self, message: Message, verdict: Rating) -> bool:
         """A bundle is one moment, however many of its messages are rated, and however often."""
         delivery = message.delivery_id
         return delivery is not None and not store.delivery_was_rated(self._hub.db, delivery, verdict)
@@ -166,11 +166,11 @@ class Timing:
 
     def _judge(self, now: float) -> None:
         stays = self._seams.trail.stays(now)
-        hindsight, outcomes = Hindsight(stays), []
+        scorer, outcomes = DeliveryScorer(stays), []
         while self._unjudged and now >= self._unjudged[0].delivered_at + SPAN:
             id, arrived_at, delivered_at = self._unjudged.popleft()
             if stays and stays[0][0] <= arrived_at - SPAN:  # Otherwise Lull did not see what came before it.
-                outcomes.append((id, delivered_at, hindsight.judge(arrived_at, delivered_at)))
+                outcomes.append((id, delivered_at, scorer.judge(arrived_at, delivered_at)))
         store.save_outcomes(self._hub.db, outcomes)
         self._hub.announce("timing")
 

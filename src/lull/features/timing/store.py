@@ -5,11 +5,11 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field
 
 from lull.core.draft import Name
-from lull.core.gate.feedback import Topic, Verdict
+from lull.core.gate.feedback import Rating, Subject
 from lull.core.timing.detector import Learned
-from lull.core.timing.habits import MOST_APPS_IN_A_HABIT, MOST_HABITS, Habits, Move, Record, Sequel
+from lull.core.timing.habits import MOST_APPS_IN_A_HABIT, MOST_HABITS, Habits, Move, NextApps, SwitchStats
 from lull.core.timing.pace import MOST_DRIFT, MOST_RELUCTANCE, Pace
-from lull.core.timing.scoring import Figures, Outcome
+from lull.core.timing.scoring import DeliveryScore, Figures
 from lull.store.database import Database
 from lull.store.values import read_value, write_value
 
@@ -40,8 +40,8 @@ class Learning(BaseModel):
         )
 
     def as_learned(self) -> Learned:
-        sequels = {app: Sequel(lessons, shares) for app, lessons, shares in self.sequels}
-        moves = {Move(*row[:3]): Record(*row[3:]) for row in self.moves}
+        sequels = {app: NextApps(lessons, shares) for app, lessons, shares in self.sequels}
+        moves = {Move(*row[:3]): SwitchStats(*row[3:]) for row in self.moves}
         return Learned(Habits(sequels, moves), Pace(self.drift, self.reluctance, self.watched))
 
 
@@ -54,25 +54,25 @@ def save_learned(db: Database, learned: Learned) -> None:
     write_value(db, "timing", Learning.of(learned).model_dump())
 
 
-def load_quieted(db: Database) -> dict[Topic, float]:
-    return {Topic(sender, key): since for sender, key, since in read_value(db, "quieted") or ()}
+def load_quieted(db: Database) -> dict[Subject, float]:
+    return {Subject(sender, key): since for sender, key, since in read_value(db, "quieted") or ()}
 
 
-def save_quieted(db: Database, quieted: dict[Topic, float]) -> None:
+def save_quieted(db: Database, quieted: dict[Subject, float]) -> None:
     write_value(db, "quieted", [(*topic, since) for topic, since in quieted.items()])
 
 
-def find_verdict(db: Database, message_id: str) -> Verdict | None:
+def find_verdict(db: Database, message_id: str) -> Rating | None:
     verdict = db.value("SELECT verdict FROM verdicts WHERE message_id = ?", (message_id,))
-    return Verdict(verdict) if verdict else None
+    return Rating(verdict) if verdict else None
 
 
-def delivery_was_rated(db: Database, delivery_id: str, verdict: Verdict) -> bool:
+def delivery_was_rated(db: Database, delivery_id: str, verdict: Rating) -> bool:
     sql = "SELECT 1 FROM messages JOIN verdicts ON message_id = id WHERE delivery_id = ? AND verdict = ? LIMIT 1"
     return db.one(sql, (delivery_id, verdict)) is not None
 
 
-def save_verdict(db: Database, message_id: str, verdict: Verdict) -> None:
+def save_verdict(db: Database, message_id: str, verdict: Rating) -> None:
     db.execute("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", (message_id, verdict))
 
 
@@ -80,7 +80,7 @@ def forget_verdicts(db: Database) -> None:
     db.execute("DELETE FROM verdicts")
 
 
-def save_outcomes(db: Database, outcomes: list[tuple[str, float, Outcome]]) -> None:
+def save_outcomes(db: Database, outcomes: list[tuple[str, float, DeliveryScore]]) -> None:
     """Each is a message's id, when it was delivered, and how that went. One that is gone is passed over."""
     rows = [(delivered_at, *outcome, id) for id, delivered_at, outcome in outcomes]
     db.execute_many("INSERT OR IGNORE INTO outcomes SELECT id, ?, ?, ?, ? FROM messages WHERE id = ?", rows)

@@ -5,9 +5,9 @@ from datetime import date, tzinfo
 from typing import NamedTuple
 
 from lull.core.days import ONE_DAY, instant_on, local_date
-from lull.features.goals.pace import Standing, earned, period_of
+from lull.features.goals.pace import GoalProgress, earned, period_of
 from lull.features.goals.rollup import full_amount
-from lull.features.goals.store import Entry, Repeat
+from lull.features.goals.store import ProgressEntry, Repeat
 from lull.settings.fields import DAY
 
 PERIODS_SHOWN = {"daily": 14, "weekly": 8, "monthly": 6}
@@ -37,7 +37,7 @@ class Periods(NamedTuple):
     target_y: float
 
 
-def climb(standing: Standing, entries: Sequence[Entry], now: float) -> Climb:
+def climb(standing: GoalProgress, entries: Sequence[ProgressEntry], now: float) -> Climb:
     """`entries` are the latest first, and need not reach back to the start."""
     totals, total = [(now, standing.progress)], standing.progress
     for entry in entries:
@@ -64,7 +64,9 @@ def recent_periods(repeat: Repeat, now: float, zone: tzinfo) -> list[tuple[date,
     return found
 
 
-def periods(standing: Standing, repeat: Repeat, entries: Sequence[Entry], now: float, zone: tzinfo) -> Periods:
+def periods(
+    standing: GoalProgress, repeat: Repeat, entries: Sequence[ProgressEntry], now: float, zone: tzinfo
+) -> Periods:
     amounts = {
         first: earned(entries, instant_on(first, zone), instant_on(following, zone))
         for first, following in recent_periods(repeat, now, zone)

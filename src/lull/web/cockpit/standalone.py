@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from lull.core.days import ONE_DAY, local_date
 from lull.core.vocabulary import EventKind, Span, State, Status
-from lull.replay.player import Fate, Replay
+from lull.replay.player import Replay, ReplayedMessage
 from lull.store.traffic import AT_ONCE, Passage, Traffic
 from lull.web.cockpit.catalogue import STATIC
 from lull.web.cockpit.features.today import MESSAGES_DRAWN
@@ -25,7 +25,7 @@ def replay_page(replay: Replay) -> str:
     meetings = _by_day((Span(e.start, e.end, e.title) for e in replay.meetings if e.kind == EventKind.MEETING), zone)
     sent = [fate for fate in replay.messages if fate.history]
     passages: dict[date, list[Passage]] = defaultdict(list)
-    arrived: dict[date, list[Fate]] = defaultdict(list)
+    arrived: dict[date, list[ReplayedMessage]] = defaultdict(list)
     for fate in sent:
         passage = _passage(fate)
         arrived[local_date(fate.created_at, zone)].append(fate)
@@ -71,12 +71,12 @@ def _by_day(spans: Iterable[Span], zone: tzinfo) -> dict[date, list[Span]]:
     return days
 
 
-def _passage(fate: Fate) -> Passage:
+def _passage(fate: ReplayedMessage) -> Passage:
     ended_at = None if fate.status == Status.HELD else fate.history[-1][0]
     text = fate.draft.title or fate.draft.content
     return Passage(fate.ticket.sender if fate.ticket else "", text, fate.status, fate.reason, fate.created_at, ended_at)
 
 
-def _traffic(fates: list[Fate], popped_up: dict[str, str]) -> Traffic:
+def _traffic(fates: list[ReplayedMessage], popped_up: dict[str, str]) -> Traffic:
     at_once = sum(fate.delivered_at is not None and fate.delivered_at - fate.created_at < AT_ONCE for fate in fates)
     return Traffic(len(fates), len(fates) - at_once, len({popped_up[f.id] for f in fates if f.id in popped_up}))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lull.core.days import instant_on
 from lull.core.draft import Draft
 from lull.core.events import Committed, Observed
-from lull.features.agents.service import Report
+from lull.features.agents.service import AgentReport
 from lull.features.goals.forms import NewGoal
 from lull.settings.fields import parse_time
 
@@ -21,7 +21,7 @@ class Progress(NamedTuple):
     amount: float
 
 
-Happening = tuple[float, Observed | Committed | Draft | Report | Progress]
+Happening = tuple[float, Observed | Committed | Draft | AgentReport | Progress]
 
 _APPS = {
     "mail": ["Mail", "Slack", "Firefox"],
@@ -48,9 +48,9 @@ _COMMITS = ["10:52", "11:48", "14:52"]
 _CHECKOUT, _RUNNING, _TALK = "Ship the new checkout", "Run three times a week", "Write the conference talk"
 _PROGRESS = [("11:49", _CHECKOUT, 1), ("12:50", _RUNNING, 1)]
 _AGENT_RUNS = [
-    ("14:09", Report(agent="claude-code", run="refunds", project="shop", event="running")),
-    ("14:43", Report(agent="claude-code", run="refunds", event="finished", text="Refunds round to the cent now.")),
-    ("14:53", Report(agent="claude-code", run="refunds", event="running")),
+    ("14:09", AgentReport(agent="claude-code", run="refunds", project="shop", event="running")),
+    ("14:43", AgentReport(agent="claude-code", run="refunds", event="finished", text="Refunds round to the cent now.")),
+    ("14:53", AgentReport(agent="claude-code", run="refunds", event="running")),
 ]
 _MESSAGES = [
     ("08:48", "backup", 1, None, "The nightly backup finished: 41 GB in 12 minutes."),

@@ -17,7 +17,7 @@ from lull.core.draft import Draft
 from lull.core.events import Committed, Observed
 from lull.core.requests import ChannelKind
 from lull.core.vocabulary import LOCAL_DEVICE
-from lull.features.agents.service import Report
+from lull.features.agents.service import AgentReport
 from lull.runtime.clock import SystemClock, VirtualClock
 from lull.runtime.hub import play_until
 from lull.runtime.popup import Popup
@@ -76,10 +76,10 @@ class Demo:
         write_value(lull.hub.db, "demo", {"ends_at": self.ends_at})
         write_value(lull.hub.db, "setup", {"finished": True})
         lull.hub.health.ok("Desktop", "An invented one. The demo does not look at yours.")
-        lull.post.attach("demo", LOCAL_DEVICE, ChannelKind.CLIENT, _InventedDesktop())
+        lull.delivery.attach("demo", LOCAL_DEVICE, ChannelKind.CLIENT, _InventedDesktop())
         for goal in script.goals(self._monday):
             lull.goals.add(goal)
-        lull.mind.remember("The new checkout needs an error state for declined cards.", about="Design review")
+        lull.assistant.remember("The new checkout needs an error state for declined cards.", about="Design review")
         await lull.calendars.scan()
         await self.play_to(self.opens_at)
 
@@ -89,13 +89,13 @@ class Demo:
             at, happening = self._ahead.popleft()
             await play_until(hub, self._clock, at)
             if not at % JOBS_LOOKED_AT_EVERY:
-                await self.lull.planner.settle()
+                await self.lull.scheduler.settle()
             match happening:
                 case Draft():
                     await self.lull.inbox.submit(happening)
                 case Observed():
                     self.lull.desktop.observe(happening)
-                case Report():
+                case AgentReport():
                     await self.lull.agents.hear(happening, happening.agent)
                 case script.Progress(goal, amount) if goal in (ids := self._goal_ids()):
                     self.lull.goals.log(ids[goal], amount)

@@ -5,9 +5,9 @@ from pydantic import BaseModel
 
 from lull.core.days import iso
 from lull.core.requests import AwaitBreak
-from lull.features.agents.service import Report
+from lull.features.agents.service import AgentReport
 from lull.features.agents.store import RunState
-from lull.features.on_state.service import Availability, availability
+from lull.features.on_state.service import AvailabilityView, describe_availability
 from lull.web.access import is_owner
 from lull.web.request import caller_of, lull_of
 
@@ -25,7 +25,7 @@ class RunView(BaseModel):
 
 
 @router.post("/agents", status_code=204)
-async def report_run(request: Request, report: Report) -> None:
+async def report_run(request: Request, report: AgentReport) -> None:
     """What `lull hook` sends. "blocked" and "finished" become the run's message, and "running" withdraws it."""
     caller = caller_of(request)
     await lull_of(request).agents.hear(report, report.agent if is_owner(caller) else caller.name)
@@ -40,8 +40,8 @@ async def read_runs(request: Request) -> dict[str, list[RunView]]:
 
 
 @router.get("/availability")
-async def read_availability(request: Request) -> Availability:
+async def read_availability(request: Request) -> AvailabilityView:
     """The bare state: it names no app, window or meeting."""
     hub = lull_of(request).hub
     hub.tell(AwaitBreak())
-    return availability(hub)
+    return describe_availability(hub)

@@ -88,41 +88,41 @@ async def read_knowledge(request: Request) -> dict[str, Any]:
     """The six dimensions, and every trait, place and pattern."""
     lull = lull_of(request)
     lull.hub.tell(Tick())
-    return describe_knowledge(lull.awareness, lull.hub.settings)
+    return describe_knowledge(lull.ambient, lull.hub.settings)
 
 
 @router.get(f"{KNOWN}/traits")
 async def read_traits(request: Request) -> dict[str, Any]:
-    return {"traits": describe_traits(lull_of(request).awareness)}
+    return {"traits": describe_traits(lull_of(request).ambient)}
 
 
 @router.delete(f"{KNOWN}/traits/{{key}}")
 async def forget_trait(key: str, request: Request) -> dict[str, Any]:
-    lull_of(request).awareness.forget_trait(key)
+    lull_of(request).ambient.forget_trait(key)
     return await read_traits(request)
 
 
 @router.put(f"{KNOWN}/places/{{id}}")
 async def correct_place(id: str, body: Correction, request: Request) -> dict[str, Any]:
     """Say what a place is. The id `here` is where you are now."""
-    lull_of(request).awareness.correct_place(id, body.label)
+    lull_of(request).ambient.correct_place(id, body.label)
     return await read_knowledge(request)
 
 
 @router.delete(f"{KNOWN}/places/{{id}}")
 async def forget_place(id: str, request: Request) -> dict[str, Any]:
-    lull_of(request).awareness.forget_place(id)
+    lull_of(request).ambient.forget_place(id)
     return await read_knowledge(request)
 
 
 @router.delete(f"{KNOWN}/patterns/{{pattern}}")
 async def forget_pattern(pattern: Pattern, request: Request) -> dict[str, Any]:
-    lull_of(request).awareness.forget_pattern(pattern)
+    lull_of(request).ambient.forget_pattern(pattern)
     return await read_knowledge(request)
 
 
 @router.delete(f"{KNOWN}/forgotten")
 async def learn_again(request: Request) -> dict[str, Any]:
     """Let Lull learn anew what you deleted."""
-    lull_of(request).awareness.learn_again()
+    lull_of(request).ambient.learn_again()
     return await read_knowledge(request)

@@ -45,7 +45,7 @@ class ContextBody(Body):
     device: Name | None = None
 
 
-class Attention(BaseModel):
+class AttentionView(BaseModel):
     mode: Mode
     attention_budget_remaining: int
     user_state: State
@@ -60,29 +60,29 @@ async def health() -> dict[str, str]:
 
 
 @router.get("/api/settings/interruption-mode")
-async def read_mode(request: Request) -> Attention:
+async def read_mode(request: Request) -> AttentionView:
     hub = lull_of(request).hub
     hub.tell(Tick())
     return _attention(hub)
 
 
 @router.put("/api/settings/interruption-mode")
-async def choose_mode(request: Request, body: ModeBody) -> Attention:
+async def choose_mode(request: Request, body: ModeBody) -> AttentionView:
     return await _declare(request, ChooseMode(body.mode))
 
 
 @router.put("/api/focus")
-async def start_focus(request: Request, body: FocusBody) -> Attention:
+async def start_focus(request: Request, body: FocusBody) -> AttentionView:
     return await _declare(request, DeclareBlock(body.duration))
 
 
 @router.delete("/api/focus")
-async def end_focus(request: Request) -> Attention:
+async def end_focus(request: Request) -> AttentionView:
     return await _declare(request, DeclareBlock(0))
 
 
 @router.delete("/api/meeting")
-async def end_meeting(request: Request) -> Attention:
+async def end_meeting(request: Request) -> AttentionView:
     """The meeting or call that Lull takes to be on has ended."""
     return await _declare(request, EndMeeting())
 
@@ -107,21 +107,21 @@ async def report_context(request: Request, body: ContextBody) -> dict[str, State
 async def read_state(request: Request) -> dict[str, Any]:
     lull = lull_of(request)
     lull.hub.tell(Tick())
-    return lull.picture.current_context()
+    return lull.status.current_context()
 
 
-async def _declare(request: Request, event: ChooseMode | DeclareBlock | EndMeeting) -> Attention:
+async def _declare(request: Request, event: ChooseMode | DeclareBlock | EndMeeting) -> AttentionView:
     hub = lull_of(request).hub
     hub.note_interaction()
     await hub.apply(event)
     return _attention(hub)
 
 
-def _attention(hub: Hub) -> Attention:
+def _attention(hub: Hub) -> AttentionView:
     engine = hub.engine
-    block_until = engine.ledger.block_until
-    return Attention(
-        mode=engine.ledger.mode,
+    block_until = engine.saved.block_until
+    return AttentionView(
+        mode=engine.saved.mode,
         attention_budget_remaining=engine.budget.left,
         user_state=engine.situation.state,
         cause=engine.situation.cause,

@@ -25,7 +25,7 @@ class Said(Body):
     text: Text
 
 
-class Verdict(Body):
+class ProposalAnswer(Body):
     confirm: bool
 
 
@@ -47,7 +47,7 @@ async def say(request: Request, body: Said) -> StreamingResponse:
     The last line is `{"message"}` or `{"error"}`. Closing the connection stops the model.
     """
     lull = lull_of(request)
-    question = lull.mind.conversation.hear(body.text)
+    question = lull.assistant.conversation.hear(body.text)
     lull.hub.note_interaction()
     lull.hub.announce("chat")
     lines = (json.dumps(event) + "\n" async for event in _reply(lull, question))
@@ -57,14 +57,16 @@ async def say(request: Request, body: Said) -> StreamingResponse:
 @router.delete("")
 async def clear_chat(request: Request) -> dict[str, Any]:
     """Memories that were made from it stay."""
-    lull_of(request).mind.clear_chat()
+    lull_of(request).assistant.clear_chat()
     return {"messages": []}
 
 
 @router.post("/proposals/{id}")
-async def settle_proposal(request: Request, id: Annotated[int, Path(ge=1, lt=2**63)], body: Verdict) -> dict[str, Any]:
+async def settle_proposal(
+    request: Request, id: Annotated[int, Path(ge=1, lt=2**63)], body: ProposalAnswer
+) -> dict[str, Any]:
     lull = lull_of(request)
-    proposal = lull.mind.goal_changes.settle(id, body.confirm)
+    proposal = lull.assistant.goal_changes.settle(id, body.confirm)
     lull.hub.note_interaction()
     lull.hub.announce("chat")
     return _proposal_view(proposal)
@@ -81,7 +83,7 @@ async def _reply(lull: Lull, question: ChatMessage) -> AsyncIterator[dict[str, A
 
     async def answer() -> None:
         try:
-            events.put_nowait({"message": _view(lull.hub, await lull.mind.conversation.answer(question, show))})
+            events.put_nowait({"message": _view(lull.hub, await lull.assistant.conversation.answer(question, show))})
         except LullError as error:
             events.put_nowait({"error": str(error)})
         finally:

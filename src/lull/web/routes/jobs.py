@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Path, Request
 from pydantic import BaseModel, Field
 
-from lull.core.ticket import Report
+from lull.core.ticket import ReportKind
 from lull.errors import NotFound
 from lull.settings.jobs import JOB_NAMES, JobName, Model
 from lull.web.request import Body, lull_of
@@ -49,7 +49,7 @@ class ReportView(BaseModel):
 
 @router.get("/jobs", response_model=JobList)
 async def list_jobs(request: Request) -> Any:
-    return {"jobs": [lull_of(request).planner.view(name) for name in JOB_NAMES]}
+    return {"jobs": [lull_of(request).scheduler.view(name) for name in JOB_NAMES]}
 
 
 @router.post("/jobs/{name}/run", response_model=Proposed)
@@ -58,17 +58,17 @@ async def run_job(request: Request, name: Annotated[str, Path(examples=list(JOB_
     if name not in JOB_NAMES:
         raise NotFound(f"There is no job {name!r}. There are {', '.join(JOB_NAMES)}")
     lull = lull_of(request)
-    messages = await lull.planner.run_job(name)
-    return {"messages": [lull.inbox.view(message) for message in messages], "job": lull.planner.view(name)}
+    messages = await lull.scheduler.run_job(name)
+    return {"messages": [lull.inbox.view(message) for message in messages], "job": lull.scheduler.view(name)}
 
 
 @router.post("/reports/{kind}")
-async def write_report(request: Request, kind: Report, body: ReportBody) -> ReportView:
+async def write_report(request: Request, kind: ReportKind, body: ReportBody) -> ReportView:
     """The briefing or the review as of now. No message is sent."""
     lull = lull_of(request)
-    reporter = lull.planner.jobs.reporter
+    reporter = lull.scheduler.jobs.reporter
     lull.hub.note_interaction()
     await reporter.freshen()
     report = reporter.write(kind)
     narrative = await reporter.narrate(kind, report, asked=True) if body.narrative else None
-    return ReportView(content=report.text, narrative=narrative, has_model=lull.mind.has_model)
+    return ReportView(content=report.text, narrative=narrative, has_model=lull.assistant.has_model)

@@ -35,7 +35,7 @@ async def read_memories(
 ) -> dict[str, Any]:
     """Newest first, from below the id `before`; or with `q`, the best matches first."""
     lull = lull_of(request)
-    found = await lull.mind.recall.search(q, limit) if q.strip() else list_memories(lull.hub.db, limit, before)
+    found = await lull.assistant.recall.search(q, limit) if q.strip() else list_memories(lull.hub.db, limit, before)
     return {"memories": [_view(lull.hub, memory) for memory in found]}
 
 
@@ -44,12 +44,12 @@ async def add_note(request: Request, body: Note) -> dict[str, Any]:
     """`about` is the title of a meeting, in whose preparation the note will then turn up."""
     lull = lull_of(request)
     lull.hub.note_interaction()
-    return _view(lull.hub, lull.mind.remember(body.text, body.about))
+    return _view(lull.hub, lull.assistant.remember(body.text, body.about))
 
 
 @router.delete("/memories/{id}")
 async def delete_memory(request: Request, id: Annotated[int, Path(ge=1, lt=2**63)]) -> dict[str, int]:
-    lull_of(request).mind.delete_memory(id)
+    lull_of(request).assistant.delete_memory(id)
     return {"deleted": 1}
 
 

@@ -54,7 +54,7 @@ class MessageView(BaseModel):
     history: list[HistoryEntry]
 
 
-class Page(BaseModel):
+class MessagePage(BaseModel):
     messages: list[MessageView]
     next: str | None
 
@@ -74,7 +74,7 @@ async def send_message(request: Request, draft: Draft, age: Age = 0) -> Response
     return JSONResponse(lull_of(request).inbox.view(await submit_as_caller(request, draft, age)))
 
 
-@router.get("/messages", response_model=Page)
+@router.get("/messages", response_model=MessagePage)
 async def read_messages(
     request: Request,
     status: Annotated[Status | None, _BLANK_IS_ABSENT, Query()] = None,

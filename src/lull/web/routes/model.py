@@ -50,26 +50,26 @@ async def set_up_model(request: Request, body: Setup) -> dict[str, Any]:
 
     lull.hub.edit_settings(change)
     if body.key is not None:
-        lull.mind.keep_key(body.key.strip() or None)
+        lull.assistant.keep_key(body.key.strip() or None)
     return _view(lull)
 
 
 @router.post("/test")
 async def test_model(request: Request) -> dict[str, str]:
     """Ends a pause or a stop, and makes one small call."""
-    return {"reply": await lull_of(request).mind.test_model()}
+    return {"reply": await lull_of(request).assistant.test_model()}
 
 
 @router.delete("/log")
 async def clear_log(request: Request) -> dict[str, Any]:
     """Forgets the text of every request and reply. The counts stay."""
     lull = lull_of(request)
-    lull.mind.clear_log()
+    lull.assistant.clear_log()
     return _view(lull)
 
 
 def _view(lull: Lull, limit: int = 0, before: int | None = None) -> dict[str, Any]:
-    settings, model = lull.hub.settings, lull.mind.model
+    settings, model = lull.hub.settings, lull.assistant.model
     return {
         **settings.llm.model_dump(include=set(Setup.model_fields)),
         "proactivity_level": settings.strategist.proactivity_level,

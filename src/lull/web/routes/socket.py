@@ -51,7 +51,7 @@ async def socket(websocket: WebSocket) -> None:
     await websocket.accept()
     connection = clients.connect(sees_all=is_owner(caller_of(websocket)))
     if connection.sees_all:
-        lull_of(websocket).awareness.connected()
+        lull_of(websocket).ambient.connected()
     jobs = (_listen(websocket, connection), _talk(websocket, connection), connection.channel.stalled.wait())
     tasks = [asyncio.create_task(job) for job in jobs]
     try:

@@ -8,7 +8,7 @@ from pydantic import Field
 from lull import limits
 from lull.core.activity import Track
 from lull.core.draft import Name, Title
-from lull.core.gate.feedback import Topic, Verdict
+from lull.core.gate.feedback import Rating, Subject
 from lull.core.vocabulary import Span
 from lull.features.timing.store import Learning
 from lull.store.imported import fill_in
@@ -21,7 +21,7 @@ _Instant = Annotated[float, Field(ge=0, le=1e11)]
 
 
 class FeedbackBody(Body):
-    verdict: Verdict
+    verdict: Rating
 
 
 class KeyBody(Body):
@@ -65,7 +65,7 @@ async def forget_timing(
     if sender is None and key is None:
         timing.reset()
     else:
-        timing.unquiet(Topic(sender or "", key))
+        timing.unquiet(Subject(sender or "", key))
     return timing.knowledge()
 
 

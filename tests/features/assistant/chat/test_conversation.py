@@ -92,7 +92,7 @@ async def test_messages_half_an_hour_apart_are_separate_conversations(minded):
     for pause in ("0s", "5m", "2h"):
         await minded.wait(pause)
         await chat(minded, "Hello")
-    assert minded.lull.mind.conversations(start, start + 86400) == 2
+    assert minded.lull.assistant.conversations(start, start + 86400) == 2
 
 
 async def test_days_that_lull_has_not_read_or_not_listed_do_not_pass_for_free(minded, model):

@@ -9,7 +9,7 @@ from tests.support.servers import TUESDAY_AT_TEN, running_lull, soon
 
 
 async def tick(live):
-    return await live.lull.mind.strategist_tick(asked=True)
+    return await live.lull.assistant.strategist_tick(asked=True)
 
 
 async def test_the_daily_cap_covers_every_purpose_and_outlasts_a_restart_and_a_cleared_log(home, model):
@@ -17,7 +17,7 @@ async def test_the_daily_cap_covers_every_purpose_and_outlasts_a_restart_and_a_c
     async with running_lull(home) as live:
         await chat(live, "Hello")
         await tick(live)
-        await live.lull.mind.narrate("briefing", {})
+        await live.lull.assistant.narrate("briefing", {})
         await live.api.delete("/api/model/log")
     async with running_lull(home, TUESDAY_AT_TEN + 60) as live:
         assert "limit of 3 model calls" in (await chat(live, "Hello"))["error"]
@@ -30,7 +30,9 @@ async def test_the_daily_cap_covers_every_purpose_and_outlasts_a_restart_and_a_c
 async def test_background_calls_have_a_cap_of_their_own_that_keeps_room_for_the_reports(minded, model):
     configure(minded, background_calls=3)
     model.default = "Onwards."
-    told = [await minded.lull.mind.narrate(kind, {}) for kind in ("goals", "goals", "briefing", "review", "review")]
+    told = [
+        await minded.lull.assistant.narrate(kind, {}) for kind in ("goals", "goals", "briefing", "review", "review")
+    ]
     assert told == ["Onwards.", None, "Onwards.", "Onwards.", None]
     assert "message" in await chat(minded, "Hello")
 
@@ -60,7 +62,7 @@ async def test_the_log_holds_exactly_what_the_server_received_until_it_is_pruned
     (call,) = (await minded.get("/api/model", limit=5))["calls"]
     assert [json.loads(call["request"])] == model.requests
     minded.clock.time += 8 * 86400
-    minded.lull.mind.prune()
+    minded.lull.assistant.prune()
     (call,) = (await minded.get("/api/model", limit=5))["calls"]
     assert (call["request"], call["tokens_in"]) == (None, 100)
 
@@ -111,7 +113,7 @@ async def test_testing_the_model_lifts_a_stop(minded, model):
 
 async def test_a_hanging_model_delays_no_message_and_no_request(minded, model):
     model.default = HANG
-    screen, mind = minded.screen(), minded.lull.mind
+    screen, mind = minded.screen(), minded.lull.assistant
     work = (tick(minded), chat(minded, "Hello"), mind.narrate("briefing", {}))
     waiting = [asyncio.ensure_future(call) for call in work]
     await soon(lambda: len(model.requests) == 3)
@@ -131,7 +133,7 @@ async def test_a_timeout_is_named_and_pauses_only_the_background(minded, model):
     assert (outcome.failed, outcome.result) == (True, "The model did not answer within 1 second")
     model.default = "Here"
     configure(minded, timeout=60)
-    assert await minded.lull.mind.narrate("briefing", {}) is None
+    assert await minded.lull.assistant.narrate("briefing", {}) is None
     assert (await chat(minded, "Hello"))["message"]["text"] == "Here"
 
 

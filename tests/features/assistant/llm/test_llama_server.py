@@ -62,7 +62,7 @@ async def test_chat_streams_in_pieces_and_the_server_counts_the_tokens(real):
 
 
 async def test_a_model_that_calls_no_tools_still_decides_by_the_schema(real):
-    outcome = await real.lull.mind.strategist_tick(asked=True)
+    outcome = await real.lull.assistant.strategist_tick(asked=True)
     assert not outcome.failed
     Decision.model_validate_json((await latest_call(real))["reply"])
     assert all(draft.urgency <= 4 for draft in outcome.drafts)
@@ -72,8 +72,8 @@ async def test_a_conversation_is_consolidated_once(real):
     configure(real, reply_tokens=20)
     await chat(real, "My sister is called Ines.")
     configure(real, reply_tokens=600)
-    assert (await real.lull.mind.consolidate(asked=True)).result.startswith("Read 2 messages")
-    assert (await real.lull.mind.consolidate(asked=True)).result == "No new conversation"
+    assert (await real.lull.assistant.consolidate(asked=True)).result.startswith("Read 2 messages")
+    assert (await real.lull.assistant.consolidate(asked=True)).result == "No new conversation"
 
 
 async def test_the_briefing_keeps_its_meeting_whatever_the_model_writes(real):
@@ -85,7 +85,7 @@ async def test_the_briefing_keeps_its_meeting_whatever_the_model_writes(real):
 async def test_the_servers_embeddings_join_recall(real):
     configure(real, embedding_model="any")
     for note in ("The cat is called Miso", "Invoices go out on Fridays"):
-        real.lull.mind.remember(note)
+        real.lull.assistant.remember(note)
     assert (await real.get("/api/memories", q="When do invoices go out?"))["memories"][0]["text"].startswith("Invoices")
     assert real.hub.db.value("SELECT count(*) FROM memory_vectors") == 2
 

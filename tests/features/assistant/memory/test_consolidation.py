@@ -22,11 +22,11 @@ async def test_each_message_is_read_into_memory_once_even_across_a_restart(home,
     model.script("Noted", facts("The user's cat is Miso."), "Noted", facts("the user's cat is Miso", "Miso is ten."))
     async with running_lull(home) as live:
         await chat(live, "My cat is Miso")
-        await asyncio.gather(*(live.lull.mind.consolidate(asked=True) for _ in range(2)))
+        await asyncio.gather(*(live.lull.assistant.consolidate(asked=True) for _ in range(2)))
     async with running_lull(home) as live:
-        assert (await live.lull.mind.consolidate(asked=True)).result == "No new conversation"
+        assert (await live.lull.assistant.consolidate(asked=True)).result == "No new conversation"
         await chat(live, "She is ten")
-        assert (await live.lull.mind.consolidate(asked=True)).result == "Read 2 messages and kept 1 new fact"
+        assert (await live.lull.assistant.consolidate(asked=True)).result == "Read 2 messages and kept 1 new fact"
         assert await remembered(live) == ["Miso is ten.", "The user's cat is Miso."]
     assert model.requests[-1]["model"] == "small"
     assert data_in(model.requests[-1]["messages"][1])["conversation"] == [
@@ -39,13 +39,13 @@ async def test_each_message_is_read_into_memory_once_even_across_a_restart(home,
 async def test_a_failed_run_loses_nothing(minded, model, reply):
     model.script("Noted", reply, facts("The cat is Miso."))
     await chat(minded, "My cat is Miso")
-    assert (await minded.lull.mind.consolidate(asked=True)).failed
-    await minded.lull.mind.consolidate(asked=True)
+    assert (await minded.lull.assistant.consolidate(asked=True)).failed
+    await minded.lull.assistant.consolidate(asked=True)
     assert await remembered(minded) == ["The cat is Miso."]
 
 
 async def test_it_waits_for_the_conversation_to_end_and_for_the_user_to_be_there(minded, model):
-    mind = minded.lull.mind
+    mind = minded.lull.assistant
     model.script("Noted", facts())
     await chat(minded, "Hello")
     assert (await mind.consolidate()).result == "Waiting for the conversation to end"
@@ -60,7 +60,7 @@ async def test_a_long_conversation_is_read_in_parts(minded, model):
     model.default = lambda request: "Noted" if request.get("stream") else facts()
     for _ in range(3):
         await chat(minded, "word " * 350)
-    results = [(await minded.lull.mind.consolidate(asked=True)).result for _ in range(2)]
+    results = [(await minded.lull.assistant.consolidate(asked=True)).result for _ in range(2)]
     assert [result.partition(" and")[0] for result in results] == ["Read 4 messages", "Read 2 messages"]
 
 
@@ -70,8 +70,8 @@ async def test_forgetting_the_end_of_a_conversation_forgets_what_was_made_of_it(
     await chat(minded, "Hello")
     await minded.wait("20m")
     await chat(minded, "A secret")
-    await minded.lull.mind.consolidate(asked=True)
-    minded.lull.mind.forget_period(minded.clock.time - 60, NEVER)
+    await minded.lull.assistant.consolidate(asked=True)
+    minded.lull.assistant.forget_period(minded.clock.time - 60, NEVER)
     assert await remembered(minded) == ["An older note"]
     assert "secret" not in str([await minded.get("/api/chat"), await minded.get("/api/model", limit=9)])
 
@@ -79,9 +79,9 @@ async def test_forgetting_the_end_of_a_conversation_forgets_what_was_made_of_it(
 async def test_a_conversation_forgotten_while_the_model_reads_it_leaves_no_memory(minded, model):
     model.script("Noted", lambda _: model.release.wait() and facts("A secret."))
     await chat(minded, "A secret")
-    running = asyncio.ensure_future(minded.lull.mind.consolidate(asked=True))
+    running = asyncio.ensure_future(minded.lull.assistant.consolidate(asked=True))
     await soon(lambda: len(model.requests) == 2)
-    minded.lull.mind.forget_period(LONG_AGO, NEVER)
+    minded.lull.assistant.forget_period(LONG_AGO, NEVER)
     model.release.set()
     await running
     assert await remembered(minded) == []
@@ -90,8 +90,8 @@ async def test_a_conversation_forgotten_while_the_model_reads_it_leaves_no_memor
 async def test_a_conversation_that_the_model_keeps_refusing_holds_up_no_later_one(minded, model):
     model.script("Hm", *["I can't help with that."] * 3, "Noted", facts("The cat is Miso."))
     await chat(minded, "Something odd")
-    results = [(await minded.lull.mind.consolidate(asked=True)).result for _ in range(3)]
+    results = [(await minded.lull.assistant.consolidate(asked=True)).result for _ in range(3)]
     await chat(minded, "My cat is Miso")
-    await minded.lull.mind.consolidate(asked=True)
+    await minded.lull.assistant.consolidate(asked=True)
     assert ["passed over" in result for result in results] == [False, False, True]
     assert ("odd" in str(model.requests[-1]), await remembered(minded)) == (False, ["The cat is Miso."])

@@ -20,7 +20,7 @@ async def search(live, query):
 
 
 def remember_all(live):
-    return [live.lull.mind.remember(note) for note in NOTES]
+    return [live.lull.assistant.remember(note) for note in NOTES]
 
 
 async def test_words_are_found_in_any_form_and_script_with_no_model(live):
@@ -37,7 +37,7 @@ async def test_a_query_is_never_read_as_syntax(live):
 
 
 async def test_a_meeting_gets_its_own_notes_newest_first_and_no_strangers(live):
-    mind = live.lull.mind
+    mind = live.lull.assistant
     mind.remember("Call the plumber")
     mind.remember("The design of the logo is final")
     mind.remember("The investors asked about revenue")
@@ -121,5 +121,5 @@ async def test_the_downloaded_sentence_model_finds_a_paraphrase(live, home):
     ],
 )
 async def test_a_note_on_another_person_or_meeting_is_no_preparation(live, title, text, about, belongs):
-    live.lull.mind.remember(text, about=about)
-    assert bool(live.lull.mind.notes_about(title)) == belongs
+    live.lull.assistant.remember(text, about=about)
+    assert bool(live.lull.assistant.notes_about(title)) == belongs

@@ -16,7 +16,7 @@ async def at_desk_after(live, duration):
 
 @pytest.fixture
 def tick(minded):
-    return minded.lull.mind.strategist_tick
+    return minded.lull.assistant.strategist_tick
 
 
 async def test_it_looks_things_up_and_proposes_through_the_gate(minded, model, home):
@@ -126,7 +126,7 @@ async def test_with_no_sensor_a_day_of_silence_counts_as_away(minded, tick, mode
 async def test_coming_back_makes_it_think_through_the_bridge(minded, model):
     configure(minded, "jobs", strategist_tick={"every": "1d"})
     await at_desk_after(minded, "0s")
-    await minded.lull.mind.strategist_tick()
+    await minded.lull.assistant.strategist_tick()
     minded.hub.tell(Observed(locked=True))
     await minded.wait("45m")
     model.default = decision("Pick up the deck where you left it.")

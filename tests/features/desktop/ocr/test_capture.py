@@ -9,7 +9,7 @@ import pytest
 from lull.errors import LullError
 from lull.features.desktop.ocr.capture import capture
 from lull.features.desktop.ocr.reader import ScreenReader, examine
-from lull.features.desktop.probes.reading import Sight
+from lull.features.desktop.probes.reading import ProbeReading
 from lull.settings.ocr import OcrSettings
 from tests.support.desktops import needs_bus, needs_x11
 from tests.support.servers import PLAIN_CONFIG, eventually
@@ -85,7 +85,7 @@ async def test_on_sway_the_focused_window_is_read_and_not_the_one_beside_it(sess
     for app, text in (("vault", "correct horse battery"), ("code", "Quarterly budget review")):
         session.start("foot", "-a", app, "-f", "DejaVu Sans Mono:size=14", *showing(text))
         eventually(lambda app=app: f'"app_id": "{app}"' in session.run("swaymsg", "-r", "-t", "get_tree"))
-    reader = ScreenReader(OcrSettings(), home, lambda: Sight(app="code"))
+    reader = ScreenReader(OcrSettings(), home, lambda: ProbeReading(app="code"))
     while "Quarterly budget review" not in (text := await reader.read()):
         pass
     assert "horse" not in text
@@ -93,7 +93,7 @@ async def test_on_sway_the_focused_window_is_read_and_not_the_one_beside_it(sess
     monkeypatch.delenv("SWAYSOCK")
     with pytest.raises(LullError, match="whole_screen = true"):
         await capture(None, whole_screen=False)
-    assert "horse" in await ScreenReader(OcrSettings(whole_screen=True), home, lambda: Sight(app="code")).read()
+    assert "horse" in await ScreenReader(OcrSettings(whole_screen=True), home, lambda: ProbeReading(app="code")).read()
 
 
 @needs_x11
@@ -103,7 +103,7 @@ async def test_what_is_missing_is_named_with_its_fix(session, home, monkeypatch)
     session.start_x11(window_manager=False)
     session.x_server.send_signal(signal.SIGSTOP)
     with monkeypatch.context() as hasty, pytest.raises(LullError, match="display does not answer"):  # noqa: PT012
-        hasty.setattr("lull.features.desktop.ocr.capture.PATIENCE", 0.1)
+        hasty.setattr("lull.features.desktop.ocr.capture.TIMEOUT_SECONDS", 0.1)
         await examine(OcrSettings(), home)
     session.x_server.send_signal(signal.SIGCONT)
     await examine(OcrSettings(), home)

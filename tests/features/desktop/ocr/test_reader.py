@@ -7,14 +7,14 @@ import pytest
 
 from lull.features.desktop.ocr.providers import key_name
 from lull.features.desktop.ocr.reader import read_screen
-from lull.features.desktop.probes.reading import Sight
+from lull.features.desktop.probes.reading import ProbeReading
 from lull.settings.ocr import OcrSettings
 from lull.settings.secrets import write_secret
 from tests.support.desktops import running
 from tests.support.servers import soon
 from tests.support.web_server import Answer, web_server
 
-EDITOR = Sight(app="Code", title="gate.py", box=(0, 0, 9, 9))
+EDITOR = ProbeReading(app="Code", title="gate.py", box=(0, 0, 9, 9))
 
 
 class Screen:

@@ -11,13 +11,13 @@ from lull.features.desktop.probes.do_not_disturb import watch_do_not_disturb
 from lull.features.desktop.probes.platforms import examine
 from lull.features.desktop.probes.reading import PAUSE
 from lull.settings.desktop import DesktopSettings
-from lull.system.dbus import PROPERTIES, Service, connect
+from lull.system.dbus import PROPERTIES, BusService, connect
 from tests.support.desktops import newer_system, sight_where
 from tests.support.servers import eventually
 
 pytestmark = [pytest.mark.heavy, pytest.mark.needs("gnome-shell", "gjs", "gsettings", "foot"), pytest.mark.timeout(400)]
 
-REMOTE_DESKTOP = Service.named("org.gnome.Mutter.RemoteDesktop")
+REMOTE_DESKTOP = BusService.named("org.gnome.Mutter.RemoteDesktop")
 SHIFT = 0xFFE1
 
 
@@ -87,6 +87,6 @@ async def test_input_after_a_pause_and_do_not_disturb_are_announced(session, sta
 
 async def start_remote_session(bus):
     path = await bus.call(REMOTE_DESKTOP, "CreateSession")
-    remote = Service(REMOTE_DESKTOP.name, path, f"{REMOTE_DESKTOP.interface}.Session")
+    remote = BusService(REMOTE_DESKTOP.name, path, f"{REMOTE_DESKTOP.interface}.Session")
     await bus.call(remote, "Start")
     return remote

@@ -5,7 +5,7 @@ import pytest
 from lull.features.desktop.privacy import is_private
 from lull.features.desktop.probes.incognito import IncognitoWindows
 from lull.features.desktop.probes.platforms import find_probes
-from lull.features.desktop.probes.reading import Sight
+from lull.features.desktop.probes.reading import ProbeReading
 from lull.features.desktop.probes.sensor import DesktopSensor
 from lull.settings.desktop import DesktopSettings, PrivacySettings
 from tests.support.desktops import needs_x11, running
@@ -16,7 +16,7 @@ def test_a_window_that_opened_on_a_private_tab_stays_private_and_its_neighbour_d
     windows = IncognitoWindows()
 
     def private(window, page):
-        sight = windows.mark(Sight("chrome.exe", f"{page} - Google Chrome", window))
+        sight = windows.mark(ProbeReading("chrome.exe", f"{page} - Google Chrome", window))
         return is_private(PrivacySettings(), sight.app, sight.title)
 
     assert private("1", "Nouvel onglet de navigation privée")

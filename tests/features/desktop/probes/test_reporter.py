@@ -3,16 +3,16 @@ from dataclasses import replace
 import pytest
 
 from lull.core.events import Observed, SensorFailed, Telemetry
-from lull.features.desktop.probes.reading import Sight, combine
-from lull.features.desktop.probes.reporter import Reporter
+from lull.features.desktop.probes.reading import ProbeReading, combine
+from lull.features.desktop.probes.reporter import SensorReporter
 from lull.settings.desktop import DesktopSettings
 
-EDITOR = Sight(app="Code", title="gate.py", last_input=0.0, network="wifi")
+EDITOR = ProbeReading(app="Code", title="gate.py", last_input=0.0, network="wifi")
 
 
 @pytest.fixture
 def look():
-    reporter = Reporter(DesktopSettings(), "laptop")
+    reporter = SensorReporter(DesktopSettings(), "laptop")
 
     def look(now, kind=Observed, slept=0, **changes):
         reports = reporter.report(replace(EDITOR, **changes), now, 1e9 + now + slept)
@@ -99,5 +99,5 @@ def test_only_slides_make_a_full_screen_a_presentation(look, app, title, present
 
 
 def test_the_first_probe_to_know_is_believed_and_any_may_raise_a_flag():
-    sights = [Sight(app=""), Sight(app="Code", last_input=0.0, locked=True), Sight(charging=False)]
-    assert combine(sights) == Sight(app="", last_input=0.0, locked=True, charging=False)
+    sights = [ProbeReading(app=""), ProbeReading(app="Code", last_input=0.0, locked=True), ProbeReading(charging=False)]
+    assert combine(sights) == ProbeReading(app="", last_input=0.0, locked=True, charging=False)

@@ -5,7 +5,7 @@ import time
 from lull.core.events import Observed
 from lull.errors import LullError
 from lull.features.desktop.probes.platforms import examine
-from lull.features.desktop.probes.reading import Probe, Sight
+from lull.features.desktop.probes.reading import Probe, ProbeReading
 from lull.features.desktop.probes.sensor import DesktopSensor
 from lull.settings.desktop import DesktopSettings
 from tests.support.desktops import running
@@ -16,7 +16,7 @@ def steady(name, late=0.0, **seen):
     async def watch(every):
         await asyncio.sleep(late)
         while True:
-            yield Sight(**seen)
+            yield ProbeReading(**seen)
             await asyncio.sleep(every)
 
     return Probe(name, watch)
@@ -45,10 +45,10 @@ async def test_a_probe_that_dies_loses_its_flag_and_recovers_while_the_others_go
 
     async def microphone(every):
         if ending := next(endings, None):
-            yield Sight(microphone_users=(("Zoom",),))
+            yield ProbeReading(microphone_users=(("Zoom",),))
             raise ending
         while True:
-            yield Sight()
+            yield ProbeReading()
 
     heard = Listener()
     async with running(heard.sensor.run([steady("screen", last_input=0.0), Probe("microphone", microphone)])):
@@ -67,7 +67,7 @@ async def test_a_probe_that_dies_loses_its_flag_and_recovers_while_the_others_go
 async def test_a_spinner_in_a_title_is_not_followed_frame_by_frame():
     async def spinning(every):
         for frame in itertools.count():
-            yield Sight(app="kitty", title=f"{frame} building", last_input=0.0)
+            yield ProbeReading(app="kitty", title=f"{frame} building", last_input=0.0)
 
     reports = []
     async with running(DesktopSensor(DesktopSettings(), reports.append, print).run([Probe("screen", spinning)])):

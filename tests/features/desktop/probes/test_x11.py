@@ -105,7 +105,7 @@ async def test_a_server_that_freezes_or_dies_gives_a_notice_and_is_seen_again(se
     def latest():
         return next((type(r) for r in reversed(reports) if isinstance(r, Observed | SensorFailed)), None)
 
-    async with running(sensor.run([Probe("X11", in_thread(watch_x11))], patience=1)):
+    async with running(sensor.run([Probe("X11", in_thread(watch_x11))], timeout=1)):
         await soon(lambda: latest() is Observed)
         session.x_server.send_signal(signal.SIGSTOP)
         await soon(lambda: latest() is SensorFailed and problems["X11"] == HUNG)

@@ -20,7 +20,7 @@ async def answer(live, message, which=0):
 async def test_a_reminder_is_withdrawn_with_its_meeting_and_comes_again_when_that_is_moved(home):
     set_up(home, CALL, config=NO_REPORTS)
     async with running_lull(home, at("13:45")) as live:
-        live.lull.mind.remember("They asked about revenue", about="Investor call")
+        live.lull.assistant.remember("They asked about revenue", about="Investor call")
         await choose(live, "active")
         await live.lull.calendars.scan()
         await spend(live, "13:52")
@@ -79,7 +79,7 @@ async def test_a_goal_that_moves_but_stays_behind_is_left_alone_for_a_week(home)
         for date in range(24, 32):
             live.clock.time = at(f"2026-03-{date} 15:00")
             live.lull.goals.log(book["id"], 1)
-            await live.lull.planner.settle()
+            await live.lull.scheduler.settle()
         await jump(live, "2026-04-01 15:00")
         given = [message.created_at for message in said(live, "A goal is behind")]
         assert given == [at("Tue 15:00"), at("2026-04-01 15:00")]
@@ -101,7 +101,7 @@ async def test_on_waking_late_the_days_mode_is_suggested_only_by_the_briefing(ho
         live.clock.time = at("Wed 08:20")
         live.lull.desktop.observe(Observed(app="Code", idle_seconds=0))
         await live.lull.calendars.scan()
-        assert await live.lull.planner.jobs.adviser.advise("mode") == []
+        assert await live.lull.scheduler.jobs.adviser.advise("mode") == []
         await spend(live, "Wed 08:50", app="Code")
         assert [message.title for message in said(live) if message.choices] == ["Morning briefing"]
 
@@ -115,7 +115,7 @@ async def test_a_mode_for_tomorrow_begins_tomorrow_survives_a_restart_and_lasts_
     async with running_lull(home, at("20:05")) as live:
         for now, mode in [("Wed 06:59", "balanced"), ("Wed 07:00", "focus"), ("Thu 07:00", "balanced")]:
             await jump(live, now)
-            assert live.hub.engine.ledger.mode == mode
+            assert live.hub.engine.saved.mode == mode
 
 
 @pytest.mark.parametrize(("which", "mode"), [(0, "focus"), (1, "balanced"), (None, "balanced")])
@@ -127,7 +127,7 @@ async def test_a_mode_changes_only_when_the_suggestion_is_accepted(home, which, 
         if which is not None:
             await answer(live, today, which)
         assert await run_job(live, "calendar_scan") == []
-        assert live.hub.engine.ledger.mode == mode
+        assert live.hub.engine.saved.mode == mode
         assert bool((await run_job(live, "daily_briefing"))[0]["choices"]) == (which is None)
 
 
@@ -141,7 +141,7 @@ async def test_a_mode_that_the_user_chose_meanwhile_stays_and_a_stale_suggestion
         await choose(live, "active")
         await jump(live, "Thu 09:00")
         assert (await answer(live, stale)).status_code == 422
-        assert live.hub.engine.ledger.mode == "active"
+        assert live.hub.engine.saved.mode == "active"
 
 
 async def test_forgetting_a_day_removes_when_things_happened_and_brings_back_no_advice(home):
@@ -151,12 +151,12 @@ async def test_forgetting_a_day_removes_when_things_happened_and_brings_back_no_
         live.lull.goals.log(late["id"], 30)
         await spend(live, "09:00", "1h")
         before = len(said(live))
-        for service in (live.lull.goals, live.lull.planner):
+        for service in (live.lull.goals, live.lull.scheduler):
             service.forget_period(at("00:00"), at("Wed 00:00"))
         goal = await live.get(f"/api/goals/{late['id']}")
         assert (goal["progress"], goal["velocity"], goal["history"]) == (30, 0, [])
     async with running_lull(home, at("09:01")) as live:
-        assert live.lull.planner.view("goal_check")["last_result"] == "Forgotten"
+        assert live.lull.scheduler.view("goal_check")["last_result"] == "Forgotten"
         await spend(live, "14:00", "1h")
         assert len(said(live)) == before == 2
 

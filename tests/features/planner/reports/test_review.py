@@ -3,11 +3,11 @@ from dataclasses import replace
 
 from lull.features.git.reflog import Commit
 from lull.features.planner.reports.focus import Focus
-from lull.features.planner.reports.review import Day, recap, write_review
+from lull.features.planner.reports.review import DaySummary, recap, write_review
 from lull.features.planner.reports.store import HeldBack
 from tests.support.planning import at, day, event, facts, note, standing
 
-EMPTY_DAY = Day(day("Tue"), [], 0, [], {}, Focus(0, 0, Counter()), HeldBack(0, 0, [], 0))
+EMPTY_DAY = DaySummary(day("Tue"), [], 0, [], {}, Focus(0, 0, Counter()), HeldBack(0, 0, [], 0))
 FULL_DAY = replace(
     EMPTY_DAY,
     commits=[

@@ -10,7 +10,7 @@ from lull.errors import BadInput, TooLarge
 from lull.features.assistant.chat import store as chat
 from lull.features.assistant.chat.goal_changes import GoalChanges
 from lull.features.assistant.chat.store import ChatMessage
-from lull.features.assistant.context import Json, Surroundings
+from lull.features.assistant.context import AssistantContext, Json
 from lull.features.assistant.describe import describe_event, describe_scene, describe_soul
 from lull.features.assistant.llm.client import NO_MODEL, ModelClient
 from lull.features.assistant.llm.disclosure import DATA_RULE, WITHHELD, Disclosure, Private, remembered
@@ -38,7 +38,7 @@ _NO = frozenset({"no", "n", "nope", "cancel", "decline"})
 
 
 class Conversation:
-    def __init__(self, around: Surroundings, model: ModelClient, recall: Recall, changes: GoalChanges) -> None:
+    def __init__(self, around: AssistantContext, model: ModelClient, recall: Recall, changes: GoalChanges) -> None:
         self._around = around
         self._model = model
         self._recall = recall

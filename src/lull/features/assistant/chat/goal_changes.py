@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from lull.errors import BadInput, NotFound
 from lull.features.assistant.chat import store as chat
 from lull.features.assistant.chat.store import Proposal
-from lull.features.assistant.context import Json, Surroundings
+from lull.features.assistant.context import AssistantContext, Json
 from lull.features.assistant.llm.tools import Tool
 from lull.features.assistant.lookups import find_goal
 from lull.features.goals.forms import GoalChange, NewGoal, ProgressStep
@@ -29,7 +29,7 @@ _PARAMETERS = {
 
 
 class GoalChanges:
-    def __init__(self, around: Surroundings) -> None:
+    def __init__(self, around: AssistantContext) -> None:
         self._around = around
 
     def tool(self, proposed: dict[str, Json]) -> Tool:

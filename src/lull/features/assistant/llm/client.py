@@ -10,11 +10,11 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from lull.core.days import say_time
-from lull.features.assistant.context import Surroundings
+from lull.features.assistant.context import AssistantContext
 from lull.features.assistant.llm.disclosure import Disclosure
-from lull.features.assistant.llm.failures import ModelError, NotCalled, Refused, Unreachable
+from lull.features.assistant.llm.failures import ModelError, ModelRefused, ModelUnreachable, NotCalled
 from lull.features.assistant.llm.log import CallLog
-from lull.features.assistant.llm.pause import Pause, after_failure, read_pause, write_pause
+from lull.features.assistant.llm.pause import Backoff, after_failure, read_pause, write_pause
 from lull.features.assistant.llm.replies import Reply
 from lull.features.assistant.llm.requests import Request, unsupported_key
 from lull.features.assistant.llm.transport import Transport
@@ -29,7 +29,7 @@ Listener = Callable[[Reply], None]
 
 
 class ModelClient:
-    def __init__(self, around: Surroundings, after_call: Callable[[], None]) -> None:
+    def __init__(self, around: AssistantContext, after_call: Callable[[], None]) -> None:
         self._around = around
         self._after_call = after_call
         self.log = CallLog(around)
@@ -68,7 +68,7 @@ class ModelClient:
             body = request.body(model, llm.reply_tokens, listener is not None, lacking)
             try:
                 reply = await self._call("/chat/completions", body, request, listener)
-            except Refused as refusal:
+            except ModelRefused as refusal:
                 if (key := unsupported_key(refusal, body)) is None:
                     raise
                 lacking |= {key}
@@ -90,7 +90,7 @@ class ModelClient:
             await self._send(path, body, reply, listener, min(request.timeout or llm.timeout, llm.timeout))
         except ModelError as error:
             outcome = str(error)
-            if isinstance(error, Refused):
+            if isinstance(error, ModelRefused):
                 reply.tokens = (0, 0)
             if _reason_to_pause(error, body, request):
                 write_pause(db, after_failure(error, setup, read_pause(db, setup), self._around.now()))
@@ -118,7 +118,7 @@ class ModelClient:
                             reply.absorb(chunk)
                             listener(reply)
         except TimeoutError:
-            raise Unreachable(f"The model did not answer within {say_duration(timeout)}") from None
+            raise ModelUnreachable(f"The model did not answer within {say_duration(timeout)}") from None
         if not reply.answered:
             raise ModelError("The model server's answer holds no reply")
 
@@ -145,7 +145,7 @@ class ModelClient:
             return None
         return f"Today's limit of {count(cap, 'model call')} is reached. Wait for midnight, or raise llm.daily_calls"
 
-    def _explain(self, pause: Pause) -> str:
+    def _explain(self, pause: Backoff) -> str:
         cause = pause.cause if pause.cause.endswith((".", "?")) else f"{pause.cause}."
         if pause.until is None:
             return f"{cause} Lull has stopped calling it. Check the key and the account, then run `lull model test`"
@@ -167,5 +167,5 @@ class ModelClient:
 
 def _reason_to_pause(error: ModelError, body: dict[str, Any], request: Request) -> bool:
     if request.purpose == "embedding":  # A server that cannot embed may still chat.
-        return isinstance(error, Refused) and error.status in (401, 402, 429)
-    return not (isinstance(error, Refused) and unsupported_key(error, body))
+        return isinstance(error, ModelRefused) and error.status in (401, 402, 429)
+    return not (isinstance(error, ModelRefused) and unsupported_key(error, body))

@@ -13,11 +13,11 @@ class NotCalled(ModelError):
     http_status = 409
 
 
-class Unreachable(ModelError):
+class ModelUnreachable(ModelError):
     """The server could not be reached, broke off, or took too long."""
 
 
-class Refused(ModelError):
+class ModelRefused(ModelError):
     """The server answered with an HTTP error."""
 
     def __init__(self, status: int, detail: str, retry_after: float = 0) -> None:

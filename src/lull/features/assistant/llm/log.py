@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 from lull.core.days import instant_on, local_date
-from lull.features.assistant.context import Surroundings
+from lull.features.assistant.context import AssistantContext
 from lull.features.assistant.llm import store as model_calls
 from lull.features.assistant.llm.replies import Reply
 from lull.features.assistant.llm.requests import Purpose, Request
@@ -23,7 +23,7 @@ GAP = '"[sent, but not stored]"'
 
 
 class CallLog:
-    def __init__(self, around: Surroundings) -> None:
+    def __init__(self, around: AssistantContext) -> None:
         self._around = around
         self._whole: deque[tuple[int, float, str]] = deque(maxlen=KEPT_WHOLE)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass
 
-from lull.features.assistant.llm.failures import ModelError, Refused
+from lull.features.assistant.llm.failures import ModelError, ModelRefused
 from lull.settings.fields import DAY, HOUR
 from lull.store.database import Database
 from lull.store.values import delete_value, read_value, write_value
@@ -15,7 +15,7 @@ _NAME = "model_pause"
 
 
 @dataclass(frozen=True, slots=True)
-class Pause:
+class Backoff:
     setup: str
     """A digest of the address, models and key that failed. Change any of them, and the pause is over."""
     cause: str
@@ -31,21 +31,21 @@ class Pause:
         return waiting and (background or self.holds_user)
 
 
-def after_failure(error: ModelError, setup: str, earlier: Pause | None, now: float) -> Pause:
+def after_failure(error: ModelError, setup: str, earlier: Backoff | None, now: float) -> Backoff:
     failures = earlier.failures + 1 if earlier else 1
-    status, retry_after = (error.status, error.retry_after) if isinstance(error, Refused) else (0, 0)
+    status, retry_after = (error.status, error.retry_after) if isinstance(error, ModelRefused) else (0, 0)
     if status in (401, 402):
-        return Pause(setup, str(error), failures, until=None, holds_user=True)
+        return Backoff(setup, str(error), failures, until=None, holds_user=True)
     wait = max(min(FIRST_WAIT * GROWTH ** min(failures - 1, 8), LONGEST_WAIT), min(retry_after, DAY))
-    return Pause(setup, str(error), failures, now + wait, holds_user=status == 429 or status >= 500)
+    return Backoff(setup, str(error), failures, now + wait, holds_user=status == 429 or status >= 500)
 
 
-def read_pause(db: Database, setup: str) -> Pause | None:
+def read_pause(db: Database, setup: str) -> Backoff | None:
     stored = read_value(db, _NAME)
-    return Pause(**stored) if stored and stored["setup"] == setup else None
+    return Backoff(**stored) if stored and stored["setup"] == setup else None
 
 
-def write_pause(db: Database, pause: Pause | None) -> None:
+def write_pause(db: Database, pause: Backoff | None) -> None:
     if pause:
         write_value(db, _NAME, asdict(pause))
     else:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from lull.features.assistant.llm.disclosure import Disclosure
-from lull.features.assistant.llm.failures import Refused
+from lull.features.assistant.llm.failures import ModelRefused
 from lull.settings.schema import Settings
 
 Purpose = Literal["chat", "strategist", "consolidation", "briefing", "review", "goals", "embedding", "test"]
@@ -74,7 +74,7 @@ def object_schema(properties: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def unsupported_key(refusal: Refused, body: Mapping[str, Any]) -> str | None:
+def unsupported_key(refusal: ModelRefused, body: Mapping[str, Any]) -> str | None:
     """The feature, mostly a key of `body`, without which the server might accept it."""
     # Older llama.cpp refuses tools with a 500, and OpenRouter with a 404.
     if refusal.status not in (400, 404, 422, 500, 501):

@@ -6,7 +6,7 @@ from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Any
 
-from lull.features.assistant.llm.failures import ModelError, Refused, Unreachable
+from lull.features.assistant.llm.failures import ModelError, ModelRefused, ModelUnreachable
 from lull.settings.llm import is_loopback
 from lull.text import printable, shorten
 
@@ -53,9 +53,11 @@ class Transport:
         except openai.APIStatusError as error:
             raise self._refusal(error) from error
         except openai.APIConnectionError as error:
-            raise Unreachable(f"The model server at {self._base_url} is down or broke off. Is it running?") from error
+            raise ModelUnreachable(
+                f"The model server at {self._base_url} is down or broke off. Is it running?"
+            ) from error
         except openai.APIError as error:
-            raise Unreachable(f"The model server broke off: {self._quotable(error.message)}") from error
+            raise ModelUnreachable(f"The model server broke off: {self._quotable(error.message)}") from error
         except (ValueError, RecursionError) as error:
             raise ModelError(_NOT_COMPATIBLE) from error
 
@@ -77,14 +79,14 @@ class Transport:
             ),
         )
 
-    def _refusal(self, error: "APIStatusError") -> Refused:
+    def _refusal(self, error: "APIStatusError") -> ModelRefused:
         match error.body:
             case {"message": message, "metadata": {"raw": cause}}:  # OpenRouter, passing on a provider's words.
                 detail: object = f"{message}: {cause}"
             case {"message": detail} | detail:
                 pass
         wait = error.response.headers.get("retry-after", "")
-        return Refused(error.status_code, self._quotable(detail or ""), float(wait) if wait.isdecimal() else 0)
+        return ModelRefused(error.status_code, self._quotable(detail or ""), float(wait) if wait.isdecimal() else 0)
 
     def _quotable(self, said: object) -> str:
         text = str(said).replace(self._key, "[key]") if self._key else str(said)

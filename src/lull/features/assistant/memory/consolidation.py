@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from lull.core.days import local_date
 from lull.features.assistant.chat import store as chat
 from lull.features.assistant.chat.store import ChatMessage
-from lull.features.assistant.context import Surroundings
+from lull.features.assistant.context import AssistantContext
 from lull.features.assistant.describe import is_absent
-from lull.features.assistant.job_result import Outcome
+from lull.features.assistant.job_result import ModelJobResult
 from lull.features.assistant.llm.client import ModelClient
 from lull.features.assistant.llm.disclosure import DATA_RULE, Private
 from lull.features.assistant.llm.failures import ModelError
@@ -37,12 +37,12 @@ Answer with JSON alone: {{"memories": ["..."]}}. The list may be empty."""
 SCHEMA = object_schema({"memories": {"type": "array", "items": {"type": "string"}, "maxItems": MOST_MEMORIES}})
 
 
-async def consolidate(around: Surroundings, model: ModelClient, asked: bool) -> Outcome:
+async def consolidate(around: AssistantContext, model: ModelClient, asked: bool) -> ModelJobResult:
     batch = _next_batch(around)
     if not batch:
-        return Outcome([], "No new conversation")
+        return ModelJobResult([], "No new conversation")
     if not asked and (reason := _reason_to_wait(around, model)):
-        return Outcome([], reason)
+        return ModelJobResult([], reason)
 
     disclosure = model.disclosure()
     said = [{message.role: Private(_excerpt(message), *message.topics)} for message in batch]
@@ -65,7 +65,7 @@ async def consolidate(around: Surroundings, model: ModelClient, asked: bool) -> 
                     around.db, batch[0].at, fact, source="chat", topics=disclosure.used, until=batch[-1].at
                 )
                 kept += 1
-    return Outcome([], f"Read {count(len(batch), 'message')} and kept {count(kept, 'new fact')}")
+    return ModelJobResult([], f"Read {count(len(batch), 'message')} and kept {count(kept, 'new fact')}")
 
 
 def _put_off_or_pass_over(db: Database, batch: Sequence[ChatMessage]) -> str:
@@ -81,7 +81,7 @@ def _put_off_or_pass_over(db: Database, batch: Sequence[ChatMessage]) -> str:
     return f"After {MOST_TRIES} tries that conversation is passed over. `lull remember` can keep what matters of it"
 
 
-def _reason_to_wait(around: Surroundings, model: ModelClient) -> str | None:
+def _reason_to_wait(around: AssistantContext, model: ModelClient) -> str | None:
     if is_absent(around.scene(), around.now()):
         return "No call while you are away"
     if 0 <= around.now() - chat.latest_messages(around.db, 1)[0].at < SETTLED_AFTER:
@@ -91,7 +91,7 @@ def _reason_to_wait(around: Surroundings, model: ModelClient) -> str | None:
     return None
 
 
-def _next_batch(around: Surroundings) -> Sequence[ChatMessage]:
+def _next_batch(around: AssistantContext) -> Sequence[ChatMessage]:
     """Small enough for a local model, and of one day, so that "tomorrow" in it has one meaning."""
     messages, size, zone = chat.unconsolidated_messages(around.db, 100), 0, around.settings.zone
     for position, message in enumerate(messages):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from lull.features.assistant.context import Surroundings
+from lull.features.assistant.context import AssistantContext
 from lull.features.assistant.llm.client import ModelClient
 from lull.features.assistant.llm.disclosure import Disclosure
 from lull.features.assistant.memory import sentence_model
@@ -25,7 +25,7 @@ class Embedder:
     embed: Callable[[Sequence[str]], Awaitable[list[list[float]]]]
 
 
-def find_embedder(around: Surroundings, model: ModelClient) -> Embedder | None:
+def find_embedder(around: AssistantContext, model: ModelClient) -> Embedder | None:
     llm, memory = around.settings.llm, around.settings.memory
     if llm.base_url and llm.embedding_model:
         disclosure = model.disclosure()
@@ -39,6 +39,6 @@ def find_embedder(around: Surroundings, model: ModelClient) -> Embedder | None:
 
 async def _in_a_process(folder: Path, texts: Sequence[str]) -> list[list[float]]:
     given = json.dumps({"folder": str(folder), "texts": texts}).encode()
-    printed = await run_module(sentence_model.__name__, given, patience=TIMEOUT_SECONDS, name="The sentence model")
+    printed = await run_module(sentence_model.__name__, given, timeout=TIMEOUT_SECONDS, name="The sentence model")
     vectors: list[list[float]] = json.loads(printed)
     return vectors

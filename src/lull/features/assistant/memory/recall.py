@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from lull import limits
 from lull.errors import BadInput, LullError, TooLarge
-from lull.features.assistant.context import Surroundings
+from lull.features.assistant.context import AssistantContext
 from lull.features.assistant.llm.client import ModelClient
 from lull.features.assistant.llm.failures import ModelError, NotCalled
 from lull.features.assistant.memory import store as memories
@@ -61,7 +61,7 @@ def _telling_words(title: str) -> list[str]:
 
 
 class Recall:
-    def __init__(self, around: Surroundings, model: ModelClient, report: Callable[[str | None], None]) -> None:
+    def __init__(self, around: AssistantContext, model: ModelClient, report: Callable[[str | None], None]) -> None:
         self._around = around
         self._model = model
         self._report = report

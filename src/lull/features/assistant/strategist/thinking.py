@@ -4,12 +4,12 @@ import hashlib
 from bisect import bisect_left
 from datetime import date
 
-from lull.core.ambient.bridge import Kind, Trigger
+from lull.core.ambient.bridge import ChangeKind, Trigger
 from lull.core.days import instant_on, local_date
 from lull.core.draft import STRATEGIST, Draft
-from lull.features.assistant.context import Surroundings
+from lull.features.assistant.context import AssistantContext
 from lull.features.assistant.describe import describe_scene, describe_soul, is_absent
-from lull.features.assistant.job_result import Outcome
+from lull.features.assistant.job_result import ModelJobResult
 from lull.features.assistant.llm.client import ModelClient
 from lull.features.assistant.llm.disclosure import DATA_RULE, Disclosure, Private
 from lull.features.assistant.llm.requests import Request, prompt
@@ -30,12 +30,12 @@ NEARING_DAYS = (-1, 0, 1, 2, 3, 7, 14)
 """A deadline has drawn nearer when the days left cross one of these."""
 
 _LAST_SEEN = "strategist_saw"
-_NEWS = (Kind.PLACE, Kind.ENERGY, Kind.SESSION_RESUME)
+_NEWS = (ChangeKind.PLACE, ChangeKind.ENERGY, ChangeKind.SESSION_RESUME)
 """Events of the bridge that are a change in themselves. The others only make the strategist look for one."""
-_TOPICS: dict[Kind, tuple[Topic, ...]] = {
-    Kind.PLACE: ("place",),
-    Kind.ENERGY: ("energy",),
-    Kind.LONG_STRETCH: ("energy",),
+_TOPICS: dict[ChangeKind, tuple[Topic, ...]] = {
+    ChangeKind.PLACE: ("place",),
+    ChangeKind.ENERGY: ("energy",),
+    ChangeKind.LONG_STRETCH: ("energy",),
 }
 _LEVELS = {
     1: "speak only to avert real harm",
@@ -57,18 +57,18 @@ words), content (one or two sentences to the user, or "" for silence), intervent
 "alert"), urgency (1 can wait for days, 4 cannot wait an hour)."""
 
 
-async def think(around: Surroundings, model: ModelClient, asked: bool, trigger: Trigger | None) -> Outcome:
+async def think(around: AssistantContext, model: ModelClient, asked: bool, trigger: Trigger | None) -> ModelJobResult:
     events = trigger.events if trigger else ()
     state = _digest(around)
     steps = MOST_STEPS
     if not asked:
         if is_absent(around.scene(), around.now()):
-            return Outcome([], "No call while you are away")
+            return ModelJobResult([], "No call while you are away")
         if not any(event.kind in _NEWS for event in events) and read_value(around.db, _LAST_SEEN) == state:
-            return Outcome([], "No call, as nothing has changed")
+            return ModelJobResult([], "No call, as nothing has changed")
         steps = min(steps, _calls_left(around, model))
         if steps <= 0:
-            return Outcome([], "No call, as the strategist's share is spent for now")
+            return ModelJobResult([], "No call, as the strategist's share is spent for now")
 
     disclosure = model.disclosure()
     said = advice_since(around.db, around.now() - around.settings.strategist.cooldown)
@@ -84,18 +84,18 @@ async def think(around: Surroundings, model: ModelClient, asked: bool, trigger: 
     decision = read_decision(await complete_with_tools(model, request, lookups(around), steps))
     write_value(around.db, _LAST_SEEN, state)
     if isinstance(decision, Silence):
-        return Outcome([], decision)
+        return ModelJobResult([], decision)
     return _propose(around, decision, disclosure)
 
 
-def _propose(around: Surroundings, decision: Decision, disclosure: Disclosure) -> Outcome:
+def _propose(around: AssistantContext, decision: Decision, disclosure: Disclosure) -> ModelJobResult:
     now = around.now()
     since = now - around.settings.strategist.cooldown
     said, subject = advice_since(around.db, since), decision.topic.casefold()
     earlier = [*(advice.content for advice in said), *around.said_since(since)]
     titles = [*(goal["title"] for goal in around.goals.views()), *(e.title for e in around.events(now, now + 2 * DAY))]
     if any(advice.subject == subject != "" for advice in said) or is_repeat(decision.content, earlier, titles):
-        return Outcome([], "Silent: that topic has been raised already")
+        return ModelJobResult([], "Silent: that topic has been raised already")
     add_advice(around.db, GivenAdvice(now, subject, decision.content, frozenset(disclosure.used)))
     draft = Draft(
         content=decision.content,
@@ -105,17 +105,17 @@ def _propose(around: Surroundings, decision: Decision, disclosure: Disclosure) -
         intervention_type=decision.intervention_type,
         reasoning=decision.reasoning or None,
     )
-    return Outcome([draft], "Proposed one piece of advice")
+    return ModelJobResult([draft], "Proposed one piece of advice")
 
 
-def _calls_left(around: Surroundings, model: ModelClient) -> int:
+def _calls_left(around: AssistantContext, model: ModelClient) -> int:
     daily = around.settings.strategist.daily_calls
     if 3 * model.log.background_calls("strategist", since=around.now() - PACING_WINDOW) >= daily:
         return 0
     return daily - model.log.background_calls("strategist")
 
 
-def _digest(around: Surroundings) -> str:
+def _digest(around: AssistantContext) -> str:
     """Of what could change the advice. The window in front and the passing of time, by themselves, do not."""
     now, scene = around.now(), around.scene()
     today = local_date(now, around.settings.zone)

@@ -9,10 +9,10 @@ from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 from lull.errors import LullError
-from lull.features.desktop.probes.platforms import PATIENCE
+from lull.features.desktop.probes.platforms import TIMEOUT_SECONDS
 from lull.features.desktop.probes.reading import Box
 from lull.system.processes import NotInstalled, run_program
-from lull.system.threads import call_apart
+from lull.system.threads import in_thread
 
 if TYPE_CHECKING:
     from mss.screenshot import ScreenShot
@@ -25,7 +25,7 @@ async def capture(box: Box | None, *, whole_screen: bool) -> bytes:
     if platform.system() == "Darwin":
         from lull.features.desktop.ocr import apple
 
-        return await call_apart(apple.capture_front_window)
+        return await in_thread(apple.capture_front_window)
     wayland = "WAYLAND_DISPLAY" in os.environ
     if not (wayland or "DISPLAY" in os.environ or sys.platform == "win32"):
         raise LullError("There is no screen to read. Start Lull from your desktop")
@@ -40,7 +40,7 @@ async def capture(box: Box | None, *, whole_screen: bool) -> bytes:
 
 async def _grab_in_time(box: Box | None) -> bytes:
     try:
-        return await asyncio.wait_for(call_apart(_grab, box), PATIENCE)
+        return await asyncio.wait_for(in_thread(_grab, box), TIMEOUT_SECONDS)
     except TimeoutError:
         raise LullError("The display does not answer. Lull keeps trying; if that lasts, log in again") from None
 
@@ -99,7 +99,7 @@ def _within(screen: Box, window: Box) -> Box:
 async def _grim(box: Box | None) -> bytes:
     region = ["-g", "{},{} {}x{}".format(*box)] if box else []
     try:
-        return await run_program(["grim", "-l", "1", *region, "-"], patience=20)
+        return await run_program(["grim", "-l", "1", *region, "-"], timeout=20)
     except NotInstalled as error:
         raise LullError("Reading the screen on Wayland takes grim. Install the package grim") from error
     except LullError as error:
@@ -109,9 +109,9 @@ async def _grim(box: Box | None) -> bytes:
 async def _ask_compositor() -> Box | None:
     """Wayland has no common way to ask where a window is."""
     if "SWAYSOCK" in os.environ:
-        return _focused(json.loads(await run_program(["swaymsg", "-r", "-t", "get_tree"], patience=10)))
+        return _focused(json.loads(await run_program(["swaymsg", "-r", "-t", "get_tree"], timeout=10)))
     if "HYPRLAND_INSTANCE_SIGNATURE" in os.environ:
-        window = json.loads(await run_program(["hyprctl", "-j", "activewindow"], patience=10))
+        window = json.loads(await run_program(["hyprctl", "-j", "activewindow"], timeout=10))
         return Box(*window["at"], *window["size"]) if window else None
     return None
 

@@ -16,7 +16,7 @@ from lull.settings.ocr import OcrSettings
 from lull.settings.secrets import read_secret
 from lull.system.http import request
 from lull.system.processes import NotInstalled, run_program
-from lull.system.threads import call_apart
+from lull.system.threads import in_thread
 
 Recogniser = Callable[[bytes], Awaitable[str]]
 
@@ -44,7 +44,7 @@ def recogniser(settings: OcrSettings, home: Home, allowance: Allowance) -> Recog
         case "apple-vision":
             from lull.features.desktop.ocr import apple
 
-            return lambda png: call_apart(apple.recognise, png)
+            return lambda png: in_thread(apple.recognise, png)
         case _:
             return _VisionModel(settings, home, allowance).recognise
 
@@ -52,7 +52,7 @@ def recogniser(settings: OcrSettings, home: Home, allowance: Allowance) -> Recog
 async def _tesseract(languages: str, png: bytes) -> str:
     command = ["tesseract", "stdin", "stdout", "--psm", "6", "-l", languages]
     try:
-        text = await run_program(command, png, patience=60, env={"OMP_THREAD_LIMIT": "1"})
+        text = await run_program(command, png, timeout=60, env={"OMP_THREAD_LIMIT": "1"})
     except NotInstalled as error:
         how = _GET_TESSERACT.get(platform.system(), "`sudo apt install tesseract-ocr`, or your system's like")
         raise LullError(f"tesseract is not installed. Run {how}") from error
@@ -86,7 +86,7 @@ class _VisionModel:
         if key in self._refusals:
             raise LullError(self._refusals[key])
         self._allowance.spend(self._settings.daily_calls, time.time())
-        return await call_apart(self._ask, png, key)
+        return await in_thread(self._ask, png, key)
 
     def _key(self) -> str:
         key = os.environ.get("LULL_OCR_API_KEY") or read_secret(self._home, key_name(self._settings)) or ""
@@ -101,7 +101,7 @@ class _VisionModel:
         content = [{"type": "text", "text": _TASK}, {"type": "image_url", "image_url": picture}]
         body = {"model": model, "messages": [{"role": "user", "content": content}], "max_tokens": 1000}
         response = request(
-            f"{self._url}/chat/completions", "POST", headers=headers, body=json.dumps(body).encode(), patience=90
+            f"{self._url}/chat/completions", "POST", headers=headers, body=json.dumps(body).encode(), timeout=90
         )
         if response.status in (401, 402, 403):
             self._refusals[key] = f"{response.summary}. Lull sends no more until it has another key or starts again"

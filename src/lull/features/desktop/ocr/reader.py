@@ -9,7 +9,7 @@ from lull.errors import BadInput, LullError
 from lull.features.desktop.ocr.allowance import Allowance
 from lull.features.desktop.ocr.capture import capture
 from lull.features.desktop.ocr.providers import recogniser
-from lull.features.desktop.probes.reading import Box, Sight
+from lull.features.desktop.probes.reading import Box, ProbeReading
 from lull.settings.home import Home
 from lull.settings.ocr import OcrSettings
 from lull.text import printable
@@ -20,7 +20,7 @@ _PICTURES_REMEMBERED = 4
 """More than one, as a blinking cursor makes two pictures of a window that has not changed."""
 
 
-Target = Callable[[], Sight | None]
+Target = Callable[[], ProbeReading | None]
 """The window that may be read now: none while the user is idle, or it is private, locked or paused."""
 
 

@@ -12,7 +12,7 @@ from lull.features.desktop.popups.buttons import Press, presses_for
 from lull.runtime.popup import Popup
 
 _URGENT = 4
-_PATIENCE = 10.0
+_TIMEOUT_SECONDS = 10.0
 _FIRST_RETRY, _LONGEST_RETRY = 1.0, 30.0
 _REMEMBERED = 100
 _SILENT = "the notification service does not answer. Restart it, or log in again."
@@ -40,7 +40,7 @@ class DesktopChannel:
         retry = _FIRST_RETRY
         while True:
             try:
-                async with asyncio.timeout(_PATIENCE) as limit, _open_notifier(self._press) as notifier:
+                async with asyncio.timeout(_TIMEOUT_SECONDS) as limit, _open_notifier(self._press) as notifier:
                     limit.reschedule(None)
                     retry = _FIRST_RETRY
                     await self._serve(notifier)
@@ -57,7 +57,7 @@ class DesktopChannel:
         self._shown[id] = shown = _Shown(presses, {item.id for item in popup.items})
         buttons = tuple(Button(action, press.label) for action, press in presses.items())
         try:
-            async with asyncio.timeout(_PATIENCE):
+            async with asyncio.timeout(_TIMEOUT_SECONDS):
                 await self._notifier.show(Banner(id, popup.title, popup.body, popup.urgency >= _URGENT, buttons))
         except (LullError, TimeoutError) as error:
             self._on_problem(problem := str(error) or _SILENT)
@@ -101,7 +101,7 @@ class DesktopChannel:
 async def examine() -> str | None:
     """What keeps pop-ups from working, with the fix. Shows nothing."""
     try:
-        async with asyncio.timeout(_PATIENCE), _open_notifier(lambda *_: None) as notifier:
+        async with asyncio.timeout(_TIMEOUT_SECONDS), _open_notifier(lambda *_: None) as notifier:
             return await notifier.check()
     except (LullError, TimeoutError) as error:
         return str(error) or _SILENT

@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager, suppress
 from dbus_fast import Message, Variant
 
 from lull.features.desktop.popups.banner import OPEN, Banner, Notifier, OnPress
-from lull.system.dbus import DAEMON, NOTIFICATIONS, Bus, Refused, connect
+from lull.system.dbus import DAEMON, NOTIFICATIONS, Bus, BusRefused, connect
 
 _NORMAL, _CRITICAL = Variant("y", 1), Variant("y", 2)
 _UNTIL_DISMISSED, _SERVICE_DECIDES = 0, -1
@@ -53,7 +53,7 @@ class _Notifier:
     async def close(self, banner_id: str) -> None:
         for number in [number for number, shown in self.shown.items() if shown == banner_id]:
             self.shown.pop(number, None)
-            with suppress(Refused):  # It has just closed by itself.
+            with suppress(BusRefused):  # It has just closed by itself.
                 await self._bus.call(NOTIFICATIONS, "CloseNotification", "u", number)
 
     async def wait(self) -> None:

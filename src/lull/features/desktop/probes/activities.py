@@ -1,7 +1,7 @@
 """Whether an open microphone is a call, and whether a full screen is a presentation."""
 
 from lull.features.desktop.app_names import is_one_of
-from lull.features.desktop.probes.reading import Sight
+from lull.features.desktop.probes.reading import ProbeReading
 from lull.settings.desktop import DesktopSettings
 
 _NOT_CALLS = (
@@ -17,12 +17,12 @@ _PRESENTATION_APPS = (
 )
 
 
-def is_call(sight: Sight, settings: DesktopSettings) -> bool:
+def is_call(sight: ProbeReading, settings: DesktopSettings) -> bool:
     not_calls = _NOT_CALLS + settings.not_calls
     return any(not any(is_one_of(name, not_calls) for name in names) for names in sight.microphone_users)
 
 
-def is_presenting(sight: Sight, settings: DesktopSettings) -> bool:
+def is_presenting(sight: ProbeReading, settings: DesktopSettings) -> bool:
     # Full screen alone is not enough: people write code and watch films in it.
     shows_slides = is_one_of(sight.app or "", _PRESENTATION_APPS + settings.presentation_apps)
     return sight.presenting or (sight.fullscreen and (shows_slides or "Google Slides" in (sight.title or "")))

@@ -3,14 +3,14 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from lull.features.desktop.probes.reading import Sight, Sights
-from lull.system.dbus import DAEMON, NOTIFICATIONS, Bus, Refused, Service, connect
+from lull.features.desktop.probes.reading import ProbeReading, Sights
+from lull.system.dbus import DAEMON, NOTIFICATIONS, Bus, BusRefused, BusService, connect
 from lull.system.processes import run_program
 
 _DUNST = NOTIFICATIONS._replace(interface="org.dunstproject.cmd0")
-_MAKO = Service(NOTIFICATIONS.name, "/fr/emersion/Mako", "fr.emersion.Mako")
-_SWAYNC = Service.named("org.erikreider.swaync.cc")
-_XFCONF = Service.named("org.xfce.Xfconf")
+_MAKO = BusService(NOTIFICATIONS.name, "/fr/emersion/Mako", "fr.emersion.Mako")
+_SWAYNC = BusService.named("org.erikreider.swaync.cc")
+_XFCONF = BusService.named("org.xfce.Xfconf")
 _DCONF_WRITER = "ca.desrt.dconf.Writer"
 
 
@@ -43,7 +43,7 @@ async def watch_do_not_disturb(every: float) -> Sights:
             server = await _server_name(bus)
             hidden = server in _BANNER_SETTINGS and await _is_off(*_BANNER_SETTINGS[server])
             while not stale.is_set():
-                yield Sight(do_not_disturb=hidden or await _is_switched_on(bus, server))
+                yield ProbeReading(do_not_disturb=hidden or await _is_switched_on(bus, server))
                 await bus.wait(every)
 
 
@@ -59,9 +59,9 @@ async def _is_switched_on(bus: Bus, server: str) -> bool:
         return False
     try:
         return await _SWITCHES[server](bus) is True
-    except Refused:  # The switch was never set, or this version has none.
+    except BusRefused:  # The switch was never set, or this version has none.
         return False
 
 
 async def _is_off(schema: str, key: str) -> bool:
-    return (await run_program(("gsettings", "get", schema, key), patience=5)).strip() == b"false"
+    return (await run_program(("gsettings", "get", schema, key), timeout=5)).strip() == b"false"

@@ -8,14 +8,14 @@ from importlib.resources import files
 from pathlib import Path
 
 from lull.errors import LullError
-from lull.features.desktop.probes.reading import PAUSE, Sight, Sights, parse_window
-from lull.system.dbus import Refused, Service, connect
+from lull.features.desktop.probes.reading import PAUSE, ProbeReading, Sights, parse_window
+from lull.system.dbus import BusRefused, BusService, connect
 from lull.system.processes import run_program
 
 EXTENSION_ID = "lull@lull-guardian"
-SHELL = Service.named("org.gnome.Shell")
-_EXTENSION = Service(SHELL.name, "/org/gnome/Shell/Extensions/Lull", "org.gnome.Shell.Extensions.Lull")
-_IDLE = Service("org.gnome.Mutter.IdleMonitor", "/org/gnome/Mutter/IdleMonitor/Core", "org.gnome.Mutter.IdleMonitor")
+SHELL = BusService.named("org.gnome.Shell")
+_EXTENSION = BusService(SHELL.name, "/org/gnome/Shell/Extensions/Lull", "org.gnome.Shell.Extensions.Lull")
+_IDLE = BusService("org.gnome.Mutter.IdleMonitor", "/org/gnome/Mutter/IdleMonitor/Core", "org.gnome.Mutter.IdleMonitor")
 _FIRST_WITH_MODULES = 45
 
 
@@ -29,9 +29,9 @@ async def watch_idle(every: float) -> Sights:
                 if idle >= PAUSE and not awaiting_input:
                     awaiting_input.add(await bus.call(_IDLE, "AddUserActiveWatch"))
                     continue  # Input may have come before the watch was in place.
-                yield Sight(last_input=time.monotonic() - idle)
+                yield ProbeReading(last_input=time.monotonic() - idle)
                 await bus.wait(every)
-        except Refused as error:
+        except BusRefused as error:
             raise LullError("GNOME Shell does not answer. Start Lull in your GNOME session.") from error
 
 
@@ -41,9 +41,9 @@ async def watch_windows(every: float) -> Sights:
         while True:
             try:
                 yield parse_window(await bus.call(_EXTENSION, "Look"))
-            except Refused:
+            except BusRefused:
                 # GNOME also turns extensions off while the screen is locked.
-                yield Sight(blind_spot="GNOME names windows only to an extension. Run `lull gnome-extension`.")
+                yield ProbeReading(blind_spot="GNOME names windows only to an extension. Run `lull gnome-extension`.")
             await bus.wait(every)
 
 
@@ -52,7 +52,7 @@ async def install_extension() -> Path:
     async with connect() as bus:
         try:
             version = int((await bus.get(SHELL, "ShellVersion")).split(".")[0])
-        except Refused as error:
+        except BusRefused as error:
             raise LullError("GNOME Shell is not running: run this in your GNOME session") from error
     folder = _write_extension(version)
     await _enable()
@@ -84,7 +84,7 @@ def _write_extension(shell_version: int) -> Path:
 async def _enable() -> None:
     # `gnome-extensions enable` refuses an extension that the running Shell has not loaded yet.
     key = ("org.gnome.shell", "enabled-extensions")
-    listed = await run_program(("gsettings", "get", *key), patience=10)
+    listed = await run_program(("gsettings", "get", *key), timeout=10)
     enabled = ast.literal_eval(listed.decode().removeprefix("@as").strip())
     if EXTENSION_ID not in enabled:
-        await run_program(("gsettings", "set", *key, repr([*enabled, EXTENSION_ID])), patience=10)
+        await run_program(("gsettings", "set", *key, repr([*enabled, EXTENSION_ID])), timeout=10)

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from lull.features.desktop.probes.reading import Sight
+from lull.features.desktop.probes.reading import ProbeReading
 
 _NEW_PRIVATE_TAB = re.compile(
     r"(new (incognito|inprivate|private) tab|neuer inkognito-?tab|nouvel onglet (de|en) navigation privée"
@@ -20,7 +20,7 @@ class IncognitoWindows:
     def __init__(self) -> None:
         self._known: dict[tuple[str | None, str], None] = {}
 
-    def mark(self, sight: Sight) -> Sight:
+    def mark(self, sight: ProbeReading) -> ProbeReading:
         if sight.window is None:
             return sight
         if _NEW_PRIVATE_TAB.fullmatch(sight.title or ""):
@@ -36,6 +36,6 @@ def was_started_incognito(pid: int) -> bool:
     return re.search(rb"[ \0]--(incognito|inprivate)\b", command) is not None
 
 
-def marked_private(sight: Sight) -> Sight:
+def marked_private(sight: ProbeReading) -> ProbeReading:
     """With the mark that the privacy rules go by."""
     return replace(sight, title=f"{sight.title} (Incognito)")

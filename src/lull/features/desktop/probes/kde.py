@@ -10,15 +10,15 @@ from importlib.resources import files
 from dbus_fast import Message
 
 from lull.errors import LullError
-from lull.features.desktop.probes.reading import Sight, Sights, parse_window
-from lull.system.dbus import Bus, Refused, Service, connect
+from lull.features.desktop.probes.reading import ProbeReading, Sights, parse_window
+from lull.system.dbus import Bus, BusRefused, BusService, connect
 
-SCRIPTING = Service("org.kde.KWin", "/Scripting", "org.kde.kwin.Scripting")
+SCRIPTING = BusService("org.kde.KWin", "/Scripting", "org.kde.kwin.Scripting")
 _REPORTS = "org.kde.kwin.Lull"
 
 
 async def watch_windows(every: float) -> Sights:
-    front: Sight | None = None
+    front: ProbeReading | None = None
     script = f"lull-{os.getpid()}"
 
     def take_report(message: Message) -> Message | None:
@@ -48,7 +48,7 @@ async def watch_windows(every: float) -> Sights:
                 yield front
                 await bus.wait(every)
             raise LullError("KWin has dropped Lull's script, which is being loaded again.")
-        except Refused as error:
+        except BusRefused as error:
             raise LullError("KWin does not answer. Start Lull in your Plasma session.") from error
         finally:
             await _unload(bus, script)

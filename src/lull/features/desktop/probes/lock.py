@@ -4,14 +4,14 @@ import os
 import time
 from pathlib import Path
 
-from lull.features.desktop.probes.reading import Sight, Sights
+from lull.features.desktop.probes.reading import ProbeReading, Sights
 from lull.features.desktop.probes.threads import BlockingSights
-from lull.system.dbus import Bus, Refused, Service, connect
+from lull.system.dbus import Bus, BusRefused, BusService, connect
 
 _SCREEN_SAVERS = [
-    Service.named(f"org.{desktop}.ScreenSaver") for desktop in ("freedesktop", "gnome", "cinnamon", "mate", "xfce")
+    BusService.named(f"org.{desktop}.ScreenSaver") for desktop in ("freedesktop", "gnome", "cinnamon", "mate", "xfce")
 ]
-_LOGIN = Service("org.freedesktop.login1", "/org/freedesktop/login1/session/auto", "org.freedesktop.login1.Session")
+_LOGIN = BusService("org.freedesktop.login1", "/org/freedesktop/login1/session/auto", "org.freedesktop.login1.Session")
 _LOCKERS = {b"gtklock", b"hyprlock", b"i3lock", b"slock", b"swaylock", b"waylock", b"xsecurelock", b"xtrlock"}
 
 
@@ -23,14 +23,14 @@ async def watch_screen_savers(every: float) -> Sights:
         while True:
             running = await bus.running()
             active = [await _is_active(bus, saver) for saver in _SCREEN_SAVERS if saver.name in running]
-            yield Sight(locked=any(active))
+            yield ProbeReading(locked=any(active))
             await bus.wait(every)
 
 
-async def _is_active(bus: Bus, saver: Service) -> bool:
+async def _is_active(bus: Bus, saver: BusService) -> bool:
     try:
         return await bus.call(saver, "GetActive") is True
-    except Refused:  # GNOME holds the freedesktop name only to take inhibitions.
+    except BusRefused:  # GNOME holds the freedesktop name only to take inhibitions.
         return False
 
 
@@ -46,9 +46,9 @@ async def watch_login(every: float) -> Sights:
         while True:
             try:
                 locked = await bus.get(_LOGIN, "LockedHint") or not await bus.get(_LOGIN, "Active")
-            except Refused:  # There is no logind, or Lull runs outside its sessions.
+            except BusRefused:  # There is no logind, or Lull runs outside its sessions.
                 locked = False
-            yield Sight(locked=locked)
+            yield ProbeReading(locked=locked)
             await bus.wait(every)
 
 
@@ -63,7 +63,7 @@ def watch_lockers(every: float) -> BlockingSights:
         # A new process gets a second look, as it may not have taken its own name yet.
         others = (others & running) | ((unknown & young) - lockers)
         young = unknown
-        yield Sight(locked=bool(lockers))
+        yield ProbeReading(locked=bool(lockers))
         time.sleep(every)
 
 

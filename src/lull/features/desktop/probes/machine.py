@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from lull.features.desktop.probes.reading import Sight, name_network
+from lull.features.desktop.probes.reading import ProbeReading, name_network
 
 
-def read_machine(root: Path = Path("/")) -> Sight:
+def read_machine(root: Path = Path("/")) -> ProbeReading:
     level, charging = _battery(root / "sys/class/power_supply")
-    return Sight(network=_network(root), battery_level=level, charging=charging)
+    return ProbeReading(network=_network(root), battery_level=level, charging=charging)
 
 
 def _read(path: Path) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 from lull.errors import LullError
 from lull.features.desktop.probes import macos_api as api
 from lull.features.desktop.probes.incognito import marked_private
-from lull.features.desktop.probes.reading import PAUSE, Box, Probe, Sight, name_network
+from lull.features.desktop.probes.reading import PAUSE, Box, Probe, ProbeReading, name_network
 from lull.features.desktop.probes.threads import poll
 
 _ALLOW = "Allow Lull, or the terminal that started it, in System Settings > Privacy & Security >"
@@ -28,7 +28,7 @@ def probes() -> list[Probe]:
 
 
 @api.pooled
-def read_screen() -> Sight:
+def read_screen() -> ProbeReading:
     if not (session := api.session()):
         raise LullError("there is no screen session. Run `lull service install`, or start Lull in Terminal.")
     return replace(
@@ -38,16 +38,16 @@ def read_screen() -> Sight:
     )
 
 
-def _front() -> Sight:
+def _front() -> ProbeReading:
     # Menus and the Dock float above layer 0, and so does a slide show.
     shown = (w for w in api.windows() if w["kCGWindowLayer"] == 0 or w.get("kCGWindowOwnerName") in _SLIDE_SHOW_APPS)
     window = next((w for w in shown if w.get("kCGWindowAlpha", 1)), None)
     if window is None:
-        return Sight(app="", title="")
+        return ProbeReading(app="", title="")
     pid = window["kCGWindowOwnerPID"]
     app = api.bundle_id(pid) or str(window.get("kCGWindowOwnerName", ""))
     box = Box(*(round(window["kCGWindowBounds"][side]) for side in ("X", "Y", "Width", "Height")))
-    sight = Sight(app=app, title="", box=box, fullscreen=(box.width, box.height) == api.screen_size())
+    sight = ProbeReading(app=app, title="", box=box, fullscreen=(box.width, box.height) == api.screen_size())
     if not api.may_read_titles():
         api.ask_to_read_titles()
         return replace(sight, blind_spot=f"titles are hidden. {_ALLOW} Accessibility.")
@@ -67,29 +67,29 @@ def _window_mode(browser: str, window: int, period: int) -> str:
 
 
 @api.pooled
-def read_microphone() -> Sight:
+def read_microphone() -> ProbeReading:
     if (apps := api.recording_apps()) is None:
         raise LullError("calls go unnoticed before macOS 14. Put them in a calendar.")
-    return Sight(microphone_users=tuple((app,) for app in apps))
+    return ProbeReading(microphone_users=tuple((app,) for app in apps))
 
 
-def read_focus(assertions: Path) -> Sight:
+def read_focus(assertions: Path) -> ProbeReading:
     try:
         entries = json.loads(assertions.read_bytes())["data"]
     except FileNotFoundError:
-        return Sight()
+        return ProbeReading()
     except PermissionError:
-        return Sight(blind_spot=f"Focus modes go unnoticed. {_ALLOW} Full Disk Access.")
-    return Sight(do_not_disturb=any(entry.get("storeAssertionRecords") for entry in entries))
+        return ProbeReading(blind_spot=f"Focus modes go unnoticed. {_ALLOW} Full Disk Access.")
+    return ProbeReading(do_not_disturb=any(entry.get("storeAssertionRecords") for entry in entries))
 
 
 @api.pooled
-def read_machine() -> Sight:
+def read_machine() -> ProbeReading:
     battery = next((source for source in api.power_sources() if source.get("Type") == "InternalBattery"), None)
     if not battery or not battery.get("Max Capacity"):
-        return Sight(network=_network())
+        return ProbeReading(network=_network())
     level = battery["Current Capacity"] / battery["Max Capacity"]
-    return Sight(network=_network(), battery_level=level, charging=battery["Power Source State"] == "AC Power")
+    return ProbeReading(network=_network(), battery_level=level, charging=battery["Power Source State"] == "AC Power")
 
 
 def _network() -> str:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from lull.errors import LullError
 from lull.features.desktop.probes import pulse
-from lull.features.desktop.probes.reading import Sight, Sights
+from lull.features.desktop.probes.reading import ProbeReading, Sights
 
 _RECORDINGS = 0x8
 _NAMES = ("application.name", "application.process.binary", "application.id")
@@ -36,7 +36,7 @@ async def watch_microphone(every: float) -> Sights:
             while True:
                 recordings = _recordings(await server.ask(pulse.LIST_RECORDINGS) or [])
                 users = [r.names for r in recordings if r.is_listening and await _is_microphone(server, r.source)]
-                yield Sight(microphone_users=tuple(users))
+                yield ProbeReading(microphone_users=tuple(users))
                 await server.wait(every)
     except PermissionError as error:
         raise LullError("the sound server is another user's, so calls go unnoticed. Run Lull as yourself.") from error

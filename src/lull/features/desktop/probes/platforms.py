@@ -6,11 +6,11 @@ import sys
 from contextlib import aclosing, suppress
 
 from lull.errors import LullError
-from lull.features.desktop.probes.reading import Probe, Sight
+from lull.features.desktop.probes.reading import Probe, ProbeReading
 from lull.features.desktop.probes.threads import in_thread, poll
 from lull.settings.desktop import DesktopSettings
 
-PATIENCE = 10.0
+TIMEOUT_SECONDS = 10.0
 """A probe that is this many seconds late has hung."""
 HUNG = "it does not answer. Lull keeps trying; if that lasts, log in again."
 _NO_SCREEN = "neither DISPLAY nor WAYLAND_DISPLAY is set. Start Lull from your desktop, or run `lull sensor` there."
@@ -45,7 +45,7 @@ async def examine(settings: DesktopSettings) -> dict[str, str | None]:
 
 async def _try(probe: Probe) -> str | None:
     try:
-        async with aclosing(probe.watch(1.0)) as sights, asyncio.timeout(PATIENCE):
+        async with aclosing(probe.watch(1.0)) as sights, asyncio.timeout(TIMEOUT_SECONDS):
             return (await anext(sights)).blind_spot
     except LullError as error:
         return str(error)
@@ -70,14 +70,14 @@ async def _services() -> set[str]:
     from lull.system.dbus import connect
 
     with suppress(LullError, TimeoutError):  # The probes that need a bus will say that there is none.
-        async with asyncio.timeout(PATIENCE), connect() as bus:
+        async with asyncio.timeout(TIMEOUT_SECONDS), connect() as bus:
             return await bus.running()
     return set()
 
 
 def _screen_probes(platform: str | None) -> list[Probe]:
     if platform is None:
-        return [Probe("screen", poll(lambda: Sight(blind_spot=_NO_SCREEN)), slow=True)]
+        return [Probe("screen", poll(lambda: ProbeReading(blind_spot=_NO_SCREEN)), slow=True)]
     if platform == "gnome":
         from lull.features.desktop.probes import gnome
 

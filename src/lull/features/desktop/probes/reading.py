@@ -18,7 +18,7 @@ class Box(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Sight:
+class ProbeReading:
     """One look at the desktop. A probe fills in what it knows and leaves the rest."""
 
     app: str | None = None
@@ -42,7 +42,7 @@ class Sight:
     """What the probe cannot see although it works, and how to mend that."""
 
 
-Sights = AsyncGenerator[Sight, None]
+Sights = AsyncGenerator[ProbeReading, None]
 
 
 class Probe(NamedTuple):
@@ -54,15 +54,15 @@ class Probe(NamedTuple):
     """A look with each heartbeat is enough."""
 
 
-def combine(sights: Iterable[Sight]) -> Sight:
+def combine(sights: Iterable[ProbeReading]) -> ProbeReading:
     """Each field from the first sight that fills it in."""
     filled: dict[str, Any] = {}
     for sight in reversed(list(sights)):
         filled |= {name: value for name, blank in _BLANKS if (value := getattr(sight, name)) is not blank}
-    return Sight(**filled)
+    return ProbeReading(**filled)
 
 
-_BLANKS = [(field.name, field.default) for field in fields(Sight)]
+_BLANKS = [(field.name, field.default) for field in fields(ProbeReading)]
 
 
 def name_network(kind: str, router: str) -> str:
@@ -70,10 +70,10 @@ def name_network(kind: str, router: str) -> str:
     return f"{kind}:{zlib.crc32(router.encode()) & 0xFFFF:04x}" if router.strip("0:") else kind
 
 
-def parse_window(text: str) -> Sight:
+def parse_window(text: str) -> ProbeReading:
     """What the GNOME extension and the KWin script send."""
     window = json.loads(text)
-    return Sight(
+    return ProbeReading(
         app=window.get("app") or "",
         title=window.get("title") or "",
         window=window.get("id"),

@@ -6,10 +6,10 @@ from dataclasses import replace
 from lull.core.events import Observed, SensorFailed, Telemetry
 from lull.core.vocabulary import LONG_AGO, NEVER
 from lull.features.desktop.probes.activities import is_call, is_presenting
-from lull.features.desktop.probes.reading import Sight
+from lull.features.desktop.probes.reading import ProbeReading
 from lull.settings.desktop import DesktopSettings
 
-Report = Observed | Telemetry | SensorFailed
+SensorReport = Observed | Telemetry | SensorFailed
 
 _JITTER = 0.25
 _SLICE = 5.0
@@ -36,7 +36,7 @@ class InputHistory:
         return sum(busy >= now // _SLICE - _SLICES_PER_MINUTE for busy in self._busy_slices)
 
 
-class Reporter:
+class SensorReporter:
     def __init__(self, settings: DesktopSettings, device: str) -> None:
         self._settings = settings
         self._device = device
@@ -46,7 +46,7 @@ class Reporter:
         self._seen: Observed | SensorFailed | None = None
         self._telemetry: Telemetry | None = None
 
-    def report(self, sight: Sight, now: float, wall: float) -> list[Report]:
+    def report(self, sight: ProbeReading, now: float, wall: float) -> list[SensorReport]:
         """`now` is on the monotonic clock, and `wall` on the real one."""
         if sight.last_input is None:
             before, self._seen, self.due = self._seen, SensorFailed(self._device), NEVER
@@ -61,7 +61,7 @@ class Reporter:
         if not resumed and now < self.due and not self._is_news(seen, idle):
             return []
         self._seen, self.due = seen, now + self._settings.heartbeat
-        reports: list[Report] = [replace(seen, idle_seconds=round(idle, 2))]
+        reports: list[SensorReport] = [replace(seen, idle_seconds=round(idle, 2))]
         if (telemetry := self._measure(sight, now)) != self._telemetry:
             self._telemetry = telemetry
             reports.append(telemetry)
@@ -76,7 +76,7 @@ class Reporter:
             seen = replace(seen, app=self._seen.app, title=self._seen.title)
         return seen != self._seen
 
-    def _observe(self, sight: Sight) -> Observed:
+    def _observe(self, sight: ProbeReading) -> Observed:
         return Observed(
             device=self._device,
             app=sight.app or "",
@@ -87,7 +87,7 @@ class Reporter:
             do_not_disturb=sight.do_not_disturb,
         )
 
-    def _measure(self, sight: Sight, now: float) -> Telemetry:
+    def _measure(self, sight: ProbeReading, now: float) -> Telemetry:
         return Telemetry(
             device=self._device,
             from_sensor=True,

@@ -9,9 +9,9 @@ from contextlib import aclosing, suppress
 from lull.core.vocabulary import LOCAL_DEVICE, NEVER
 from lull.errors import LullError
 from lull.features.desktop.probes.incognito import IncognitoWindows
-from lull.features.desktop.probes.platforms import HUNG, PATIENCE
-from lull.features.desktop.probes.reading import Probe, Sight, combine
-from lull.features.desktop.probes.reporter import Report, Reporter
+from lull.features.desktop.probes.platforms import HUNG, TIMEOUT_SECONDS
+from lull.features.desktop.probes.reading import Probe, ProbeReading, combine
+from lull.features.desktop.probes.reporter import SensorReport, SensorReporter
 from lull.settings.desktop import DesktopSettings
 
 log = logging.getLogger(__name__)
@@ -25,7 +25,7 @@ class DesktopSensor:
     def __init__(
         self,
         settings: DesktopSettings,
-        on_report: Callable[[Report], object],
+        on_report: Callable[[SensorReport], object],
         on_problem: Callable[[str, str | None], object],
         on_look: Callable[[], object] = lambda: None,
         device: str = LOCAL_DEVICE,
@@ -38,19 +38,19 @@ class DesktopSensor:
         self._on_report = on_report
         self._on_problem = on_problem
         self._on_look = on_look
-        self._reporter = Reporter(settings, device)
+        self._reporter = SensorReporter(settings, device)
         self._incognito = IncognitoWindows()
-        self._sights: dict[str, Sight | None] = {}
+        self._sights: dict[str, ProbeReading | None] = {}
         self._failures: dict[str, str] = {}
         self._told: dict[str, str] = {}
         self._changed = asyncio.Event()
-        self.sight = Sight()
+        self.sight = ProbeReading()
 
-    async def run(self, probes: list[Probe], patience: float = PATIENCE) -> None:
+    async def run(self, probes: list[Probe], timeout: float = TIMEOUT_SECONDS) -> None:
         self._sights = dict.fromkeys(probe.name for probe in probes)
         async with asyncio.TaskGroup() as tasks:
             for probe in probes:
-                tasks.create_task(self._keep_running(probe, patience))
+                tasks.create_task(self._keep_running(probe, timeout))
             # The first report should know of a lock or a call, and not claim a free desk before it does.
             deadline = time.monotonic() + _LATECOMERS
             while None in self._sights.values() and (time.monotonic() < deadline or not self._sees()):
@@ -89,13 +89,13 @@ class DesktopSensor:
         self._told = problems
         self._on_look()
 
-    async def _keep_running(self, probe: Probe, patience: float) -> None:
+    async def _keep_running(self, probe: Probe, timeout: float) -> None:
         every = self._settings.heartbeat if probe.slow else min(self._settings.interval, self._settings.heartbeat)
         retry = _FIRST_RETRY
         while True:
             started = time.monotonic()
             try:
-                await self._follow(probe, every, patience)
+                await self._follow(probe, every, timeout)
             except LullError as error:
                 failure = str(error)
             except TimeoutError:
@@ -105,19 +105,19 @@ class DesktopSensor:
                 if failure != self._failures.get(probe.name):
                     log.exception("The %s probe failed", probe.name)
             if self._failures.get(probe.name) != failure:
-                self._failures[probe.name], self._sights[probe.name] = failure, Sight()
+                self._failures[probe.name], self._sights[probe.name] = failure, ProbeReading()
                 self._changed.set()
             retry = _FIRST_RETRY if time.monotonic() - started > _LONGEST_RETRY else retry
             await asyncio.sleep(retry)
             retry = min(2 * retry, _LONGEST_RETRY)
 
-    async def _follow(self, probe: Probe, every: float, patience: float) -> None:
-        allowed, retitled = patience, 0
+    async def _follow(self, probe: Probe, every: float, timeout: float) -> None:
+        allowed, retitled = timeout, 0
         async with aclosing(probe.watch(every)) as sights:
             while True:
                 async with asyncio.timeout(allowed):
                     sight = self._incognito.mark(await anext(sights))
-                allowed = every + patience
+                allowed = every + timeout
                 before, self._sights[probe.name] = self._sights[probe.name], sight
                 if self._failures.pop(probe.name, None) or sight != before:
                     self._changed.set()

@@ -8,9 +8,9 @@ from collections.abc import Callable, Generator
 from concurrent.futures import Future
 from contextlib import closing, suppress
 
-from lull.features.desktop.probes.reading import Sight, Sights
+from lull.features.desktop.probes.reading import ProbeReading, Sights
 
-BlockingSights = Generator[Sight, None, None]
+BlockingSights = Generator[ProbeReading, None, None]
 
 
 def in_thread(watch: Callable[[float], BlockingSights]) -> Callable[[float], Sights]:
@@ -19,7 +19,7 @@ def in_thread(watch: Callable[[float], BlockingSights]) -> Callable[[float], Sig
 
     async def relay(every: float) -> Sights:
         loop = asyncio.get_running_loop()
-        wanted: queue.SimpleQueue[Future[Sight] | None] = queue.SimpleQueue()
+        wanted: queue.SimpleQueue[Future[ProbeReading] | None] = queue.SimpleQueue()
 
         def serve() -> None:
             try:
@@ -38,7 +38,7 @@ def in_thread(watch: Callable[[float], BlockingSights]) -> Callable[[float], Sig
         threading.Thread(target=serve, name="probe", daemon=True).start()
         try:
             while True:
-                wanted.put(answer := Future[Sight]())
+                wanted.put(answer := Future[ProbeReading]())
                 yield await asyncio.wrap_future(answer)
         finally:
             wanted.put(None)
@@ -46,7 +46,9 @@ def in_thread(watch: Callable[[float], BlockingSights]) -> Callable[[float], Sig
     return relay
 
 
-def poll(read: Callable[[], Sight], sooner_if_changed: Callable[[], object] | None = None) -> Callable[[float], Sights]:
+def poll(
+    read: Callable[[], ProbeReading], sooner_if_changed: Callable[[], object] | None = None
+) -> Callable[[float], Sights]:
     """For what no platform announces. `sooner_if_changed` is asked each second, and must be cheap."""
     peek = sooner_if_changed or (lambda: None)
 

@@ -10,7 +10,7 @@ from ctypes import byref, c_uint64, c_void_p, wintypes
 from dataclasses import replace
 from pathlib import PureWindowsPath
 
-from lull.features.desktop.probes.reading import PAUSE, Box, Probe, Sight, name_network
+from lull.features.desktop.probes.reading import PAUSE, Box, Probe, ProbeReading, name_network
 from lull.features.desktop.probes.threads import poll
 
 assert sys.platform == "win32"
@@ -38,7 +38,7 @@ def probes() -> list[Probe]:
     ]
 
 
-def read_screen() -> Sight:
+def read_screen() -> ProbeReading:
     state = ctypes.c_int()
     shell32.SHQueryUserNotificationState(byref(state))
     front = _describe(c_void_p(user32.GetForegroundWindow()))
@@ -52,9 +52,9 @@ def read_screen() -> Sight:
     )
 
 
-def _describe(window: c_void_p) -> Sight:
+def _describe(window: c_void_p) -> ProbeReading:
     if not window:
-        return Sight(app="", title="")
+        return ProbeReading(app="", title="")
     title, frame = ctypes.create_unicode_buffer(4096), wintypes.RECT()
     user32.GetWindowTextW(window, title, len(title))
     user32.GetWindowRect(window, byref(frame))
@@ -63,7 +63,7 @@ def _describe(window: c_void_p) -> Sight:
     pid = wintypes.DWORD()
     user32.GetWindowThreadProcessId(content or window, byref(pid))
     box = Box(frame.left, frame.top, frame.right - frame.left, frame.bottom - frame.top)
-    return Sight(app=_program(pid.value), title=title.value, window=str(window.value), box=box)
+    return ProbeReading(app=_program(pid.value), title=title.value, window=str(window.value), box=box)
 
 
 def _program(pid: int) -> str:
@@ -91,13 +91,13 @@ def _is_quiet() -> bool:
     return not failed and profile.value != 0
 
 
-def read_microphone() -> Sight:
+def read_microphone() -> ProbeReading:
     # An app that crashed, or lost its power, is still marked as recording.
     names = list(_marked_as_recording(MICROPHONE_KEY))
     if paths := list(_marked_as_recording(MICROPHONE_KEY + r"\NonPackaged")):
         running = _running_programs()
         names += [name for path in paths if (name := path.rpartition("#")[2]).lower() in running]
-    return Sight(microphone_users=tuple((name,) for name in names))
+    return ProbeReading(microphone_users=tuple((name,) for name in names))
 
 
 def _marked_as_recording(folder: str) -> Iterator[str]:
@@ -117,13 +117,13 @@ def _running_programs() -> set[str]:
     return {_program(pid).lower() for pid in pids[: size.value // 4]}
 
 
-def read_machine() -> Sight:
+def read_machine() -> ProbeReading:
     status = ctypes.create_string_buffer(12)
     known = kernel32.GetSystemPowerStatus(status)
     on_mains, flags, percent = status.raw[:3]
     if not known or flags & 0x80 or percent > 100:  # No battery, or none that tells.
-        return Sight(network=_network())
-    return Sight(network=_network(), battery_level=percent / 100, charging=on_mains == 1)
+        return ProbeReading(network=_network())
+    return ProbeReading(network=_network(), battery_level=percent / 100, charging=on_mains == 1)
 
 
 def _network() -> str:

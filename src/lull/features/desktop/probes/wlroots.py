@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from lull.errors import LullError
-from lull.features.desktop.probes.reading import PAUSE, Sight, Sights
+from lull.features.desktop.probes.reading import PAUSE, ProbeReading, Sights
 from lull.features.desktop.probes.wayland import Compositor, Listener, connect, read_array, read_number, read_string
 
 _TOPLEVELS = "zwlr_foreign_toplevel_manager_v1"
@@ -46,7 +46,7 @@ async def watch_idle(every: float) -> Sights:
         _announce_idleness(compositor, hear)
         await compositor.catch_up()
         while True:
-            yield Sight(last_input=idle_since or time.monotonic())
+            yield ProbeReading(last_input=idle_since or time.monotonic())
             await compositor.wait(every)
 
 
@@ -68,18 +68,18 @@ def _announce_idleness(compositor: Compositor, listener: Listener) -> None:
 class _Windows:
     def __init__(self, compositor: Compositor) -> None:
         self._compositor = compositor
-        self._windows: dict[int, Sight] = {}
+        self._windows: dict[int, ProbeReading] = {}
         self._serial = itertools.count()  # A handle's number is soon given to another window.
         self._active: int | None = None
         compositor.bind(_TOPLEVELS, 3, self._on_manager)
 
-    def front(self) -> Sight:
-        return self._windows[self._active] if self._active else Sight(app="", title="")
+    def front(self) -> ProbeReading:
+        return self._windows[self._active] if self._active else ProbeReading(app="", title="")
 
     def _on_manager(self, opcode: int, body: bytes) -> None:
         if opcode == _TOPLEVEL:
             handle = read_number(body)
-            self._windows[handle] = Sight(app="", title="", window=str(next(self._serial)))
+            self._windows[handle] = ProbeReading(app="", title="", window=str(next(self._serial)))
             self._compositor.listeners[handle] = partial(self._on_window, handle)
 
     def _on_window(self, handle: int, opcode: int, body: bytes) -> None:

@@ -14,7 +14,7 @@ from Xlib.ext import screensaver
 
 from lull.errors import LullError
 from lull.features.desktop.probes.incognito import marked_private, was_started_incognito
-from lull.features.desktop.probes.reading import PAUSE, Box, Sight
+from lull.features.desktop.probes.reading import PAUSE, Box, ProbeReading
 from lull.features.desktop.probes.threads import BlockingSights
 from lull.features.desktop.probes.x11_alarm import announce_input
 from lull.features.desktop.probes.x11_text import decode_compound_text
@@ -57,14 +57,14 @@ class _Screen:
         self._root: Any = display.screen().root
         self._watched = {display.get_atom(name) for name in _WATCHED}
         self._followed: Any = None
-        self._front: Sight | None = None
+        self._front: ProbeReading | None = None
         self._sharing: bool | None = None
         self._under_wayland = display.query_extension("XWAYLAND") is not None
         self._root.change_attributes(event_mask=X.PropertyChangeMask)
         self._root.screensaver_select_input(screensaver.NotifyMask)
         announce_input(display, after=PAUSE)
 
-    def look(self) -> Sight:
+    def look(self) -> ProbeReading:
         if self._under_wayland:
             raise LullError("this is a Wayland session, of which X11 sees little. Set WAYLAND_DISPLAY for Lull.")
         if self._sharing is None:
@@ -98,14 +98,14 @@ class _Screen:
                     self._sharing = None
         return news
 
-    def _read_front(self) -> Sight:
+    def _read_front(self) -> ProbeReading:
         try:
             announced = self._property(self._root, "_NET_ACTIVE_WINDOW")
             window = self._window(*announced.value[:1]) if announced else self._focused()
             self._follow(window)
-            sight = self._describe(window) if window else Sight(app="", title="")
+            sight = self._describe(window) if window else ProbeReading(app="", title="")
         except _VANISHED:
-            return Sight(app="", title="")
+            return ProbeReading(app="", title="")
         if announced:  # Otherwise no window manager tells of a change, and each look asks anew.
             self._front = sight
         return sight
@@ -129,9 +129,9 @@ class _Screen:
             window.change_attributes(event_mask=X.PropertyChangeMask | X.StructureNotifyMask)
         self._followed = window
 
-    def _describe(self, window: Any) -> Sight:
+    def _describe(self, window: Any) -> ProbeReading:
         size, corner = window.get_geometry(), self._root.translate_coords(window, 0, 0)
-        sight = Sight(
+        sight = ProbeReading(
             app=self._text(window, "WM_CLASS").rstrip("\0").rpartition("\0")[2],
             title=self._title(window),
             window=str(window.id),

@@ -10,7 +10,7 @@ from lull.core.days import local_date, say_time
 from lull.core.draft import LULL, Draft
 from lull.core.vocabulary import LONG_AGO, CalendarEvent, EventKind, Mode, Situation
 from lull.features.assistant.memory.store import Memory
-from lull.features.goals.pace import Standing
+from lull.features.goals.pace import GoalProgress
 from lull.settings.schema import Settings
 from lull.text import printable
 
@@ -40,7 +40,7 @@ class Facts:
     """When the user was last seen in a call or a meeting app."""
     given: Container[str] = ()
     """The ids of the last day's advice."""
-    goals: Sequence[Standing] = ()
+    goals: Sequence[GoalProgress] = ()
     """The open ones."""
     preparation: Mapping[str, Sequence[Memory]] = field(default_factory=dict)
     """Memories, by the title of a meeting to come."""
@@ -59,7 +59,7 @@ class Facts:
         return local_date(self.now, self.zone)
 
     @property
-    def live_goals(self) -> list[Standing]:
+    def live_goals(self) -> list[GoalProgress]:
         return [standing for standing in self.goals if standing.is_live]
 
     @cached_property

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from lull.core.days import instant_on
 from lull.core.draft import lulls_id
 from lull.core.vocabulary import State
-from lull.features.goals.pace import Standing
+from lull.features.goals.pace import GoalProgress
 from lull.features.goals.wording import by_concern, name, say_amount, say_day, say_pace, say_progress
 from lull.features.planner.advice.day_plan import Stretch, bounds, free_slots, is_day_off, say_slot
 from lull.features.planner.advice.facts import Advice, Facts
@@ -26,13 +26,13 @@ def goal_advice(facts: Facts) -> Iterator[Advice]:
         yield from (_trouble(facts, s, slots) for s in troubled if (s.goal.id, s.pace) not in covered)
 
 
-def needs_attention(standing: Standing) -> bool:
+def needs_attention(standing: GoalProgress) -> bool:
     if standing.pace == "behind" and not standing.is_measured:
         return standing.is_live and standing.lag >= TASK_IS_LATE_FROM
     return standing.in_trouble
 
 
-def _deadline(facts: Facts, standing: Standing, slots: Iterator[Stretch]) -> Advice:
+def _deadline(facts: Facts, standing: GoalProgress, slots: Iterator[Stretch]) -> Advice:
     situation, goal = facts.situation, standing.goal
     progress = f", and stands at {say_progress(standing)}" if standing.is_measured else ""
     day_is_on = situation.state != State.AWAY or facts.now >= instant_on(
@@ -51,7 +51,7 @@ def _deadline(facts: Facts, standing: Standing, slots: Iterator[Stretch]) -> Adv
     )
 
 
-def _trouble(facts: Facts, standing: Standing, slots: Iterator[Stretch]) -> Advice:
+def _trouble(facts: Facts, standing: GoalProgress, slots: Iterator[Stretch]) -> Advice:
     goal, is_overdue = standing.goal, standing.pace == "overdue"
     text = f"{name(goal)} is {say_pace(standing, facts.now, facts.zone)}"
     text += f": {say_progress(standing)}." if standing.is_measured else "."
@@ -74,7 +74,7 @@ def _trouble(facts: Facts, standing: Standing, slots: Iterator[Stretch]) -> Advi
     )
 
 
-def _way_forward(facts: Facts, standing: Standing, slots: Iterator[Stretch]) -> str:
+def _way_forward(facts: Facts, standing: GoalProgress, slots: Iterator[Stretch]) -> str:
     if blocker := next((s for s in facts.goals if s.goal.id in standing.blocked_by), None):
         return f" It waits for {name(blocker.goal)}."
     slot = next(slots, None)
@@ -83,7 +83,7 @@ def _way_forward(facts: Facts, standing: Standing, slots: Iterator[Stretch]) -> 
     return f" You are free {say_slot(facts, slot)}."
 
 
-def _reasoning(standing: Standing) -> str:
+def _reasoning(standing: GoalProgress) -> str:
     if standing.pace == "overdue":
         return f"It was due on {standing.goal.due_date}, and is not done."
     if standing.pace == "stalled":
@@ -94,5 +94,5 @@ def _reasoning(standing: Standing) -> str:
     return reason
 
 
-def _page(facts: Facts, standing: Standing) -> str | None:
+def _page(facts: Facts, standing: GoalProgress) -> str | None:
     return facts.cockpit and f"{facts.cockpit}/cockpit/goals?goal={standing.goal.id}"

@@ -6,17 +6,17 @@ from contextlib import suppress
 from lull.core.days import instant_on, local_date
 from lull.core.step import Step
 from lull.core.vocabulary import LONG_AGO, NEVER, EventKind, Mode
-from lull.features.assistant.service import Mind
+from lull.features.assistant.service import Assistant
 from lull.features.planner.advice import store
 from lull.features.planner.advice.facts import Advice, Facts, Rule
 from lull.features.planner.advice.goals import goal_advice
 from lull.features.planner.advice.meetings import is_joined, meeting_advice, next_meeting_moment
 from lull.features.planner.advice.store import Given
-from lull.features.planner.modes.service import ModePlan
+from lull.features.planner.modes.service import ModeService
 from lull.features.planner.modes.suggestions import Switch, mode_advice
 from lull.features.planner.store import days_done
-from lull.features.planner.timetable import Record, next_due
-from lull.features.status.service import Picture
+from lull.features.planner.timetable import JobHistory, next_due
+from lull.features.status.service import StatusService
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
 from lull.settings.fields import DAY
@@ -27,14 +27,16 @@ MEETINGS_PREPARED = 50
 REMEMBERED_FOR = 60 * DAY
 
 
-class Adviser:
-    def __init__(self, hub: Hub, inbox: Inbox, picture: Picture, mind: Mind, installed_at: float) -> None:
+class AdviceService:
+    def __init__(
+        self, hub: Hub, inbox: Inbox, status: StatusService, assistant: Assistant, installed_at: float
+    ) -> None:
         self._hub = hub
         self._inbox = inbox
-        self._picture = picture
-        self._mind = mind
+        self._status = status
+        self._assistant = assistant
         self._installed_at = installed_at
-        self._modes = ModePlan(hub, inbox)
+        self._modes = ModeService(hub, inbox)
         self._joined_at = self._saved_joined_at = read_value(hub.db, "joined_at") or LONG_AGO
         self._turn = asyncio.Lock()
         self.next_moment = NEVER
@@ -43,7 +45,7 @@ class Adviser:
 
     def gather(self, prepare_until: float = LONG_AGO) -> Facts:
         """Memory is searched only for the meetings that begin before `prepare_until`."""
-        hub, calendars, now = self._hub, self._picture.calendars, self._hub.now()
+        hub, calendars, now = self._hub, self._status.calendars, self._hub.now()
         midnight = instant_on(local_date(now, hub.settings.zone), hub.settings.zone)
         coming = [
             e for e in calendars.events if e.kind == EventKind.MEETING and e.end > now and e.start <= prepare_until
@@ -54,19 +56,19 @@ class Adviser:
             hub.settings,
             hub.engine.situation,
             last_interaction=hub.last_interaction or self._installed_at,
-            mode=hub.engine.ledger.mode,
+            mode=hub.engine.saved.mode,
             mode_tomorrow=self._modes.tomorrow,
             mode_chosen_at=self._modes.chosen_at,
             declined=self._modes.declined,
             invited_at=store.last_given(hub.db, Switch(Mode.ACTIVE).topic, before=midnight) or LONG_AGO,
             events=calendars.events,
             calendar_problems=calendars.problems,
-            ended_early=hub.engine.ledger.ended_meetings,
+            ended_early=hub.engine.saved.ended_meetings,
             joined_at=self._joined_at,
             given=store.given_since(hub.db, now - DAY),
-            goals=self._picture.goals.standings(),
-            preparation={e.title: self._mind.notes_about(e.title) for e in coming[:MEETINGS_PREPARED]},
-            notes=self._mind.notes_between(midnight, NEVER),
+            goals=self._status.goals.standings(),
+            preparation={e.title: self._assistant.notes_about(e.title) for e in coming[:MEETINGS_PREPARED]},
+            notes=self._assistant.notes_between(midnight, NEVER),
             briefing_is_due=self._briefing_is_due(),
             cockpit=self._cockpit(),
         )
@@ -91,7 +93,7 @@ class Adviser:
 
     async def add_remark(self, message: Message) -> None:
         """Have the model, if there is one, add a next step to advice about a goal."""
-        if remark := await self._mind.narrate("goals", {"goal": message.content}):
+        if remark := await self._assistant.narrate("goals", {"goal": message.content}):
             self.amend(message.id, remark=remark)
 
     def amend(self, id: str, facts: str | None = None, remark: str | None = None) -> None:
@@ -143,7 +145,7 @@ class Adviser:
 
     def _briefing_is_due(self) -> bool:
         hub = self._hub
-        record = Record(self._installed_at, days_done=days_done(hub.db, "daily_briefing"))
+        record = JobHistory(self._installed_at, days_done=days_done(hub.db, "daily_briefing"))
         due = next_due(hub.settings.jobs.daily_briefing, record, hub.now(), hub.settings)
         return due is not None and due.at <= hub.now()
 

@@ -15,7 +15,7 @@ from lull.store.values import read_value, write_value
 DECLINES_KEPT = 8
 
 
-class ModePlan:
+class ModeService:
     def __init__(self, hub: Hub, inbox: Inbox) -> None:
         self._hub = hub
         kept = read_value(hub.db, "mode_plan") or {}
@@ -25,14 +25,14 @@ class ModePlan:
         self._running: Switch | None = kept.get("running") and Switch.from_topic(kept["running"])
         self._usual = Mode(kept.get("usual", Mode.BALANCED))
         """The mode to go back to after the running switch."""
-        self._known = hub.engine.ledger.mode
+        self._known = hub.engine.saved.mode
         inbox.on_answer.append(self._hear)
 
     @property
     def tomorrow(self) -> Mode:
         if self._coming:
             return self._coming.mode
-        return self._usual if self._running else self._hub.engine.ledger.mode
+        return self._usual if self._running else self._hub.engine.saved.mode
 
     @property
     def next_moment(self) -> float:
@@ -41,8 +41,8 @@ class ModePlan:
     def follow(self) -> None:
         """Begin and end what is due."""
         now = self._hub.now()
-        if self._hub.engine.ledger.mode != self._known:
-            self._known, self.chosen_at = self._hub.engine.ledger.mode, now
+        if self._hub.engine.saved.mode != self._known:
+            self._known, self.chosen_at = self._hub.engine.saved.mode, now
             if self._running:  # The user's own choice stays.
                 self._running = None
                 self._save()

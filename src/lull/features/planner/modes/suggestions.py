@@ -7,9 +7,9 @@ from typing import NamedTuple
 from lull.core.days import ONE_DAY, instant_on
 from lull.core.draft import lulls_id
 from lull.core.vocabulary import Mode
-from lull.features.goals.pace import Standing
+from lull.features.goals.pace import GoalProgress
 from lull.features.goals.wording import by_concern, name, say_day
-from lull.features.planner.advice import day_plan as daybook
+from lull.features.planner.advice import day_plan as day_plan
 from lull.features.planner.advice.facts import Advice, Facts
 from lull.settings.fields import DAY, HOUR, MINUTE
 from lull.text import say_duration
@@ -70,7 +70,7 @@ def mode_advice(facts: Facts) -> Iterator[Advice]:
                 suggestion.text,
                 urgency=2,
                 reasoning="Nothing changes unless you accept.",
-                until=daybook.bounds(facts, facts.today)[1],
+                until=day_plan.bounds(facts, facts.today)[1],
                 choices=suggestion.choices,
                 topic=suggestion.switch.topic,
                 cooldown=2 * DAY,  # A briefing or a review may have offered it already.
@@ -79,10 +79,10 @@ def mode_advice(facts: Facts) -> Iterator[Advice]:
 
 
 def _suited(facts: Facts, day: date) -> tuple[Switch, str] | None:
-    wanted, in_meetings = facts.settings.advice, daybook.meeting_time(facts, day)
+    wanted, in_meetings = facts.settings.advice, day_plan.meeting_time(facts, day)
     if in_meetings >= wanted.heavy_day:
         return Switch(Mode.BALANCED, day), f"Heavy meeting day ({say_duration(in_meetings)})"
-    if (in_a_row := daybook.most_back_to_back(facts, day)) >= MANY_BACK_TO_BACK:
+    if (in_a_row := day_plan.most_back_to_back(facts, day)) >= MANY_BACK_TO_BACK:
         return Switch(Mode.FOCUS, day), f"{in_a_row} back-to-back meetings"
     if in_meetings <= CLEAR_DAY and not facts.calendar_problems and (big := _big_deadline(facts, day)):
         due = say_day(big.deadline or day, facts.today)
@@ -94,14 +94,14 @@ def _suited(facts: Facts, day: date) -> tuple[Switch, str] | None:
     return None
 
 
-def _big_deadline(facts: Facts, day: date) -> Standing | None:
+def _big_deadline(facts: Facts, day: date) -> GoalProgress | None:
     near = (s for s in facts.live_goals if s.deadline in (day, day + ONE_DAY))
     return min((s for s in near if s.goal.level != "daily" or s.is_measured or s.blocks), key=by_concern, default=None)
 
 
 def _is_timely(facts: Facts, day: date) -> bool:
-    opens, closes = daybook.working_hours(facts, facts.today)
-    if daybook.is_day_off(facts, day) or not facts.situation.desk or facts.situation.quiet:
+    opens, closes = day_plan.working_hours(facts, facts.today)
+    if day_plan.is_day_off(facts, day) or not facts.situation.desk or facts.situation.quiet:
         return False
     if day != facts.today:
         return facts.now >= closes - TOMORROW_IS_RAISED

@@ -8,15 +8,15 @@ from operator import attrgetter
 from lull.core.days import ONE_DAY, time_of_day
 from lull.core.vocabulary import CalendarEvent, EventKind
 from lull.features.assistant.llm.disclosure import Private, remembered
-from lull.features.goals.pace import Standing
+from lull.features.goals.pace import GoalProgress
 from lull.features.goals.wording import by_concern, first_few, name, say_day, say_pace, say_standing
-from lull.features.planner.advice import day_plan as daybook
+from lull.features.planner.advice import day_plan as day_plan
 from lull.features.planner.advice.facts import Facts
 from lull.features.planner.advice.goals import needs_attention
 from lull.features.planner.advice.meetings import say_notes
 from lull.features.planner.modes.suggestions import suggest_mode
-from lull.features.planner.reports.report import TOLD_TO_MODEL, Section, Written, calendar_warnings, greet
-from lull.features.planner.reports.review import Day, recap
+from lull.features.planner.reports.report import TOLD_TO_MODEL, Report, ReportSection, calendar_warnings, greet
+from lull.features.planner.reports.review import DaySummary, recap
 from lull.text import count
 
 DEADLINES_WITHIN_DAYS = 7
@@ -24,9 +24,9 @@ GOALS_SHOWN = 10
 EVENTS_SHOWN = 100
 
 
-def write_briefing(facts: Facts, user: str | None, unreviewed: Day | None = None) -> Written:
+def write_briefing(facts: Facts, user: str | None, unreviewed: DaySummary | None = None) -> Report:
     # A timed event that is `free` was declined or marked as not busy.
-    events = [e for e in daybook.events_on(facts, facts.today) if e.kind != EventKind.FREE or e.all_day]
+    events = [e for e in day_plan.events_on(facts, facts.today) if e.kind != EventKind.FREE or e.all_day]
     active = sorted((standing for standing in facts.goals if standing.status == "active"), key=by_concern)
     progress = [say_standing(standing, facts.now, facts.zone) for standing in active]
     priority, deadlines = _priority(facts), _deadlines(facts)
@@ -34,18 +34,18 @@ def write_briefing(facts: Facts, user: str | None, unreviewed: Day | None = None
     suggestion = suggest_mode(facts, facts.today)
     mode = suggestion.text if suggestion else f"Staying in {facts.mode.title()} mode."
     sections = [
-        Section("Today's Schedule:", _schedule(facts, events)),
-        Section("Goal Progress:", first_few(progress, GOALS_SHOWN) or ["No open goals"]),
-        Section("Today's Priority:", [priority or "Nothing is pressing"], bullet="→"),
-        Section("Heads up:", warnings or ["No deadlines in the next week"]),
-        Section(f"Mode suggestion: {mode}"),
+        ReportSection("Today's Schedule:", _schedule(facts, events)),
+        ReportSection("Goal Progress:", first_few(progress, GOALS_SHOWN) or ["No open goals"]),
+        ReportSection("Today's Priority:", [priority or "Nothing is pressing"], bullet="→"),
+        ReportSection("Heads up:", warnings or ["No deadlines in the next week"]),
+        ReportSection(f"Mode suggestion: {mode}"),
     ]
     if unreviewed and (lines := recap(unreviewed)):
         is_yesterday = unreviewed.date == facts.today - ONE_DAY
-        sections.append(Section("Yesterday:" if is_yesterday else f"Since {unreviewed.date:%A}:", lines))
+        sections.append(ReportSection("Yesterday:" if is_yesterday else f"Since {unreviewed.date:%A}:", lines))
     gist = {
-        "events_today": [Private(daybook.title_of(event), "events") for event in events[:TOLD_TO_MODEL]],
-        "meetings_today": None if facts.calendar_problems else len(daybook.meetings_on(facts, facts.today)),
+        "events_today": [Private(day_plan.title_of(event), "events") for event in events[:TOLD_TO_MODEL]],
+        "meetings_today": None if facts.calendar_problems else len(day_plan.meetings_on(facts, facts.today)),
         "notes": [remembered(notes[0], facts.zone) for notes in facts.preparation.values() if notes][:3],
         "goals": progress[:TOLD_TO_MODEL],
         "priority": priority,
@@ -53,7 +53,7 @@ def write_briefing(facts: Facts, user: str | None, unreviewed: Day | None = None
     }
     part_of_day = time_of_day(datetime.fromtimestamp(facts.now, facts.zone).hour)
     greeting = greet("Hello" if part_of_day == "night" else f"Good {part_of_day}", user)
-    return Written("Morning briefing", greeting, sections, suggestion, gist)
+    return Report("Morning briefing", greeting, sections, suggestion, gist)
 
 
 def _schedule(facts: Facts, events: list[CalendarEvent]) -> list[str]:
@@ -62,13 +62,13 @@ def _schedule(facts: Facts, events: list[CalendarEvent]) -> list[str]:
 
 
 def _event(facts: Facts, event: CalendarEvent) -> str:
-    start, end = daybook.bounds(facts, facts.today)
+    start, end = day_plan.bounds(facts, facts.today)
     if event.start <= start and event.end >= end:
         when = "All day"
     else:
         when = f"Until {facts.clock(event.end)}" if event.start < start else facts.clock(event.start)
     notes = facts.preparation.get(event.title) if event.end > facts.now else None
-    return f"{when} — {daybook.title_of(event)}" + (f" (prep: {say_notes(notes)})" if notes else "")
+    return f"{when} — {day_plan.title_of(event)}" + (f" (prep: {say_notes(notes)})" if notes else "")
 
 
 def _priority(facts: Facts) -> str | None:
@@ -82,10 +82,10 @@ def _priority(facts: Facts) -> str | None:
         return None
     by_id = {standing.goal.id: standing for standing in live}
 
-    def waiting_for(standing: Standing) -> list[Standing]:
+    def waiting_for(standing: GoalProgress) -> list[GoalProgress]:
         return [by_id[id] for id in standing.blocks if id in by_id]
 
-    def rank(standing: Standing) -> tuple[object, ...]:
+    def rank(standing: GoalProgress) -> tuple[object, ...]:
         waiting = waiting_for(standing)
         deadline = min(s.deadline or date.max for s in (standing, *waiting))  # A blocker is due when they are.
         is_pressing = _is_pressing(facts, deadline)
@@ -116,10 +116,10 @@ def _deadlines(facts: Facts) -> list[str]:
 
 
 def _clashes(facts: Facts) -> list[str]:
-    meetings = daybook.meetings_on(facts, facts.today)
+    meetings = day_plan.meetings_on(facts, facts.today)
     last_to_end = accumulate(meetings, partial(max, key=attrgetter("end")))
     return [
-        f"{daybook.title_of(later)} at {facts.clock(later.start)} overlaps {daybook.title_of(earlier)}"
+        f"{day_plan.title_of(later)} at {facts.clock(later.start)} overlaps {day_plan.title_of(earlier)}"
         for earlier, later in zip(last_to_end, meetings[1:], strict=False)
         if facts.now <= later.start < earlier.end
     ]

@@ -12,7 +12,7 @@ from lull.text import printable, shorten
 TOLD_TO_MODEL = 6
 
 
-class Section(NamedTuple):
+class ReportSection(NamedTuple):
     heading: str
     lines: Sequence[str] = ()
     bullet: str = "-"
@@ -22,10 +22,10 @@ class Section(NamedTuple):
 
 
 @dataclass
-class Written:
+class Report:
     title: str
     greeting: str
-    sections: Sequence[Section]
+    sections: Sequence[ReportSection]
     suggestion: Suggestion | None
     for_model: Mapping[str, object]
     """The gist, with private text marked as such."""

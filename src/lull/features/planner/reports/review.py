@@ -12,13 +12,13 @@ from lull.features.assistant.llm.disclosure import Private, remembered
 from lull.features.git.reflog import Commit
 from lull.features.goals.store import Goal
 from lull.features.goals.wording import by_concern, first_few, name, say_number, say_progress
-from lull.features.planner.advice import day_plan as daybook
+from lull.features.planner.advice import day_plan as day_plan
 from lull.features.planner.advice.facts import Facts
 from lull.features.planner.advice.goals import needs_attention
 from lull.features.planner.advice.meetings import notes_on, say_notes
 from lull.features.planner.modes.suggestions import suggest_mode
 from lull.features.planner.reports.focus import MEETINGS, Focus, is_messaging
-from lull.features.planner.reports.report import TOLD_TO_MODEL, Section, Written, calendar_warnings, greet
+from lull.features.planner.reports.report import TOLD_TO_MODEL, Report, ReportSection, calendar_warnings, greet
 from lull.features.planner.reports.store import HeldBack
 from lull.store.messages import Message
 from lull.text import count, say_duration, shorten
@@ -28,7 +28,7 @@ SLOTS_SUGGESTED = 3
 
 
 @dataclass(frozen=True)
-class Day:
+class DaySummary:
     """What happened on the day under review."""
 
     date: date
@@ -41,17 +41,17 @@ class Day:
     held_back: HeldBack
 
 
-def write_review(facts: Facts, day: Day, user: str | None) -> Written:
+def write_review(facts: Facts, day: DaySummary, user: str | None) -> Report:
     tomorrow = day.date + ONE_DAY
     goals = _finished(day) + first_few(_progress(facts, day), SHOWN)
     missed = first_few(_missed(facts, day), SHOWN)
     chats = [f"{count(day.conversations, 'conversation')} with Lull"] if day.conversations else []
     done = _commits(day.commits) + _meetings(facts, day.date) + chats + goals
-    suggestion = None if daybook.is_day_off(facts, tomorrow) else suggest_mode(facts, tomorrow)
+    suggestion = None if day_plan.is_day_off(facts, tomorrow) else suggest_mode(facts, tomorrow)
     sections = [
-        Section("What you accomplished:", (done or ["Nothing that Lull can see"]) + missed),
-        Section("Reflection:", (_focus(day.focus) or ["No deep work that Lull could see"]) + _follow_ups(facts)),
-        Section("Tomorrow preview:", [*_preview(facts, tomorrow), *([suggestion.text] if suggestion else [])]),
+        ReportSection("What you accomplished:", (done or ["Nothing that Lull can see"]) + missed),
+        ReportSection("Reflection:", (_focus(day.focus) or ["No deep work that Lull could see"]) + _follow_ups(facts)),
+        ReportSection("Tomorrow preview:", [*_preview(facts, tomorrow), *([suggestion.text] if suggestion else [])]),
         _held_back(day.held_back),
     ]
     gist = {
@@ -62,12 +62,12 @@ def write_review(facts: Facts, day: Day, user: str | None) -> Written:
         "notes": [remembered(note, facts.zone) for note in facts.notes[-3:]],
         "deep_work": say_duration(day.focus.total) if day.focus.total else None,
         "times_interrupted": day.focus.broken_by.total(),
-        "meetings_tomorrow": None if facts.calendar_problems else len(daybook.meetings_on(facts, tomorrow)),
+        "meetings_tomorrow": None if facts.calendar_problems else len(day_plan.meetings_on(facts, tomorrow)),
     }
-    return Written("Evening review", greet("Day's end", user), sections, suggestion, gist)
+    return Report("Evening review", greet("Day's end", user), sections, suggestion, gist)
 
 
-def recap(day: Day) -> list[str]:
+def recap(day: DaySummary) -> list[str]:
     """What is still worth saying the next morning, of a day whose review was never seen."""
     expired = [_unseen(message) for message in day.held_back.first if message.status == Status.EXPIRED]
     if unlisted := day.held_back.expired - len(expired):
@@ -75,7 +75,7 @@ def recap(day: Day) -> list[str]:
     return [*_commits(day.commits), *_finished(day), *_focus(day.focus)[:1], *expired]
 
 
-def _finished(day: Day) -> list[str]:
+def _finished(day: DaySummary) -> list[str]:
     return first_few([f"Finished {name(goal)}" for goal in day.finished], SHOWN)
 
 
@@ -93,12 +93,12 @@ def _commits(commits: Sequence[Commit]) -> list[str]:
 
 
 def _meetings(facts: Facts, day: date) -> list[str]:
-    over = [m for m in daybook.meetings_on(facts, day) if m.end <= facts.now or (m.start, m.end) in facts.ended_early]
-    titles = [daybook.title_of(m) + (" (captured in notes)" if notes_on(facts, m) else "") for m in over]
+    over = [m for m in day_plan.meetings_on(facts, day) if m.end <= facts.now or (m.start, m.end) in facts.ended_early]
+    titles = [day_plan.title_of(m) + (" (captured in notes)" if notes_on(facts, m) else "") for m in over]
     return [f"{count(len(over), 'meeting')}: {'; '.join(first_few(titles, SHOWN))}"] if over else []
 
 
-def _progress(facts: Facts, day: Day) -> list[str]:
+def _progress(facts: Facts, day: DaySummary) -> list[str]:
     return [
         f"{name(standing.goal)}: +{say_number(amount)}, now {say_progress(standing)}"
         for standing in facts.goals
@@ -106,9 +106,9 @@ def _progress(facts: Facts, day: Day) -> list[str]:
     ]
 
 
-def _missed(facts: Facts, day: Day) -> list[str]:
+def _missed(facts: Facts, day: DaySummary) -> list[str]:
     lines = []
-    day_end = daybook.bounds(facts, day.date)[1]
+    day_end = day_plan.bounds(facts, day.date)[1]
     for standing in facts.live_goals:
         goal = standing.goal
         was_planned = goal.repeat == "daily" or (goal.repeat and standing.in_trouble)
@@ -138,40 +138,40 @@ def _follow_ups(facts: Facts) -> list[str]:
 
 def _preview(facts: Facts, tomorrow: date) -> list[str]:
     lines = [_shape(facts, tomorrow), *calendar_warnings(facts)]
-    if daybook.is_day_off(facts, tomorrow) and (back := next(daybook.working_days(facts, tomorrow), None)):
+    if day_plan.is_day_off(facts, tomorrow) and (back := next(day_plan.working_days(facts, tomorrow), None)):
         lines.append(f"{back:%A}: {_shape(facts, back)}")
     live = sorted(facts.live_goals, key=lambda s: (s.deadline != tomorrow, by_concern(s)))
     lines += first_few([f"{name(s.goal)} is due" for s in live if s.deadline == tomorrow], SHOWN)
     in_need = [s for s in live if not s.blocked_by and (needs_attention(s) or s.deadline == tomorrow)]
-    tomorrow_end = daybook.working_hours(facts, tomorrow)[1]
-    for standing, slot in zip(in_need[:SLOTS_SUGGESTED], daybook.free_slots(facts, tomorrow), strict=False):
-        when = daybook.say_hours(facts, slot) if slot[0] < tomorrow_end else daybook.say_slot(facts, slot)
+    tomorrow_end = day_plan.working_hours(facts, tomorrow)[1]
+    for standing, slot in zip(in_need[:SLOTS_SUGGESTED], day_plan.free_slots(facts, tomorrow), strict=False):
+        when = day_plan.say_hours(facts, slot) if slot[0] < tomorrow_end else day_plan.say_slot(facts, slot)
         if standing.deadline != tomorrow or slot[0] < tomorrow_end:
             lines.append(f"{name(standing.goal)}: suggest {when}")
     return lines
 
 
 def _shape(facts: Facts, day: date) -> str:
-    meetings, is_off = daybook.meetings_on(facts, day), daybook.is_day_off(facts, day)
+    meetings, is_off = day_plan.meetings_on(facts, day), day_plan.is_day_off(facts, day)
     parts = ["A day off"] if is_off else []
     if meetings or not is_off:
         how_many = count(len(meetings), "meeting") if meetings else "No meetings"
         parts.append(f"{how_many} that Lull knows of" if facts.calendar_problems else how_many)
     if not (is_off or facts.calendar_problems):
-        open_time = daybook.open_time(facts, day)
+        open_time = day_plan.open_time(facts, day)
         parts.append(f"{say_duration(open_time)} of open time" if open_time else "no open time")
-    listed = first_few([f"{facts.clock(meeting.start)} {daybook.title_of(meeting)}" for meeting in meetings], SHOWN)
+    listed = first_few([f"{facts.clock(meeting.start)} {day_plan.title_of(meeting)}" for meeting in meetings], SHOWN)
     return ", ".join(parts) + (f" ({'; '.join(listed)})" if listed else "")
 
 
-def _held_back(kept: HeldBack) -> Section:
+def _held_back(kept: HeldBack) -> ReportSection:
     lines = [_unseen(message) for message in kept.first]
     unseen = kept.held + kept.expired
     if unseen > len(lines):
         lines.append(f"and {unseen - len(lines):,} more in the inbox")
     if kept.waited:
         lines.append(f"Besides, {count(kept.waited, 'message')} waited for a good moment and reached you")
-    return Section(f"Queued insights I held back today: {unseen:,}", lines)
+    return ReportSection(f"Queued insights I held back today: {unseen:,}", lines)
 
 
 def _unseen(message: Message) -> str:

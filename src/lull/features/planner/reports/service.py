@@ -10,20 +10,20 @@ from lull import limits
 from lull.core.activity import Track
 from lull.core.days import ONE_DAY, instant_on, local_date
 from lull.core.draft import LULL, Draft, lulls_id
-from lull.core.ticket import Report
+from lull.core.ticket import ReportKind
 from lull.core.vocabulary import CalendarEvent, Status
-from lull.features.assistant.service import Mind
+from lull.features.assistant.service import Assistant
 from lull.features.goals.store import earned_between, goals_closed_between
 from lull.features.planner.advice.day_plan import is_day_off
-from lull.features.planner.advice.service import Adviser
+from lull.features.planner.advice.service import AdviceService
 from lull.features.planner.advice.store import Given, record_advice
 from lull.features.planner.reports.briefing import write_briefing
 from lull.features.planner.reports.focus import Focus, measure_focus
-from lull.features.planner.reports.report import Written
-from lull.features.planner.reports.review import SHOWN, Day, write_review
+from lull.features.planner.reports.report import Report
+from lull.features.planner.reports.review import SHOWN, DaySummary, write_review
 from lull.features.planner.reports.store import held_back
 from lull.features.planner.timetable import runs_on
-from lull.features.status.service import Picture
+from lull.features.status.service import StatusService
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
 from lull.settings.fields import HOUR
@@ -38,43 +38,49 @@ NARRATIVE_WAITED_FOR_IF_ASKED = 6.0
 """Few callers wait ten seconds for an answer."""
 
 
-class Reporter:
+class ReportService:
     def __init__(
-        self, hub: Hub, inbox: Inbox, picture: Picture, mind: Mind, adviser: Adviser, installed_at: float
+        self,
+        hub: Hub,
+        inbox: Inbox,
+        status: StatusService,
+        assistant: Assistant,
+        adviser: AdviceService,
+        installed_at: float,
     ) -> None:
         self._hub = hub
         self._inbox = inbox
-        self._picture = picture
-        self._mind = mind
+        self._status = status
+        self._assistant = assistant
         self._adviser = adviser
         self._installed_at = installed_at
-        self._for_empty_chair: tuple[Message, Report, Written] | None = None
+        self._for_empty_chair: tuple[Message, ReportKind, Report] | None = None
         self._briefed_on: tuple[CalendarEvent, ...] = ()
 
     async def freshen(self) -> None:
         """Read calendars and repositories again, as the lid may have only just been opened."""
-        hub, picture = self._hub, self._picture
-        looks = [hub.spawn("Calendars", picture.calendars.scan()), hub.spawn("Git", picture.repos.look())]
+        hub, status = self._hub, self._status
+        looks = [hub.spawn("Calendars", status.calendars.scan()), hub.spawn("Git", status.git.look())]
         await asyncio.wait(looks, timeout=SOURCES_WAITED_FOR)
 
     def is_day_off(self, day: date) -> bool:
         return is_day_off(self._adviser.gather(), day)
 
-    def write(self, kind: Report, day: date | None = None) -> Written:
-        hub, user = self._hub, self._mind.user_name()
+    def write(self, kind: ReportKind, day: date | None = None) -> Report:
+        hub, user = self._hub, self._assistant.user_name()
         today = local_date(hub.now(), hub.settings.zone)
         if kind == "briefing":
             facts = self._adviser.gather(prepare_until=instant_on(today + ONE_DAY, hub.settings.zone))
             return write_briefing(facts, user, self._unreviewed(today))
         facts = self._adviser.gather()
         day, end = day or today, facts.now + 1  # A late review takes in the hours after midnight.
-        notes = self._mind.notes_between(instant_on(day, facts.zone), end)
+        notes = self._assistant.notes_between(instant_on(day, facts.zone), end)
         return write_review(replace(facts, notes=notes), self._day(day, end), user)
 
-    async def narrate(self, kind: Report, report: Written, asked: bool) -> str | None:
-        return await self._mind.narrate(kind, report.for_model, asked)
+    async def narrate(self, kind: ReportKind, report: Report, asked: bool) -> str | None:
+        return await self._assistant.narrate(kind, report.for_model, asked)
 
-    async def send(self, kind: Report, day: date | None) -> Message:
+    async def send(self, kind: ReportKind, day: date | None) -> Message:
         """With a day it is that day's scheduled one, which is sent once. Without, it was asked for."""
         hub, asked = self._hub, day is None
         id = lulls_id(kind, day or secrets.token_hex(6))
@@ -82,7 +88,7 @@ class Reporter:
             return sent
         report = self.write(kind, day)
         if kind == "briefing" and not asked:
-            self._briefed_on = self._picture.calendars.events
+            self._briefed_on = self._status.calendars.events
         telling = hub.spawn("Narrative", self._add_narrative(id, kind, report, asked))
         await asyncio.wait([telling], timeout=NARRATIVE_HOLDS_UP)
 
@@ -119,7 +125,7 @@ class Reporter:
 
     def _update_held_briefing(self) -> None:
         """It may wait for hours, and must not pop up with a meeting that has been cancelled meanwhile."""
-        hub, events = self._hub, self._picture.calendars.events
+        hub, events = self._hub, self._status.calendars.events
         id = lulls_id("briefing", local_date(hub.now(), hub.settings.zone))
         if id not in hub.engine.held or events == self._briefed_on:
             return
@@ -133,7 +139,7 @@ class Reporter:
         if self._for_empty_chair:
             self._for_empty_chair = message, "briefing", report
 
-    async def _add_narrative(self, id: str, kind: Report, report: Written, asked: bool) -> None:
+    async def _add_narrative(self, id: str, kind: ReportKind, report: Report, asked: bool) -> None:
         hub = self._hub
         report.narrative = await self.narrate(kind, report, asked)
         if report.narrative:
@@ -141,7 +147,7 @@ class Reporter:
             set_content(hub.db, id, report.text)  # Which does nothing if it has not been sent yet.
             hub.announce("messages")
 
-    def _unreviewed(self, today: date) -> Day | None:
+    def _unreviewed(self, today: date) -> DaySummary | None:
         """What no review has told: the last working day if the user left before it, or else what expired since."""
         settings = self._hub.settings
         job, earlier = settings.jobs.evening_review, (today - n * ONE_DAY for n in range(1, 8))
@@ -153,25 +159,25 @@ class Reporter:
         if review is None or review.status == Status.EXPIRED:
             return self._day(day, midnight)
         unseen = held_back(self._hub.db, review.created_at, midnight, SHOWN)
-        return Day(day, (), 0, (), {}, Focus(0, 0, Counter()), unseen)
+        return DaySummary(day, (), 0, (), {}, Focus(0, 0, Counter()), unseen)
 
-    def _day(self, day: date, end: float) -> Day:
+    def _day(self, day: date, end: float) -> DaySummary:
         hub = self._hub
         start = instant_on(day, hub.settings.zone)
         hub.checkpoint()
         states, apps = (spans_between(hub.db, track, start, end) for track in (Track.STATE, Track.APP))
         closed = goals_closed_between(hub.db, start, end, limits.OPEN_GOALS)
-        return Day(
+        return DaySummary(
             day,
-            self._picture.repos.commits_between(start, end),
-            self._mind.conversations(start, end),
+            self._status.git.commits_between(start, end),
+            self._assistant.conversations(start, end),
             [goal for goal in reversed(closed) if goal.status != "dropped"],
             earned_between(hub.db, start, end),
             measure_focus(states, apps, hub.settings.states),
             held_back(hub.db, start, end, SHOWN),
         )
 
-    def _stale_at(self, kind: Report, day: date | None) -> float:
+    def _stale_at(self, kind: ReportKind, day: date | None) -> float:
         settings = self._hub.settings
         next_day = (day or local_date(self._hub.now(), settings.zone)) + ONE_DAY
         return instant_on(next_day, settings.zone, settings.budget.day_starts if kind == "review" else time.min)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lull.core.days import instant_on
 from lull.core.vocabulary import LONG_AGO
 from lull.features.goals import wording
-from lull.features.goals.pace import Standing
+from lull.features.goals.pace import GoalProgress
 from lull.features.goals.store import entries_since
 from lull.features.goals.tree import LEVELS
 from lull.runtime.hub import Hub
@@ -19,18 +19,18 @@ ENTRIES_CHARTED = 1000
 
 
 class Row(NamedTuple):
-    standing: Standing
+    standing: GoalProgress
     depth: int
 
 
 def _goals(visit: Visit) -> Values:
     hub, standings = visit.lull.hub, visit.lull.goals.listed()
     by_id = {standing.goal.id: standing for standing in standings}
-    children: dict[int | None, list[Standing]] = defaultdict(list)
+    children: dict[int | None, list[GoalProgress]] = defaultdict(list)
     for standing in standings:
         children[standing.goal.parent_id if standing.goal.parent_id in by_id else None].append(standing)
 
-    def rows(standing: Standing, depth: int = 0) -> Iterator[Row]:
+    def rows(standing: GoalProgress, depth: int = 0) -> Iterator[Row]:
         yield Row(standing, depth)
         for child in children[standing.goal.id]:
             yield from rows(child, depth + 1)
@@ -51,7 +51,7 @@ def _goals(visit: Visit) -> Values:
     }
 
 
-def _chart(hub: Hub, standing: Standing) -> goal_charts.Climb | goal_charts.Periods:
+def _chart(hub: Hub, standing: GoalProgress) -> goal_charts.Climb | goal_charts.Periods:
     goal, now, zone = standing.goal, hub.now(), hub.settings.zone
     if goal.repeat is None:
         return goal_charts.climb(standing, entries_since(hub.db, goal.id, LONG_AGO, ENTRIES_CHARTED), now)

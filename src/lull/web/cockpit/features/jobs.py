@@ -14,7 +14,7 @@ LABELS: dict[JobName, str] = {
 
 
 def _jobs(visit: Visit) -> Values:
-    return {"jobs": [visit.lull.planner.view(name) | {"label": label} for name, label in LABELS.items()]}
+    return {"jobs": [visit.lull.scheduler.view(name) | {"label": label} for name, label in LABELS.items()]}
 
 
 PARTS = [

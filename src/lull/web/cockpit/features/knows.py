@@ -8,7 +8,7 @@ _LEARNED = ("knowledge", "minute")
 
 
 def _known(visit: Visit) -> Values:
-    return {**describe_knowledge(visit.lull.awareness, visit.lull.hub.settings), "weekdays": WEEKDAYS}
+    return {**describe_knowledge(visit.lull.ambient, visit.lull.hub.settings), "weekdays": WEEKDAYS}
 
 
 def _panel(name: str, title: str, order: int, lead: str = "", aside: bool = False) -> Panel:

@@ -33,7 +33,7 @@ def _chat(visit: Visit) -> Values:
 
 async def _memories(visit: Visit) -> Values:
     if words := visit.query.get("q", "").strip()[: limits.TITLE_CHARS]:
-        return {"memories": await visit.lull.mind.recall.search(words, A_PAGE), "words": words, "more": False}
+        return {"memories": await visit.lull.assistant.recall.search(words, A_PAGE), "words": words, "more": False}
     found = list_memories(visit.lull.hub.db, A_PAGE + 1, _before(visit))
     return {"memories": found[:A_PAGE], "words": "", "more": len(found) > A_PAGE}
 
@@ -48,12 +48,12 @@ def _setup(_: Visit) -> Values:
 
 
 def _usage(visit: Visit) -> Values:
-    log = visit.lull.mind.model.log
+    log = visit.lull.assistant.model.log
     return {"today": log.usage(days=1), "month": log.usage(days=30), "shareable": SHAREABLE}
 
 
 def _sent(visit: Visit) -> Values:
-    found = visit.lull.mind.model.log.latest(A_PAGE + 1, _before(visit))
+    found = visit.lull.assistant.model.log.latest(A_PAGE + 1, _before(visit))
     calls = [(call, json.loads(call.request or "{}")) for call in found[:A_PAGE]]
     return {"calls": calls, "more": len(found) > A_PAGE}
 

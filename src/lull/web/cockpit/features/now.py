@@ -14,7 +14,7 @@ REPORT_STAYS = 10 * HOUR
 
 def _state(visit: Visit) -> Values:
     engine = visit.lull.hub.engine
-    return {"situation": engine.situation, "ledger": engine.ledger, "budget": engine.budget}
+    return {"situation": engine.situation, "saved": engine.saved, "budget": engine.budget}
 
 
 def _events(visit: Visit) -> Values:

@@ -19,7 +19,7 @@ MESSAGES_DRAWN = 300
 EARLIEST = date(1971, 1, 1)
 
 
-class Bar(NamedTuple):
+class DayBar(NamedTuple):
     """One day's two amounts, with a label for the first and both in words."""
 
     date: date
@@ -81,11 +81,11 @@ def _week(visit: Visit) -> Values:
         spent = time_by_name(spans_between(hub.db, Track.STATE, start, end))
         focus, meetings = spent.get(State.DEEP_WORK, 0), spent.get(State.IN_MEETING, 0)
         said = f"{brief_duration(focus)} of deep work, {brief_duration(meetings)} in meetings"
-        time.append(Bar(day, focus, meetings, f"{focus / HOUR:.1f}h", said))
+        time.append(DayBar(day, focus, meetings, f"{focus / HOUR:.1f}h", said))
         traffic.append(traffic_between(hub.db, start, end))
         arrived, held_back, _ = traffic[-1]
         said = f"{held_back:,} of {count(arrived, 'message')} held back"
-        messages.append(Bar(day, held_back, arrived - held_back, f"{held_back:,}", said))
+        messages.append(DayBar(day, held_back, arrived - held_back, f"{held_back:,}", said))
     return {"time": time, "messages": messages, "traffic": Traffic.total(traffic), **_pager(visit, monday, 7 * ONE_DAY)}
 
 
