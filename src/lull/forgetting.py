@@ -18,6 +18,7 @@ from lull.features.assistant.llm import store as model_calls
 from lull.features.assistant.strategist import store as strategist
 from lull.runtime.clock import SystemClock
 from lull.runtime.period import END_OF_TIME, parse_period
+from lull.runtime.topics import Topic
 from lull.settings.fields import DAY
 from lull.settings.file import load_settings
 from lull.settings.home import Home
@@ -98,7 +99,7 @@ def _forget_app(lull: Lull, app: str) -> str:
         strategist.reword_advice(db, leave_out)
         model_calls.forget_texts(db, 0, END_OF_TIME)  # Any prompt may have named it.
     lull.timing.forget_app(app)
-    lull.hub.announce("messages")
+    lull.hub.announce(Topic.MESSAGES)
     _scrub(lull)
     return f"Forgot {count(stays, 'stay')} in {app}. To keep it out from now on, add it to the privacy settings."
 
@@ -120,4 +121,4 @@ def flush_open_spans(lull: Lull) -> None:
 def _scrub(lull: Lull) -> None:
     scrub_index(lull.hub.db)
     lull.hub.db.scrub()
-    lull.hub.announce("state")
+    lull.hub.announce(Topic.STATE)

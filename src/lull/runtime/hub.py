@@ -11,6 +11,7 @@ from lull.core.step import Step
 from lull.errors import LullError
 from lull.runtime.clock import Clock, VirtualClock
 from lull.runtime.health import Health
+from lull.runtime.topics import Topic
 from lull.settings.file import edit_settings
 from lull.settings.home import Home
 from lull.settings.schema import Settings
@@ -35,7 +36,7 @@ class Hub:
         self.settings = settings
         self.db = db
         self.clock = clock
-        self.health = Health(lambda: self.announce("health"))
+        self.health = Health(lambda: self.announce(Topic.HEALTH))
         self.activity = ActivityLog(settings.privacy.store_titles)
         self.last_interaction: float | None = read_value(db, "last_interaction")
         self.engine = Engine(settings, clock.now())
@@ -44,7 +45,7 @@ class Hub:
         self.on_step: list[Callable[[Step], None]] = []
         """Called for every step, once its records are on disk."""
         self.on_settings: list[Callable[[Settings], None]] = []
-        self.on_announce: list[Callable[[str], None]] = []
+        self.on_announce: list[Callable[[Topic], None]] = []
 
         self._uncommitted: list[Step] = []
         self._waiters: list[asyncio.Future[None]] = []
@@ -87,7 +88,7 @@ class Hub:
             self._waiters.append(waiter := asyncio.get_running_loop().create_future())
             await waiter
 
-    def announce(self, topic: str) -> None:
+    def announce(self, topic: Topic) -> None:
         """Tell open cockpits that what they show of this topic is stale."""
         for listener in self.on_announce:
             listener(topic)
@@ -109,7 +110,7 @@ class Hub:
         self.engine.reconfigure(settings)
         self.tell(Tick())
         self._notify(self.on_settings, settings)
-        self.announce("settings")
+        self.announce(Topic.SETTINGS)
 
     async def settings_changed(self) -> None:
         changed = asyncio.Event()
@@ -144,7 +145,7 @@ class Hub:
         """Rebuild the core from the store, after records were removed from under it."""
         self._out_of_step = True
         self.tell(Tick())
-        self.announce("messages")
+        self.announce(Topic.MESSAGES)
 
     def checkpoint(self) -> None:
         """Save what is too frequent to sync one by one. Call it before reading the latest spans."""

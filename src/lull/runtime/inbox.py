@@ -13,6 +13,7 @@ from lull.core.vocabulary import NEVER, Status
 from lull.errors import BadInput, NotFound
 from lull.runtime.delivery import DeliveryService
 from lull.runtime.hub import Hub
+from lull.runtime.topics import Topic
 from lull.store import messages
 from lull.store.credentials import has_token
 from lull.store.messages import Message
@@ -86,7 +87,7 @@ class Inbox:
     async def withdraw(self, *ids: str, reason: str = WITHDRAWN) -> None:
         await self._hub.apply(*(Withdraw(id, reason) for id in ids))
         messages.close_questions(self._hub.db, ids)
-        self._hub.announce("messages")
+        self._hub.announce(Topic.MESSAGES)
         self._retract(ids)
 
     async def withdraw_key(self, sender: str, key: str) -> None:
@@ -147,7 +148,7 @@ class Inbox:
     def _seen(self, ids: Sequence[str], read_at: float | None) -> None:
         messages.set_read(self._hub.db, ids, read_at)
         self._hub.note_interaction()
-        self._hub.announce("messages")
+        self._hub.announce(Topic.MESSAGES)
         self._retract(ids)
 
     def _retract(self, ids: Sequence[str]) -> None:

@@ -11,6 +11,7 @@ from lull.core.draft import Draft, Name, Text
 from lull.features.agents.store import AgentRun, RunState, find_run, forget_runs, runs_since, save_run
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
+from lull.runtime.topics import Topic
 from lull.settings.fields import DAY, MINUTE, explain
 from lull.store.messages import ids_with_key
 
@@ -76,7 +77,7 @@ class AgentService:
             await self._inbox.withdraw(*earlier, reason=_WITHDRAWN_AS.get(report.event, ANSWERED))
             run = AgentRun(sender, report.run, report.agent, project, state, hub.now(), report.at or 0.0, message_id)
             save_run(hub.db, run)
-            hub.announce("agents")
+            hub.announce(Topic.AGENTS)
 
     async def run(self) -> None:
         """Take up what hooks left in the home, as they can print nothing."""

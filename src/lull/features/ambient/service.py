@@ -16,6 +16,7 @@ from lull.errors import NotFound
 from lull.features.ambient import store
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
+from lull.runtime.topics import Topic
 from lull.settings.fields import MINUTE
 from lull.text import say_duration, shorten
 
@@ -132,7 +133,7 @@ class AmbientService:
         hub.tell(Tick())
         self._save()
         hub.db.query("PRAGMA wal_checkpoint(TRUNCATE)")  # What was deleted must not linger in the log.
-        hub.announce("knowledge")
+        hub.announce(Topic.KNOWLEDGE)
 
     def _follow(self, step: Step) -> None:
         ambient = self._ambient
@@ -145,7 +146,7 @@ class AmbientService:
         if since >= SAVE_NEWS_EVERY or step.trigger:
             if ambient.bridge.fates or ambient.knowledge.has_news:
                 self._save()
-                self._hub.announce("knowledge")
+                self._hub.announce(Topic.KNOWLEDGE)
             elif since >= SAVE_TALLIES_EVERY and step.situation.desk:
                 self._save()
 

@@ -29,6 +29,7 @@ from lull.features.assistant.strategist.thinking import think
 from lull.features.status.service import StatusService
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
+from lull.runtime.topics import Topic
 from lull.settings.fields import DAY, HOUR
 
 COUNTS_KEPT = 366 * DAY
@@ -62,7 +63,7 @@ class Assistant:
 
     async def consolidate(self, asked: bool = False) -> ModelJobResult:
         outcome = await self._job("memory", partial(consolidation.consolidate, self._around, self.model, asked))
-        self._hub.announce("memories")
+        self._hub.announce(Topic.MEMORIES)
         return outcome
 
     async def narrate(
@@ -87,13 +88,13 @@ class Assistant:
 
     def remember(self, text: str, about: str = "") -> Memory:
         memory = recall.remember(self._hub.db, self._hub.now(), text, about)
-        self._hub.announce("memories")
+        self._hub.announce(Topic.MEMORIES)
         return memory
 
     def delete_memory(self, memory_id: int) -> None:
         if not memories.delete_memory(self._hub.db, memory_id):
             raise NotFound(f"There is no memory {memory_id}. `lull memory list` lists them")
-        self._deleted("memories")
+        self._deleted(Topic.MEMORIES)
 
     def notes_about(self, title: str, limit: int = 2) -> list[Memory]:
         return recall.notes_about(self._hub.db, title, limit)
@@ -114,15 +115,15 @@ class Assistant:
             memories.forget_memories(db, start, end)
             strategist.forget_advice(db, start, end)
             self.model.log.forget_texts(start, end)
-        self._deleted("chat", "memories", "model")
+        self._deleted(Topic.CHAT, Topic.MEMORIES, Topic.MODEL)
 
     def clear_chat(self) -> None:
         chat.forget_messages(self._hub.db, LONG_AGO, NEVER)
-        self._deleted("chat")
+        self._deleted(Topic.CHAT)
 
     def clear_log(self) -> None:
         self.model.log.forget_texts(LONG_AGO, NEVER)
-        self._deleted("model")
+        self._deleted(Topic.MODEL)
 
     def prune(self) -> None:
         db, now, settings = self._hub.db, self._hub.now(), self._hub.settings
@@ -156,7 +157,7 @@ class Assistant:
         for draft in outcome.drafts:
             await self._inbox.submit(draft)
 
-    def _deleted(self, *topics: str) -> None:
+    def _deleted(self, *topics: Topic) -> None:
         self._hub.db.query("PRAGMA wal_checkpoint(TRUNCATE)")  # Or the text would linger in SQLite's own log.
         for topic in topics:
             self._hub.announce(topic)
@@ -184,4 +185,4 @@ class Assistant:
             hub.health.problem("Model", f"{trouble}.")
         else:
             hub.health.ok("Model", f"Set to {llm.main}, {'on' if llm.is_local else 'off'} this machine.")
-        hub.announce("model")
+        hub.announce(Topic.MODEL)

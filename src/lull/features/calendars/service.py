@@ -18,6 +18,7 @@ from lull.features.calendars.source import Source, describe, is_url
 from lull.features.calendars.store import delete_copies, read_copies, save_copy
 from lull.features.calendars.worker import read_in_process
 from lull.runtime.hub import Hub
+from lull.runtime.topics import Topic
 from lull.settings.home import file_version
 
 NO_CALENDAR = "Lull knows of no meetings. Add a calendar with `lull calendar add`."
@@ -118,7 +119,7 @@ class CalendarService:
                 consent.give_up()
                 if self.consent_url == consent.url:
                     self.consent_url = None
-                hub.announce("calendars")
+                hub.announce(Topic.CALENDARS)
 
         if self._signing_in:
             self._signing_in.cancel()
@@ -210,4 +211,4 @@ class CalendarService:
         if events != self.events:
             self.events = events
             self._hub.tell(CalendarRead(events))
-            self._hub.announce("calendars")
+            self._hub.announce(Topic.CALENDARS)

@@ -11,6 +11,7 @@ from lull.features.clients.channel import ClientChannel
 from lull.features.status.service import StatusService
 from lull.runtime.delivery import DeliveryService
 from lull.runtime.popup import Popup
+from lull.runtime.topics import Topic
 from lull.store.values import read_value, write_value
 
 NEWS_GATHERS_FOR = 0.1
@@ -97,12 +98,12 @@ class ClientService:
         if not self._connections:
             return
         if step.changes:
-            self._announce("messages")
+            self._announce(Topic.MESSAGES)
         if self._now != (now := (step.situation.cause, step.situation.desk)) or step.ledger_changed:
             self._now = now
-            self._announce("state")
+            self._announce(Topic.STATE)
 
-    def _announce(self, topic: str) -> None:
+    def _announce(self, topic: Topic) -> None:
         if self._connections:
             if not self._stale:
                 asyncio.get_running_loop().call_later(NEWS_GATHERS_FOR, self._send_news)

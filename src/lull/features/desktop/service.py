@@ -21,6 +21,7 @@ from lull.features.timing.service import TimingService
 from lull.runtime.delivery import DeliveryService
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
+from lull.runtime.topics import Topic
 from lull.settings.schema import Settings
 from lull.store.sessions import issue_link
 from lull.store.values import read_value, write_value
@@ -67,7 +68,7 @@ class DesktopService:
         write_value(self._hub.db, "paused_until", until)
         self._paused_until = until
         self._filter_again()
-        self._hub.announce("settings")
+        self._hub.announce(Topic.SETTINGS)
 
     def observe(self, report: Observed, screen_text: str | None = None) -> None:
         self._hub.tell(self._privacy.filter(self.settings.privacy, report, screen_text, paused=self.paused))

@@ -9,6 +9,7 @@ from lull.core.events import Committed
 from lull.errors import LullError
 from lull.features.git.reflog import Commit, Repository
 from lull.runtime.hub import Hub
+from lull.runtime.topics import Topic
 from lull.settings.fields import DAY
 from lull.system.threads import in_thread
 
@@ -71,7 +72,7 @@ class GitService:
         self._gather()
         for repo in {commit.repo for commit in new}:
             hub.tell(Committed(repo))
-            hub.announce("git")
+            hub.announce(Topic.GIT)
 
     async def _look_at(self, path: str) -> list[Commit]:
         """In a thread, as a repository may be on a sleeping or lost disk. One that hangs gets no second."""

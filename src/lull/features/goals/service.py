@@ -16,6 +16,7 @@ from lull.features.goals.pace import ENTRIES_NEEDED_FOR, GoalProgress, assess
 from lull.features.goals.store import Goal
 from lull.features.goals.tree import Tree
 from lull.runtime.hub import Hub
+from lull.runtime.topics import Topic
 from lull.settings.fields import DAY, MINUTE
 from lull.text import count
 
@@ -91,7 +92,7 @@ class GoalService:
     def forget_period(self, start: float, end: float) -> None:
         store.forget_progress(self._hub.db, start, end)
         self._assessed_for = None
-        self._hub.announce("goals")
+        self._hub.announce(Topic.GOALS)
 
     def summary(self) -> str:
         """`active_goals_summary`, which is empty when there are none."""
@@ -114,7 +115,7 @@ class GoalService:
             yield self._tree()
         self._assessed_for = None
         self._hub.note_interaction()
-        self._hub.announce("goals")
+        self._hub.announce(Topic.GOALS)
 
     def _tree(self) -> Tree:
         return Tree(self._hub.db, self._hub.now(), self._hub.settings.zone)

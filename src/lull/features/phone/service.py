@@ -14,6 +14,7 @@ from lull.runtime.delivery import DeliveryService
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
 from lull.runtime.popup import Popup
+from lull.runtime.topics import Topic
 from lull.settings.fields import DAY
 from lull.settings.secrets import read_secret, write_secret
 from lull.store.credentials import issue_credential, revoke_scope
@@ -55,12 +56,12 @@ class PhoneService:
         write_secret(self._hub.home, "phone_service", service)
         revoke_scope(self._hub.db, "reply")
         self._attach()
-        self._hub.announce("phone")
+        self._hub.announce(Topic.PHONE)
 
     def set_heartbeat(self, url: str | None) -> None:
         write_secret(self._hub.home, "heartbeat", url)
         self._heartbeat_changed.set()
-        self._hub.announce("phone")
+        self._hub.announce(Topic.PHONE)
 
     async def test(self) -> None:
         await self._send(PhoneNote("Lull", "This is a test. Urgent messages come here when you are at no desk.", 3))

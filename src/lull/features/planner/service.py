@@ -18,6 +18,7 @@ from lull.features.planner.timetable import Due, JobHistory, next_due
 from lull.features.status.service import StatusService
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
+from lull.runtime.topics import Topic
 from lull.settings.fields import MINUTE
 from lull.settings.jobs import JOB_NAMES, DailyJob, JobName, ModelJob
 from lull.store.messages import Message
@@ -117,7 +118,7 @@ class Scheduler:
         # Time alone changes a goal's pace, and with it the presence.
         if self._paces != (paces := [standing.pace for standing in self._status.goals.standings()]):
             self._paces = paces
-            hub.announce("goals")
+            hub.announce(Topic.GOALS)
 
     def _due(self, name: JobName) -> Due | None:
         settings, record = (
@@ -140,7 +141,7 @@ class Scheduler:
         hub = self._hub
         async with self._turns[name]:
             began = hub.now()
-            hub.announce("jobs")
+            hub.announce(Topic.JOBS)
             try:
                 async with asyncio.timeout(LONGEST_RUN):
                     result = await self.jobs.do(name, day, asked)
@@ -160,7 +161,7 @@ class Scheduler:
         if done:
             self._days_done[name].add(done)
         self._woken.set()
-        self._hub.announce("jobs")
+        self._hub.announce(Topic.JOBS)
         record_run(self._hub.db, name, run, done)
 
     def _follow(self, step: Step) -> None:

@@ -18,6 +18,7 @@ from lull.errors import NotFound
 from lull.features.timing import store
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
+from lull.runtime.topics import Topic
 from lull.settings.fields import DAY, MINUTE
 from lull.store.database import StoreError
 from lull.store.messages import Message
@@ -65,7 +66,7 @@ class TimingService:
                 store.save_verdict(db, message.id, verdict)
             self._save()
         self._hub.note_interaction()
-        self._hub.announce("messages")
+        self._hub.announce(Topic.MESSAGES)
         return " ".join(dict.fromkeys(effects))
 
     def verdict_on(self, id: str) -> Rating | None:
@@ -172,7 +173,7 @@ class TimingService:
             if stays and stays[0][0] <= arrived_at - SPAN:  # Otherwise Lull did not see what came before it.
                 outcomes.append((id, delivered_at, scorer.judge(arrived_at, delivered_at)))
         store.save_outcomes(self._hub.db, outcomes)
-        self._hub.announce("timing")
+        self._hub.announce(Topic.TIMING)
 
     def _save_or_report(self) -> None:
         """Raising here would swallow the cancellation that stops Lull."""
@@ -187,4 +188,4 @@ class TimingService:
             store.save_learned(db, self._seams.learned)
             store.save_quieted(db, self._feedback.quieted)
         self._saved_after = self._seams.learned.pace.watched
-        self._hub.announce("timing")
+        self._hub.announce(Topic.TIMING)

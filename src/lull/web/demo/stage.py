@@ -21,6 +21,7 @@ from lull.features.agents.service import AgentReport
 from lull.runtime.clock import SystemClock, VirtualClock
 from lull.runtime.hub import play_until
 from lull.runtime.popup import Popup
+from lull.runtime.topics import Topic
 from lull.settings.fields import DAY
 from lull.settings.file import load_settings
 from lull.settings.home import Home
@@ -102,7 +103,7 @@ class Demo:
                 case Committed():
                     hub.tell(happening)
         await play_until(hub, self._clock, end)
-        hub.announce("minute")
+        hub.announce(Topic.MINUTE)
 
     def _goal_ids(self) -> dict[str, int]:
         return {standing.goal.title: standing.goal.id for standing in self.lull.goals.standings()}

@@ -16,6 +16,7 @@ from lull.errors import LullError
 from lull.features.assistant.chat import store as chat
 from lull.features.assistant.chat.store import ChatMessage, Proposal
 from lull.runtime.hub import Hub
+from lull.runtime.topics import Topic
 from lull.web.request import Body, lull_of
 
 router = APIRouter(prefix="/api/chat", tags=["chat"])
@@ -49,7 +50,7 @@ async def say(request: Request, body: Said) -> StreamingResponse:
     lull = lull_of(request)
     question = lull.assistant.conversation.hear(body.text)
     lull.hub.note_interaction()
-    lull.hub.announce("chat")
+    lull.hub.announce(Topic.CHAT)
     lines = (json.dumps(event) + "\n" async for event in _reply(lull, question))
     return StreamingResponse(lines, media_type="application/x-ndjson")
 
@@ -68,7 +69,7 @@ async def settle_proposal(
     lull = lull_of(request)
     proposal = lull.assistant.goal_changes.settle(id, body.confirm)
     lull.hub.note_interaction()
-    lull.hub.announce("chat")
+    lull.hub.announce(Topic.CHAT)
     return _proposal_view(proposal)
 
 
@@ -88,7 +89,7 @@ async def _reply(lull: Lull, question: ChatMessage) -> AsyncIterator[dict[str, A
             events.put_nowait({"error": str(error)})
         finally:
             events.put_nowait(None)
-            lull.hub.announce("chat")
+            lull.hub.announce(Topic.CHAT)
 
     task = lull.hub.spawn("Chat", answer())
     try:

@@ -8,6 +8,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from lull.core.vocabulary import LOCAL_DEVICE
 from lull.errors import BadInput
+from lull.runtime.topics import Topic
 from lull.settings.patch import apply_patch
 from lull.store import sessions
 from lull.store.credentials import revoke_credential
@@ -37,7 +38,7 @@ async def sign_out(request: Request, everywhere: bool = False) -> Response:
         sessions.revoke_sessions(hub.db)
     elif caller.scope == "session":
         revoke_credential(hub.db, caller.digest)
-    hub.announce("sessions")
+    hub.announce(Topic.SESSIONS)
     response = Response(status_code=204)
     response.delete_cookie(cookie_name(request))
     return response
@@ -61,7 +62,7 @@ async def sign_in(request: Request) -> Response:
     if request.method == "GET" and (cookie := sessions.redeem_link(hub.db, request.path_params["code"], hub.now())):
         secure = request.url.scheme == "https" or request.headers.get("x-forwarded-proto") == "https"
         response.set_cookie(cookie_name(request), cookie, int(sessions.SESSION_LIFETIME), httponly=True, secure=secure)
-        hub.announce("sessions")
+        hub.announce(Topic.SESSIONS)
     return response
 
 

@@ -11,6 +11,7 @@ from lull.errors import BadInput
 from lull.features.assistant.memory.store import Memory, list_memories
 from lull.features.assistant.soul import name_in, read_soul, write_soul
 from lull.runtime.hub import Hub
+from lull.runtime.topics import Topic
 from lull.web.request import Body, lull_of
 
 router = APIRouter(prefix="/api", tags=["memory"])
@@ -67,7 +68,7 @@ async def put_soul(request: Request, body: Soul) -> dict[str, str | None]:
         raise BadInput("soul.md has been changed elsewhere. Copy your text, reload, and merge the two")
     write_soul(hub.home, body.text)
     hub.note_interaction()
-    hub.announce("soul")
+    hub.announce(Topic.SOUL)
     return await get_soul(request)
 
 

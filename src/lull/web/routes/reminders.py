@@ -10,6 +10,7 @@ from lull.core.days import say_time
 from lull.core.draft import LULL, Draft, Name, Text
 from lull.core.vocabulary import NEVER, State
 from lull.errors import BadInput
+from lull.runtime.topics import Topic
 from lull.store.messages import find_ticket
 from lull.store.values import read_value, write_value
 from lull.web.request import Body, lull_of
@@ -77,4 +78,4 @@ async def set_up(request: Request, body: SetupBody) -> None:
     else:
         setup["answer"] = body.step
     write_value(lull.hub.db, "setup", setup)
-    lull.hub.announce("setup")
+    lull.hub.announce(Topic.SETUP)

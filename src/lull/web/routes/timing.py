@@ -11,6 +11,7 @@ from lull.core.draft import Name, Title
 from lull.core.gate.feedback import Rating, Subject
 from lull.core.vocabulary import Span
 from lull.features.timing.store import Learning
+from lull.runtime.topics import Topic
 from lull.store.imported import fill_in
 from lull.web.request import Body, lull_of
 from lull.web.routes.messages import visible_delivery, visible_message
@@ -83,5 +84,5 @@ async def take_history(request: Request, body: ImportBody) -> dict[str, float]:
     added = fill_in(lull.hub.db, body.track, [Span(*span) for span in body.spans], lull.hub.now())
     if body.learning:
         lull.timing.adopt(body.learning.as_learned())
-    lull.hub.announce("activity")
+    lull.hub.announce(Topic.ACTIVITY)
     return {"added": added}

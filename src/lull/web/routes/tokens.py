@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, StringConstraints
 from lull.core.days import iso
 from lull.core.draft import DEFAULT_SENDER, LULL, STRATEGIST, Name
 from lull.errors import BadInput, NotFound
+from lull.runtime.topics import Topic
 from lull.store.credentials import TokenScope, issue_credential, list_tokens, revoke_credential, token_id
 from lull.web.request import Body, lull_of
 
@@ -45,7 +46,7 @@ async def add_token(request: Request, body: TokenBody) -> NewToken:
         raise BadInput(f"name: a token for {body.name!r} could read your own messages. Choose another name")
     hub = lull_of(request).hub
     token = issue_credential(hub.db, body.scope, body.name, now := hub.now())
-    hub.announce("tokens")
+    hub.announce(Topic.TOKENS)
     return NewToken(id=token_id(token), token=token, created_at=iso(now, hub.settings.zone), **body.model_dump())
 
 
@@ -60,5 +61,5 @@ async def revoke_token(request: Request, id: str) -> dict[str, int]:
     with hub.db.transaction():
         for token in chosen:
             revoke_credential(hub.db, token.digest)
-    hub.announce("tokens")
+    hub.announce(Topic.TOKENS)
     return {"revoked": len(chosen)}

@@ -19,6 +19,7 @@ from lull.features.planner.timetable import JobHistory, next_due
 from lull.features.status.service import StatusService
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
+from lull.runtime.topics import Topic
 from lull.settings.fields import DAY
 from lull.store.messages import Message, find_message, set_content
 from lull.store.values import delete_value, read_value, write_value
@@ -103,7 +104,7 @@ class AdviceService:
             content = "\n\n".join(filter(None, (facts or old_facts, remark or old_remark)))
             if content != message.content:
                 set_content(self._hub.db, id, content)
-                self._hub.announce("messages")
+                self._hub.announce(Topic.MESSAGES)
 
     def forget_period(self, start: float, end: float) -> None:
         store.forget_advice(self._hub.db, start, end)

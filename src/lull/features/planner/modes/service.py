@@ -9,6 +9,7 @@ from lull.features.planner.advice.store import advice_in
 from lull.features.planner.modes.suggestions import Switch
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
+from lull.runtime.topics import Topic
 from lull.store.messages import Message
 from lull.store.values import read_value, write_value
 
@@ -69,7 +70,7 @@ class ModeService:
         else:
             self._switch(switch)
         self._save()
-        self._hub.announce("modes")
+        self._hub.announce(Topic.MODES)
 
     def _switch(self, switch: Switch) -> None:
         if not self._running:

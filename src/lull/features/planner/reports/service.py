@@ -26,6 +26,7 @@ from lull.features.planner.timetable import runs_on
 from lull.features.status.service import StatusService
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
+from lull.runtime.topics import Topic
 from lull.settings.fields import HOUR
 from lull.store.messages import Message, close_questions, find_message, set_content
 from lull.store.spans import spans_between
@@ -135,7 +136,7 @@ class ReportService:
         if report.choices != message.choices:  # Its buttons no longer fit. A new suggestion comes by itself.
             close_questions(hub.db, [id])
         set_content(hub.db, id, report.text)
-        hub.announce("messages")
+        hub.announce(Topic.MESSAGES)
         if self._for_empty_chair:
             self._for_empty_chair = message, "briefing", report
 
@@ -145,7 +146,7 @@ class ReportService:
         if report.narrative:
             hub.commit()
             set_content(hub.db, id, report.text)  # Which does nothing if it has not been sent yet.
-            hub.announce("messages")
+            hub.announce(Topic.MESSAGES)
 
     def _unreviewed(self, today: date) -> DaySummary | None:
         """What no review has told: the last working day if the user left before it, or else what expired since."""
