@@ -9,7 +9,6 @@ from contextlib import closing
 from functools import partial
 from typing import Any
 
-from lull.cli import hook_files
 from lull.cli.service.launch import this_system
 from lull.client import reports
 from lull.client.api import Client
@@ -18,6 +17,7 @@ from lull.client.outbox import kept_files
 from lull.errors import LullError
 from lull.features.activitywatch import service as activitywatch
 from lull.features.activitywatch.server import ActivityWatchServer
+from lull.features.agents import hook_files
 from lull.features.agents.service import HOOKS
 from lull.features.calendars.reading import near
 from lull.features.calendars.service import NO_CALENDAR

@@ -37,7 +37,7 @@ def install(agents: ChosenAgents = None) -> None:
       lull hook install
       lull hook install claude-code
     """
-    from lull.cli import hook_files
+    from lull.features.agents import hook_files
 
     chosen = agents or [agent for agent in Agent if hook_files.is_present(agent)]
     if not chosen:
@@ -61,7 +61,7 @@ def uninstall(agents: ChosenAgents = None) -> None:
     Example:
       lull hook uninstall codex
     """
-    from lull.cli import hook_files
+    from lull.features.agents import hook_files
 
     changes = [change for agent in agents or Agent for change in hook_files.plan(agent, installing=False)]
     for change in changes:

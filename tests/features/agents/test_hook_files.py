@@ -5,9 +5,9 @@ from types import SimpleNamespace
 import pytest
 from typer.testing import CliRunner
 
-from lull.cli import hook_files
 from lull.cli.commands.agents import app
 from lull.errors import BadInput
+from lull.features.agents import hook_files
 from tests.support.gateway import messages, run
 
 THEIR_HOOK = {"matcher": "", "hooks": [{"type": "command", "command": "say done"}]}
