@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from lull.runtime.housekeeping import reload_settings
 from tests.support.gateway import book, condition, finish, held_question, messages, run, start
 from tests.support.servers import PLAIN_CONFIG, soon
 from tests.support.web_server import Answer, web_server
@@ -45,7 +44,7 @@ class Kitchen:
 
     def configure(self, name, outside=None):
         self.live.hub.home.config.write_text(PLAIN_CONFIG + self.text(name, outside))
-        reload_settings(self.live.hub)
+        self.live.lull.files.reload_settings()
         assert condition(self.live, "Settings") is None
 
 

@@ -1,9 +1,8 @@
-"""Lull, wired together."""
+"""Lull, wired together. A new feature is built in `Lull.__init__` and listed in `SERVICES`."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import partial
 
 from lull.errors import LullError
 from lull.features.activitywatch.service import ActivityWatchService
@@ -20,23 +19,50 @@ from lull.features.phone.service import PhoneService
 from lull.features.planner.service import Scheduler
 from lull.features.status.service import StatusService
 from lull.features.timing.service import TimingService
-from lull.runtime import housekeeping
 from lull.runtime.clock import Clock
 from lull.runtime.delivery import DeliveryService
+from lull.runtime.health import Part
+from lull.runtime.history import History
+from lull.runtime.home_files import HomeFiles
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
+from lull.runtime.service import Service
 from lull.settings.home import Home
 from lull.settings.schema import Settings
 from lull.store.database import Database
 
 RESTART_AFTER = 15.0
 
+SERVICES: tuple[type[Service], ...] = (
+    # These two start first, as they hold deliveries back until Lull knows what the user is doing.
+    DesktopService,
+    ClientService,
+    History,
+    HomeFiles,
+    CalendarService,
+    GitService,
+    ActivityWatchService,
+    TimingService,
+    AmbientService,
+    GoalService,
+    StatusService,
+    Assistant,
+    Scheduler,
+    PhoneService,
+    StateHooks,
+    AgentService,
+)
+
 
 class Lull:
+    """The running application: the hub, and one instance of each service."""
+
     def __init__(self, home: Home, settings: Settings, db: Database, clock: Clock) -> None:
         self.hub = hub = Hub(home, settings, db, clock)
         self.delivery = DeliveryService(hub)
         self.inbox = inbox = Inbox(hub, self.delivery)
+        self.history = History(hub, self.delivery)
+        self.files = HomeFiles(hub, inbox)
         self.calendars = CalendarService(hub)
         self.git = GitService(hub)
         self.timing = TimingService(hub, inbox)
@@ -45,54 +71,40 @@ class Lull:
         self.ambient = AmbientService(hub, inbox)
         self.goals = GoalService(hub)
         self.status = StatusService(hub, self.calendars, self.git, self.desktop, self.ambient, self.goals)
-        self.clients = ClientService(self.delivery, self.status)
+        self.clients = ClientService(hub, self.delivery, self.status)
         self.assistant = Assistant(hub, inbox, self.status)
         self.scheduler = Scheduler(hub, inbox, self.status, self.assistant)
         self.agents = AgentService(hub, inbox)
         self.phone = PhoneService(hub, self.delivery, inbox)
         self.state_hooks = StateHooks(hub)
 
+        built = (each for each in vars(self).values() if isinstance(each, Service))
+        # One that is missing from SERVICES fails here, at the first start.
+        self.services = sorted(built, key=lambda service: SERVICES.index(type(service)))
+
     @asynccontextmanager
     async def running(self, with_desktop: bool) -> AsyncIterator[None]:
         hub = self.hub
-        # The desktop and the sensors come first, as they hold the channels back.
-        services: dict[str, Callable[[], Awaitable[None]]] = {
-            "Sensors": self.clients.wait_for_sensors,
-            "Calendars": self.calendars.run,
-            "Git": self.git.run,
-            "ActivityWatch": self.activitywatch.run,
-            "Timing": self.timing.run,
-            "Ambient awareness": self.ambient.run,
-            "Strategist": self.assistant.run,
-            "Jobs": self.scheduler.run,
-            "Phone": self.phone.run,
-            "Telling others": self.state_hooks.run,
-            "Agent hooks": self.agents.run,
-            "Files": partial(housekeeping.watch_files, hub, self.inbox),
-            "Checkpoints": partial(housekeeping.keep_saving, hub),
-            "Retention": partial(housekeeping.keep_pruning, hub),
-        }
-        if with_desktop:
-            services = {"Desktop": self.desktop.run} | services
         hub.start()
         try:
-            for name, run in services.items():
-                hub.spawn(name, self._supervise(name, run))
+            for service in self.services:
+                if with_desktop or service is not self.desktop:
+                    hub.spawn(service.part, self._supervise(service))
             await self.calendars.ready()
-            await hub.spawn("Outbox", housekeeping.empty_outbox(hub, self.inbox))
+            await hub.spawn(Part.OUTBOX, self.files.empty_outbox())
             yield
         finally:
             await hub.stop()
 
-    async def _supervise(self, name: str, run: Callable[[], Awaitable[None]]) -> None:
+    async def _supervise(self, service: Service) -> None:
         """Start a service again after a failure, which stands as a notice meanwhile."""
         health = self.hub.health
         while True:
             try:
-                return await run()
+                return await service.run()
             except (LullError, OSError) as error:
-                health.problem(name, f"{error}. Lull will try again.")
+                health.problem(service.part, f"{error}. Lull will try again.")
             except Exception as error:  # noqa: BLE001
-                health.crashed(name, error)
+                health.crashed(service.part, error)
             await asyncio.sleep(RESTART_AFTER)
-            health.clear(name)
+            health.clear(service.part)

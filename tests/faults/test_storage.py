@@ -6,7 +6,6 @@ from contextlib import closing
 
 import pytest
 
-from lull.runtime.housekeeping import check_database
 from lull.store import database
 from lull.store.database import StoreError
 from tests.support.servers import LULL, eventually, run_lull, running_lull
@@ -97,6 +96,6 @@ async def test_damage_that_is_found_later_stops_all_writing(home, monkeypatch):
     monkeypatch.setattr(database, "CHECKED_ON_OPENING_BYTES", 0)
     async with running_lull(home) as live:
         with pytest.raises(StoreError, match="is damaged"):
-            await check_database(live.hub)
+            await live.lull.history.check_database()
         refused = await post(live, "hello")
         assert (refused.status_code, "is damaged" in await problems(live)) == (503, True)

@@ -1,4 +1,3 @@
-from lull.runtime.housekeeping import reload_settings
 from tests.support.servers import running_lull, soon
 
 MODE = "/api/settings/interruption-mode"
@@ -31,7 +30,7 @@ async def test_a_jump_back_holds_nothing_up_and_refills_no_budget(live):
     await live.wait("1s")
     assert [popup.body for popup in screen.popups] == ["before", "after"]
     assert (await live.get(MODE))["attention_budget_remaining"] == 3
-    assert "set back by 5 hours" in live.hub.health.conditions["Clock"].detail
+    assert "set back by 5 hours" in live.conditions["Clock"].detail
 
 
 async def test_a_clock_that_was_a_year_ahead_does_not_starve_the_budget(live):
@@ -46,19 +45,18 @@ async def test_a_clock_that_was_a_year_ahead_does_not_starve_the_budget(live):
 async def test_the_systems_time_zone_is_followed_without_a_restart(live, home, monkeypatch):
     home.config.write_text("")
     monkeypatch.setenv("TZ", "Pacific/Auckland")
-    reload_settings(live.hub)
+    live.lull.files.reload_settings()
     assert (await live.get(MODE))["user_state"] == "winding_down"
     assert (await live.send())["created_at"] == "2026-03-10T23:00:00.000+13:00"
-    assert "Pacific/Auckland" in live.hub.health.conditions["Clock"].detail
+    assert "Pacific/Auckland" in live.conditions["Clock"].detail
 
 
 async def test_a_broken_edit_of_the_settings_is_a_notice_and_a_good_one_takes_effect(live, home):
-    conditions = live.hub.health.conditions
     home.config.write_text('timezone = "UTC"\nquiet_hours = "late"')
-    await soon(lambda: "Settings" in conditions)
-    assert "quiet_hours" in conditions["Settings"].detail
+    await soon(lambda: "Settings" in live.conditions)
+    assert "quiet_hours" in live.conditions["Settings"].detail
     home.config.write_text('timezone = "UTC"\nquiet_hours = "09:00-11:00"')
-    await soon(lambda: "Settings" not in conditions)
+    await soon(lambda: "Settings" not in live.conditions)
     assert (await live.get(MODE))["user_state"] == "winding_down"
 
 

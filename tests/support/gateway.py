@@ -81,7 +81,7 @@ def book(live, *meetings):
 
 
 def condition(live, name):
-    return live.hub.health.conditions.get(name)
+    return live.conditions.get(name)
 
 
 class Ntfy:

@@ -65,5 +65,5 @@ def data_in(message):
 
 
 def notice(live, name="Model"):
-    condition = live.hub.health.conditions.get(name)
+    condition = live.conditions.get(name)
     return condition.detail if condition and condition.level == "problem" else None

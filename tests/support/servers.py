@@ -3,13 +3,11 @@
 import asyncio
 import json
 import os
-import pkgutil
 import subprocess
 import sys
 import time
 from contextlib import asynccontextmanager, closing
 from datetime import datetime
-from importlib import import_module
 from pathlib import Path
 
 import httpx
@@ -26,7 +24,7 @@ from lull.settings.file import load_settings
 from lull.settings.home import Home
 from lull.store.database import Database
 from lull.text import parse_duration
-from lull.web import routes
+from lull.web.app import ROUTERS
 from lull.web.server import listening
 
 LULL = [sys.executable, "-m", "lull"]
@@ -63,8 +61,7 @@ def run_lull(*arguments, input=None, env=None):
 
 
 def all_routes():
-    modules = (import_module(f"{routes.__name__}.{module.name}") for module in pkgutil.iter_modules(routes.__path__))
-    return [route for module in modules for route in iter_route_contexts(module.router.routes)]
+    return [route for router in ROUTERS for route in iter_route_contexts(router.routes)]
 
 
 class Screen:
@@ -84,6 +81,15 @@ class Screen:
 class Live:
     def __init__(self, lull, clock, url, api):
         self.lull, self.hub, self.clock, self.url, self.api = lull, lull.hub, clock, url, api
+
+    @property
+    def engine(self):
+        """The engine itself, of which the hub gives only a view."""
+        return self.hub._engine
+
+    @property
+    def conditions(self):
+        return {condition.name: condition for condition in self.hub.health.all()}
 
     async def wait(self, duration):
         await play_until(self.hub, self.clock, self.clock.time + parse_duration(duration))

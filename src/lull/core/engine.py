@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import islice
 
-from lull.core import events, requests
+from lull.core import editing, edits, events, requests
 from lull.core.ambient.model import AmbientModel
 from lull.core.context.state import BREAK_STAYS_OPEN, Context
 from lull.core.gate.budget import Budget
@@ -64,6 +64,11 @@ class Engine:
         return self.context.situation
 
     @property
+    def ledger(self) -> SavedState:
+        """The released name of `saved`."""
+        return self.saved
+
+    @property
     def held(self) -> dict[str, Ticket]:
         return self._messages.held
 
@@ -88,6 +93,17 @@ class Engine:
         self.ambient.reconfigure(settings)
         self.budget = Budget(settings, self.saved)
         self._messages.reconfigure(settings)
+
+    def edit(self, edit: edits.Edit, now: float) -> None:
+        """Change what has been learned. Follow it with a Tick if it may change a decision."""
+        if isinstance(edit, edits.AmbientUpkeep):
+            editing.keep_ambient(self.ambient, edit, now)
+        elif isinstance(edit, edits.AmbientCorrection):
+            editing.correct_ambient(self.ambient, edit, now)
+        elif isinstance(edit, edits.TimingEdit):
+            editing.edit_timing(self.seams, edit)
+        else:
+            editing.edit_feedback(self.feedback, edit, now)
 
     def sample_held(self, most: int) -> list[Ticket]:
         """The latest to arrive in all, and in each lane, so that nothing urgent is lost among thousands."""

@@ -8,6 +8,7 @@ from lull.core.gate.dispatch import PHONE_CONFIRMS_WITHIN
 from lull.core.requests import ChannelKind, CloseChannel, Confirm, Fail, OpenChannel
 from lull.core.step import Delivery, Step
 from lull.errors import LullError
+from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.popup import Channel, Popup, compose
 from lull.store.messages import Message, find_message
@@ -15,6 +16,8 @@ from lull.text import sentence
 
 
 class DeliveryService:
+    """Holds the channels that are attached, and sends each delivery to the one that the engine chose."""
+
     def __init__(self, hub: Hub) -> None:
         self._hub = hub
         self.channels: dict[str, Channel] = {}
@@ -54,7 +57,7 @@ class DeliveryService:
 
     def _send_deliveries(self, step: Step) -> None:
         for delivery in step.deliveries:
-            self._hub.spawn("Delivery", self._send(delivery))
+            self._hub.spawn(Part.DELIVERY, self._send(delivery))
 
     async def _send(self, delivery: Delivery) -> None:
         hub, channel = self._hub, self.channels.get(delivery.channel)

@@ -5,12 +5,14 @@ from collections.abc import Callable, Coroutine, Iterable, MutableMapping
 from typing import Any, TypeVar
 
 from lull.core.activity import ActivityLog
+from lull.core.edits import Edit
 from lull.core.engine import Engine, Event
 from lull.core.events import ClockJumped, Tick
 from lull.core.step import Step
+from lull.core.view import EngineView
 from lull.errors import LullError
 from lull.runtime.clock import Clock, VirtualClock
-from lull.runtime.health import Health
+from lull.runtime.health import Health, HealthKey, Part
 from lull.runtime.topics import Topic
 from lull.settings.file import edit_settings
 from lull.settings.home import Home
@@ -31,6 +33,8 @@ T = TypeVar("T")
 
 
 class Hub:
+    """Owns the engine. Services send it events and edits, read it through `engine`, and listen to its steps."""
+
     def __init__(self, home: Home, settings: Settings, db: Database, clock: Clock) -> None:
         self.home = home
         self.settings = settings
@@ -39,8 +43,9 @@ class Hub:
         self.health = Health(lambda: self.announce(Topic.HEALTH))
         self.activity = ActivityLog(settings.privacy.store_titles)
         self.last_interaction: float | None = read_value(db, "last_interaction")
-        self.engine = Engine(settings, clock.now())
-        self.engine.restore(load_saved_state(db), open_tickets(db))
+        self._engine = Engine(settings, clock.now())
+        self._engine.restore(load_saved_state(db), open_tickets(db))
+        self.engine = EngineView(self._engine)
 
         self.on_step: list[Callable[[Step], None]] = []
         """Called for every step, once its records are on disk."""
@@ -49,13 +54,15 @@ class Hub:
 
         self._uncommitted: list[Step] = []
         self._waiters: list[asyncio.Future[None]] = []
+        self._about_to_run: set[object] = set()
+        """Tasks that have yet to start, and callers that wait for a commit."""
         self._out_of_step = False
         self._timer: asyncio.TimerHandle | None = None
         self._timer_due = 0.0
         self._tasks: set[asyncio.Task[None]] = set()
 
         # What expired while Lull was not running ends in the first step.
-        if (first := self.engine.step(Tick(), self.engine.now)).has_records:
+        if (first := self._engine.step(Tick(), self._engine.now)).has_records:
             self._uncommitted.append(first)
             self.commit()
 
@@ -64,18 +71,23 @@ class Hub:
 
     def tell(self, event: Event) -> Step:
         """Step the core at once. Its records are committed in a moment, together with others'."""
-        engine, now = self.engine, self.clock.now()
+        engine, now = self._engine, self.clock.now()
         if self._out_of_step:
             self._rebuild()
         if not -CLOCK_JITTER <= now - engine.now <= self.clock.longest_gap:
             if now < engine.now:
-                self.health.ok("Clock", f"It was set back by {say_duration(engine.now - now)}, and Lull has followed.")
+                self.health.ok(
+                    Part.CLOCK, f"It was set back by {say_duration(engine.now - now)}, and Lull has followed."
+                )
             self.activity.pause(engine.now)
             self._step(ClockJumped(engine.now), now)
         step = self._step(event, max(now, engine.now))
         if self._timer and engine.deadline < self._timer_due:
             self._set_timer()
         return step
+
+    def edit(self, edit: Edit) -> None:
+        self._engine.edit(edit, self.now())
 
     async def apply(self, *events: Event) -> None:
         """Step the core and wait until the result is on disk. Raises StoreError if it is not."""
@@ -86,7 +98,17 @@ class Hub:
     async def committed(self) -> None:
         if self._uncommitted:
             self._waiters.append(waiter := asyncio.get_running_loop().create_future())
-            await waiter
+            self._about_to_run.add(waiter)
+            try:
+                await waiter
+            finally:
+                self._about_to_run.discard(waiter)
+
+    async def settled(self) -> None:
+        """Wait until every step is on disk, and all that the steps set off has finished or waits for the world."""
+        while self._uncommitted or self._about_to_run:
+            await self.committed()
+            await asyncio.sleep(0)
 
     def announce(self, topic: Topic) -> None:
         """Tell open cockpits that what they show of this topic is stale."""
@@ -104,10 +126,10 @@ class Hub:
         if settings.model_dump(warnings=False) == self.settings.model_dump(warnings=False):
             return
         if settings.timezone != self.settings.timezone:
-            self.health.ok("Clock", f"The time zone changed to {settings.timezone}, and Lull has followed.")
+            self.health.ok(Part.CLOCK, f"The time zone changed to {settings.timezone}, and Lull has followed.")
         self.settings = settings
         self.activity.with_titles = settings.privacy.store_titles
-        self.engine.reconfigure(settings)
+        self._engine.reconfigure(settings)
         self.tell(Tick())
         self._notify(self.on_settings, settings)
         self.announce(Topic.SETTINGS)
@@ -124,21 +146,28 @@ class Hub:
         finally:
             self.on_settings.remove(wake)
 
-    def spawn(self, name: str, work: Coroutine[Any, Any, object]) -> asyncio.Task[None]:
-        """Run in the background until Lull stops. A failure becomes a notice under that name."""
+    def spawn(self, key: HealthKey, work: Coroutine[Any, Any, object]) -> asyncio.Task[None]:
+        """Run in the background until Lull stops. A failure becomes a notice under that key."""
 
         async def watched() -> None:
+            self._about_to_run.discard(work)
             try:
                 await work
             except LullError as error:
-                self.health.problem(name, str(error))
+                self.health.problem(key, str(error))
             except Exception as error:  # noqa: BLE001
-                self.health.crashed(name, error)
+                self.health.crashed(key, error)
 
-        task = asyncio.create_task(watched(), name=name)
+        def clean_up(task: asyncio.Task[None]) -> None:
+            self._tasks.discard(task)
+            # In case it was cancelled before it began.
+            self._about_to_run.discard(work)
+            work.close()
+
+        task = asyncio.create_task(watched(), name=key.label)
         self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-        task.add_done_callback(lambda _: work.close())  # In case it was cancelled before it began.
+        self._about_to_run.add(work)
+        task.add_done_callback(clean_up)
         return task
 
     def reload(self) -> None:
@@ -147,20 +176,25 @@ class Hub:
         self.tell(Tick())
         self.announce(Topic.MESSAGES)
 
+    def flush_open_spans(self) -> None:
+        """End and save the spans that are still growing, so that none is saved again from its beginning."""
+        self.activity.pause(self._engine.now)
+        self.checkpoint()
+
     def checkpoint(self) -> None:
         """Save what is too frequent to sync one by one. Call it before reading the latest spans."""
         self.commit()
         try:
             with self.db.transaction():
-                save_spans(self.db, self.activity.spans(self.engine.now))
+                save_spans(self.db, self.activity.spans(self._engine.now))
                 write_value(self.db, "last_interaction", self.last_interaction)
                 if not self._out_of_step:
-                    store_saved_state(self.db, self.engine.saved)
+                    store_saved_state(self.db, self._engine.saved)
         except StoreError as error:
-            self.health.problem("Storage", str(error))
+            self.health.problem(Part.STORAGE, str(error))
         else:
             self.activity.forget_closed()
-            self.health.clear("Storage")
+            self.health.clear(Part.STORAGE)
 
     def commit(self) -> None:
         steps, waiters, self._uncommitted, self._waiters = self._uncommitted, self._waiters, [], []
@@ -174,7 +208,7 @@ class Hub:
             self._out_of_step = True
             self._rebuild()
             return
-        self.health.clear("Storage")
+        self.health.clear(Part.STORAGE)
         for step in steps:
             self._notify(self.on_step, step)
 
@@ -194,12 +228,12 @@ class Hub:
 
     def _step(self, event: Event, now: float) -> Step:
         try:
-            step = self.engine.step(event, now)
+            step = self._engine.step(event, now)
         except Exception as error:
             # Half a step has changed the core and reached no disk.
             self.commit()
             self._rebuild()
-            self.health.crashed("Gate", error)
+            self.health.crashed(Part.GATE, error)
             raise
         self.activity.follow(step.situation, now)
         if not step.has_records:
@@ -212,28 +246,31 @@ class Hub:
 
     def _write(self, steps: list[Step]) -> LullError | None:
         if self._out_of_step:
-            return StoreError(self.health.conditions["Storage"].detail)
+            return StoreError(self._storage_problem())
         try:
             with self.db.transaction():
                 for step in steps:
                     record_step(self.db, step)
                     for delivery in step.deliveries:
                         record_delivery(self.db, delivery)
-                store_saved_state(self.db, self.engine.saved)
+                store_saved_state(self.db, self._engine.saved)
         except StoreError as error:
-            self.health.problem("Storage", str(error))
+            self.health.problem(Part.STORAGE, str(error))
             return error
         except Exception as error:  # noqa: BLE001
-            self.health.crashed("Storage", error)
-            return StoreError(f"Nothing was saved: {self.health.conditions['Storage'].detail}")
+            self.health.crashed(Part.STORAGE, error)
+            return StoreError(f"Nothing was saved: {self._storage_problem()}")
         return None
+
+    def _storage_problem(self) -> str:
+        return " ".join(condition.detail for condition in self.health.of(Part.STORAGE))
 
     def _rebuild(self) -> None:
         """The core has run ahead of the disk, and the disk is right."""
         try:
-            self.engine.restore(load_saved_state(self.db), open_tickets(self.db))
+            self._engine.restore(load_saved_state(self.db), open_tickets(self.db))
         except StoreError as error:
-            self.health.problem("Storage", str(error))
+            self.health.problem(Part.STORAGE, str(error))
         else:
             self._out_of_step = False
 
@@ -242,9 +279,9 @@ class Hub:
             try:
                 listener(news)
             except StoreError as error:
-                self.health.problem("Storage", str(error))
+                self.health.problem(Part.STORAGE, str(error))
             except Exception as error:  # noqa: BLE001
-                self.health.crashed(listener.__qualname__, error)
+                self.health.crashed(Part.LISTENER.of(listener.__qualname__), error)
 
     def _wake(self) -> None:
         try:
@@ -256,7 +293,7 @@ class Hub:
         if self._timer:
             self._timer.cancel()
         now = self.clock.now()
-        delay = min(LONGEST_SLEEP, max(0.001, self.engine.deadline - now))
+        delay = min(LONGEST_SLEEP, max(0.001, self._engine.deadline - now))
         self._timer_due = now + delay
         self._timer = asyncio.get_running_loop().call_later(delay, self._wake)
 
@@ -264,9 +301,7 @@ class Hub:
 async def play_until(hub: Hub, clock: VirtualClock, end: float) -> None:
     """Move a virtual clock on, stopping at each of the core's deadlines for channels to answer."""
     while True:
-        await hub.committed()
-        for _ in range(4):  # A delivery's task, its confirmation and that commit each take a turn of the loop.
-            await asyncio.sleep(0)
+        await hub.settled()
         if clock.time >= end:
             return
         clock.time = min(end, max(hub.engine.deadline, clock.time))

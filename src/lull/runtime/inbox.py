@@ -20,6 +20,8 @@ from lull.store.messages import Message
 
 
 class Inbox:
+    """Turns what senders and the user do to messages into requests to the engine."""
+
     def __init__(self, hub: Hub, delivery: DeliveryService) -> None:
         self._hub = hub
         self._delivery = delivery

@@ -48,12 +48,11 @@ class Guard:
         self._minute = 0
         self._requests: Counter[str] = Counter()
         self._sockets: dict[asyncio.Timeout, str] = {}
-        hub.on_announce.append(self._cut_off_the_revoked)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
         try:
-            scope["caller"] = self._admit(scope, headers)
+            scope["guard"], scope["caller"] = self, self._admit(scope, headers)
             if scope["type"] == "http":
                 receive = await _read_body(headers, receive)
         except LullError as error:
@@ -96,11 +95,10 @@ class Guard:
         finally:
             del self._sockets[lease]
 
-    def _cut_off_the_revoked(self, topic: str) -> None:
-        if topic in ("tokens", "sessions"):
-            for lease, digest in self._sockets.items():
-                if digest and not lease.expired() and is_revoked(self._hub.db, digest):
-                    lease.reschedule(0)
+    def close_revoked_sockets(self) -> None:
+        for lease, digest in self._sockets.items():
+            if digest and not lease.expired() and is_revoked(self._hub.db, digest):
+                lease.reschedule(0)
 
     def _admit(self, scope: Scope, headers: dict[str, str]) -> Credential | None:
         host, origin = headers.get("host", "").lower(), headers.get("origin")

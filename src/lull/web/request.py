@@ -8,6 +8,7 @@ from lull.app import Lull
 from lull.core.vocabulary import LOCAL_DEVICE
 from lull.errors import Forbidden, TooLarge
 from lull.store.credentials import Credential
+from lull.web.guard import Guard
 
 
 class Body(BaseModel):
@@ -24,13 +25,18 @@ def caller_of(connection: HTTPConnection) -> Credential:
     return caller
 
 
+def guard_of(connection: HTTPConnection) -> Guard:
+    guard: Guard = connection.scope["guard"]
+    return guard
+
+
 def device_of(connection: HTTPConnection, named: str | None) -> str:
     """The device that a report is about. A device's token speaks for that device alone."""
     caller = caller_of(connection)
     if caller.scope == "device" and named not in (None, caller.name):
         raise Forbidden(f"This token is bound to the device {caller.name!r}")
     device = caller.name if caller.scope == "device" else named or LOCAL_DEVICE
-    known = lull_of(connection).hub.engine.context.presence.devices
+    known = lull_of(connection).hub.engine.devices
     if device not in known and len(known) >= limits.DEVICES:
         raise TooLarge(f"device: there are {limits.DEVICES} already, which is the limit")
     return device

@@ -14,6 +14,7 @@ from lull.app import Lull
 from lull.client.claim import claim
 from lull.errors import LullError
 from lull.runtime.clock import SystemClock
+from lull.runtime.health import Part
 from lull.settings.file import load_settings
 from lull.settings.home import Home, write_private
 from lull.store.credentials import new_token
@@ -38,9 +39,9 @@ async def _run(lull: Lull, host: str, port: int, with_desktop: bool) -> None:
     async with lull.running(with_desktop), listening(lull, host, port) as url:
         print(f"Lull is running at {url}. `lull open` shows the cockpit, and Ctrl+C stops it.", flush=True)
         if not with_desktop:
-            lull.hub.health.off("Desktop", "Lull cannot see this desktop, as it was started with --no-desktop.")
+            lull.hub.health.off(Part.DESKTOP, "Lull cannot see this desktop, as it was started with --no-desktop.")
         elif is_first_start:
-            lull.hub.spawn("Browser", _welcome(lull, url))
+            lull.hub.spawn(Part.BROWSER, _welcome(lull, url))
         gc.freeze()  # What start-up made stays for good, and would only lengthen each collection.
         await stop.wait()
 

@@ -20,7 +20,7 @@ async def test_each_format_gives_the_state_and_the_count_and_names_no_meeting(li
     (item,) = [line for line in swiftbar.splitlines() if line.startswith("--Active")]
     parameters = dict(word.split("=") for word in shlex.split(item.partition("|")[2]))
     await run(*(value for name, value in parameters.items() if name.startswith(("bash", "param"))))
-    assert live.hub.engine.saved.mode == "active"
+    assert live.hub.engine.mode == "active"
 
 
 async def test_a_lull_that_is_down_is_a_state_to_show_and_a_wrong_format_is_not(home):

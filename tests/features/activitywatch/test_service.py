@@ -21,7 +21,7 @@ def follow(live, server, enabled=True):
 
 
 def level(live):
-    return live.hub.health.conditions["ActivityWatch"].level
+    return live.conditions["ActivityWatch"].level
 
 
 async def test_its_windows_reach_the_engine_through_the_privacy_rules(live, activitywatch, day):

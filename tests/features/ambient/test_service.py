@@ -65,7 +65,7 @@ async def test_no_pause_is_proposed_in_another_mode_or_when_turned_off(live, mod
 
 async def test_connecting_a_cockpit_starts_a_session(live):
     async with live.socket():
-        await soon(lambda: live.hub.engine.ambient.deadline < live.hub.now() + 100)
+        await soon(lambda: live.engine.ambient.deadline < live.hub.now() + 100)
         await live.wait("3m")
     [event] = (await live.get(KNOWN))["patterns"]["events"]
     assert (event["kind"], event["outcome"]) == ("session_start", "fired")

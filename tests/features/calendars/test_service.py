@@ -18,7 +18,7 @@ def titles(live):
 
 
 def condition(live, start):
-    return next((each for name, each in live.hub.health.conditions.items() if name.startswith(start)), None)
+    return next((each for name, each in live.conditions.items() if name.startswith(start)), None)
 
 
 @pytest.fixture

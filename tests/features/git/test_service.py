@@ -10,7 +10,7 @@ pytestmark = pytest.mark.needs("git")
 
 async def watch(live, *paths):
     live.hub.edit_settings(lambda document: document.update(git={"repos": list(map(str, paths)), "every": 0.02}))
-    await soon(lambda: f"Git {paths[-1]}" in live.hub.health.conditions)
+    await soon(lambda: f"Git {paths[-1]}" in live.conditions)
 
 
 async def test_a_commit_is_a_break_and_a_checkout_is_not(live, tmp_path):
@@ -46,9 +46,9 @@ async def test_the_days_commits_count_once_however_often_their_repository_is_nam
 
 async def test_a_missing_repository_is_a_notice_until_it_is_there(live, tmp_path):
     await watch(live, app := tmp_path / "app")
-    assert "is not a folder" in live.hub.health.conditions[f"Git {app}"].detail
+    assert "is not a folder" in live.conditions[f"Git {app}"].detail
     repository(app)
-    await soon(lambda: live.hub.health.conditions[f"Git {app}"].level == "ok")
+    await soon(lambda: live.conditions[f"Git {app}"].level == "ok")
     assert live.lull.git.summary() == "app on main: no commit yet"
 
 
@@ -58,9 +58,9 @@ async def test_a_repository_that_hangs_is_a_notice_and_keeps_no_other_from_worki
     (lost / ".git/logs").mkdir()
     os.mkfifo(log := lost / ".git/logs/HEAD")
     await watch(live, lost, app)
-    assert "does not answer" in live.hub.health.conditions[f"Git {lost}"].detail
+    assert "does not answer" in live.conditions[f"Git {lost}"].detail
     commit(app, "Go on", at=live.hub.now())
     await soon(lambda: "Go on" in (live.lull.git.summary() or ""))
     with log.open("w"):
         log.unlink()
-    await soon(lambda: live.hub.health.conditions[f"Git {lost}"].level == "ok")
+    await soon(lambda: live.conditions[f"Git {lost}"].level == "ok")

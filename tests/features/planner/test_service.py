@@ -104,10 +104,10 @@ async def test_a_failed_briefing_is_shown_and_tried_again(home, monkeypatch, err
             patch.setattr(live.lull.assistant, "user_name", fail)
             await spend(live, "08:02")
         assert (await jobs(live))["daily_briefing"]["failed"]
-        assert live.hub.health.conditions["Job daily_briefing"].level == "problem"
+        assert live.conditions["Job daily_briefing"].level == "problem"
         await spend(live, "08:05")
         assert len(said(live, "Morning briefing")) == 1
-        assert "Job daily_briefing" not in live.hub.health.conditions
+        assert "Job daily_briefing" not in live.conditions
 
 
 def test_apscheduler_wakes_a_real_server(server):

@@ -93,7 +93,7 @@ async def test_what_is_learned_outlives_a_restart_holds_no_title_and_can_be_rese
     async with running_lull(home, now=live.clock.time) as live:
         after = await live.get("/api/timing")
         assert (after["seams"], after["quieted"]) == (before["seams"], before["quieted"])
-        assert live.hub.engine.seams.learned.habits.goes_on(Move("Code", "Mail", False)) < 0.3
+        assert live.engine.seams.learned.habits.goes_on(Move("Code", "Mail", False)) < 0.3
         await live.api.delete("/api/timing")
     async with running_lull(home, now=live.clock.time) as live:
         knowledge = json.dumps(await live.get("/api/timing"))

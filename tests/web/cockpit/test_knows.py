@@ -57,7 +57,7 @@ async def test_a_phone_in_tokyo_gives_the_right_context_and_no_coordinate(cockpi
 
     await page.get_by_role("switch", name="location").tap()
     await expect(page.locator("#location-status")).to_contain_text(SHIBUYA_CELL)
-    await soon(lambda: live.hub.engine.ambient.device.fingerprint.cell == SHIBUYA_CELL)
+    await soon(lambda: live.engine.ambient.device.fingerprint.cell == SHIBUYA_CELL)
     await soon(lambda: live.hub.engine.situation.desk)
     await live.wait("1m")
     assert (values(live)["place"], values(live)["mobility"]) == ("home", "stationary")
@@ -68,7 +68,7 @@ async def test_a_phone_in_tokyo_gives_the_right_context_and_no_coordinate(cockpi
 
     await load(page, "/cockpit/knows")
     await page.get_by_role("switch", name="location").tap()
-    await soon(lambda: live.hub.engine.ambient.device.fingerprint.cell is None)
+    await soon(lambda: live.engine.ambient.device.fingerprint.cell is None)
 
     written = on_disk(home).decode("latin-1")
     assert SHIBUYA_CELL in written
@@ -85,7 +85,7 @@ async def test_it_works_without_the_battery_and_network_apis_and_sends_only_chan
     await page.keyboard.press("Shift")
     await soon(lambda: live.hub.engine.situation.desk == "local")
     await page.clock.run_for("10:00")
-    await soon(lambda: live.hub.engine.ambient.device.rate == 0)
+    await soon(lambda: live.engine.ambient.device.rate == 0)
 
     signals = {"device": "local", "device_class": "desktop", "timezone": "America/Sao_Paulo", "locale": "pt-BR"}
     assert [sent for sent in traffic.telemetry if "interactions_per_minute" in sent] == [

@@ -23,7 +23,7 @@ async def test_a_quieted_sender_is_shown_as_text_and_let_back(cockpit, live):
     await expect(page.get_by_text("<b>news & co</b>, on a=b")).to_be_visible()
     await check_accessible(page)
     await page.get_by_role("button", name="Let back").click()
-    await soon(lambda: not live.hub.engine.feedback.quieted)
+    await soon(lambda: not live.engine.feedback.quieted)
 
 
 async def test_activitywatch_is_set_up_with_its_key(cockpit, live, home):

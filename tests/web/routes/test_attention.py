@@ -53,7 +53,7 @@ async def test_a_title_with_a_lone_surrogate_jams_nothing(live):
     await live.wait("10s")
     live.hub.checkpoint()
     assert (await live.get("/api/observer/state"))["active_window"] == "t\ufffd — t\ufffd"
-    assert "Storage" not in live.hub.health.conditions
+    assert "Storage" not in live.conditions
 
 
 async def test_titles_are_not_stored(live, home):

@@ -14,7 +14,7 @@ async def test_lull_remind_pops_up_at_its_time_and_costs_nothing(live):
     assert not screen.popups
     await live.wait("1m")
     assert [popup.body for popup in screen.popups] == ["call the bank"]
-    assert live.hub.engine.budget.left == 5
+    assert live.engine.budget.left == 5
 
 
 async def test_after_this_meeting_comes_when_the_meeting_ends_even_early(live):

@@ -28,7 +28,7 @@ def doctor(as_json: AsJson = False) -> None:
     import asyncio
 
     from lull.cli.checkup import check_up
-    from lull.runtime.health import Condition
+    from lull.runtime.health import Condition, Part
     from lull.settings.file import load_settings
     from lull.settings.home import Home
     from lull.settings.schema import Settings
@@ -37,10 +37,10 @@ def doctor(as_json: AsJson = False) -> None:
     try:
         settings = load_settings(home)
         where = home.config if home.config.exists() else "The defaults"
-        first = Condition("Settings", "ok", f"{where}, in the time zone {settings.timezone}.")
+        first = Condition(Part.SETTINGS.label, "ok", f"{where}, in the time zone {settings.timezone}.")
     except BadInput as error:
         settings, wrong_setting = Settings(), error
-        first = Condition("Settings", "problem", f"{error}. What follows goes by the defaults.")
+        first = Condition(Part.SETTINGS.label, "problem", f"{error}. What follows goes by the defaults.")
     conditions = [first, *(each for each in asyncio.run(check_up(home, settings)) if each.name != first.name)]
 
     if as_json:

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from lull.errors import LullError
 from lull.settings.home import Home
@@ -36,23 +36,6 @@ class Launch(NamedTuple):
     @property
     def log(self) -> Path:
         return self.home.data_dir / "lull.log"
-
-
-class System(Protocol):
-    def install(self, launch: Launch) -> list[str]:
-        """Start Lull now and at each login. Returns what the user should know."""
-
-    def uninstall(self, home: Home) -> list[str]: ...
-
-    def entry(self, home: Home) -> Path:
-        """The file that is there while Lull is installed."""
-
-
-def this_system() -> System:
-    from lull.cli.service import launchd, systemd, windows
-
-    systems: dict[str, System] = {"darwin": launchd, "win32": windows}
-    return systems.get(sys.platform, systemd)
 
 
 def write(path: Path, data: bytes) -> None:

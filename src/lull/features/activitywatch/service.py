@@ -1,31 +1,39 @@
 """Follows a running ActivityWatch, where Lull's own sensor cannot see the windows."""
 
 import asyncio
-from contextlib import suppress
+import time
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from lull.core.events import SensorFailed
 from lull.errors import LullError
 from lull.features.desktop.service import DesktopService
+from lull.runtime.checks import Check, Checkup, NotSetUp, attempt
+from lull.runtime.forgotten import Forgotten
+from lull.runtime.health import Part
 from lull.runtime.hub import Hub
+from lull.runtime.service import PollingService
+from lull.settings.home import Home
+from lull.settings.schema import Settings
 from lull.settings.secrets import read_secret, write_secret
 
 if TYPE_CHECKING:
     from lull.features.activitywatch.server import ActivityWatchServer
 
-NAME = "ActivityWatch"
 SECRET = "activitywatch"
-RETRY_AFTER = 20.0
 
 
-class ActivityWatchService:
+class ActivityWatchService(PollingService):
+    """Polls ActivityWatch's server, and passes on what it sees as this desktop's reports."""
+
+    part = Part.ACTIVITYWATCH
+
     def __init__(self, hub: Hub, desktop: DesktopService) -> None:
-        self._hub = hub
+        super().__init__(hub)
         self._desktop = desktop
         self._reporting = False
-        self._changed = asyncio.Event()
-        hub.on_settings.append(lambda _: self._changed.set())
+        self._server: ActivityWatchServer | None = None
 
     @property
     def has_key(self) -> bool:
@@ -33,33 +41,45 @@ class ActivityWatchService:
 
     def set_key(self, key: str | None) -> None:
         write_secret(self._hub.home, SECRET, key)
-        self._changed.set()
+        self.wake()
 
-    async def run(self) -> None:
-        while True:
-            self._changed.clear()
-            if self._hub.settings.activitywatch.enabled:
-                await self._follow()
-            else:
-                self._stop_reporting()
-                self._hub.health.off(NAME, "If you run it, turn it on in the cockpit or by activitywatch.enabled.")
-                await self._changed.wait()
+    def wake(self) -> None:
+        self._server = None  # Its address or key may have changed.
+        super().wake()
 
-    async def _follow(self) -> None:
-        from lull.features.activitywatch.server import ActivityWatchServer
-
+    async def poll(self) -> float | None:
         hub = self._hub
-        server = ActivityWatchServer(hub.settings.activitywatch, read_secret(hub.home, SECRET))
-        while not self._changed.is_set():
-            pause = min(hub.settings.activitywatch.every, hub.settings.states.silent_after / 4)
-            try:
-                hub.health.ok(NAME, await self._report(server))
-            except LullError as error:
-                self._stop_reporting()
-                hub.health.problem(NAME, f"{error}.")
-                pause = min(RETRY_AFTER, 4 * pause)
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._changed.wait(), pause)
+        if not hub.settings.activitywatch.enabled:
+            self._stop_reporting()
+            hub.health.off(self.part, "If you run it, turn it on in the cockpit or by activitywatch.enabled.")
+            return None
+        self._server = self._server or _connect(hub.home, hub.settings)
+        try:
+            hub.health.ok(self.part, await self._report(self._server))
+        except LullError:
+            self._stop_reporting()
+            raise
+        return self._interval
+
+    def retry_after(self) -> float:
+        return min(super().retry_after(), 4 * self._interval)
+
+    @classmethod
+    def check(cls, checkup: Checkup) -> Iterator[Check]:
+        def look() -> str:
+            if not checkup.settings.activitywatch.enabled:
+                raise NotSetUp("If you run ActivityWatch, Lull can follow it: set enabled = true under [activitywatch]")
+            _connect(checkup.home, checkup.settings).look(time.time())
+            return "It answers."
+
+        yield attempt(cls.part, look)
+
+    def forget(self, what: Forgotten) -> None:
+        """What it reports is stored in the timeline, like any sensor's."""
+
+    @property
+    def _interval(self) -> float:
+        return min(self._hub.settings.activitywatch.every, self._hub.settings.states.silent_after / 4)
 
     async def _report(self, server: "ActivityWatchServer") -> str:
         # Two sensors of one desktop would name its apps differently, and each report would be a switch.
@@ -77,3 +97,9 @@ class ActivityWatchService:
         if self._reporting and not self._desktop.sees_input:
             self._hub.tell(SensorFailed())
         self._reporting = False
+
+
+def _connect(home: Home, settings: Settings) -> "ActivityWatchServer":
+    from lull.features.activitywatch.server import ActivityWatchServer
+
+    return ActivityWatchServer(settings.activitywatch, read_secret(home, SECRET))

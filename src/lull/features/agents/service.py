@@ -1,6 +1,8 @@
 """Turns what coding agents' hooks report into one message a run, and keeps the list of runs."""
 
 import asyncio
+from collections.abc import Iterator
+from functools import partial
 from hashlib import sha256
 from typing import Annotated, Literal
 
@@ -8,18 +10,23 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from lull.client.reports import AGENT_NAMES, kept_reports, read_problem
 from lull.core.draft import Draft, Name, Text
+from lull.errors import LullError
 from lull.features.agents.store import AgentRun, RunState, find_run, forget_runs, runs_since, save_run
+from lull.runtime.checks import Check, Checkup, NotSetUp, attempt
+from lull.runtime.forgotten import Forgotten, ForgottenPeriod
+from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
+from lull.runtime.service import Service
 from lull.runtime.topics import Topic
 from lull.settings.fields import DAY, MINUTE, explain
+from lull.settings.home import Home
 from lull.store.messages import ids_with_key
 
 BLOCKED_WAITS = 2 * MINUTE
 LISTED_FOR = DAY
 MOST_LISTED = 50
 FILES_CHECKED_EVERY = 10.0
-HOOKS = "Agent hooks"
 
 Happening = Literal["running", "helper_running", "blocked", "finished", "idle", "closed", "exited"]
 
@@ -52,7 +59,12 @@ class AgentReport(BaseModel):
     at: Annotated[float, Field(ge=0, le=2**40)] | None = Field(None, description="Unix time, to tell a late report.")
 
 
-class AgentService:
+class AgentService(Service):
+    """Keeps each run's state, and one message for it while it is blocked or finished."""
+
+    part = Part.AGENT_HOOKS
+    checks_this_machine = True
+
     def __init__(self, hub: Hub, inbox: Inbox) -> None:
         self._hub = hub
         self._inbox = inbox
@@ -85,12 +97,20 @@ class AgentService:
         while True:
             await self._hear_kept_reports()
             if problem := read_problem(hub.home):
-                hub.health.problem(HOOKS, problem)
+                hub.health.problem(self.part, problem)
             else:
-                hub.health.clear(HOOKS)
+                hub.health.clear(self.part)
             if hub.now() - pruned_at > LISTED_FOR / 24:
                 forget_runs(hub.db, 0.0, (pruned_at := hub.now()) - LISTED_FOR)
             await asyncio.sleep(FILES_CHECKED_EVERY)
+
+    @classmethod
+    def check(cls, checkup: Checkup) -> Iterator[Check]:
+        yield attempt(cls.part, partial(_check_hooks, checkup.home))
+
+    def forget(self, what: Forgotten) -> None:
+        if isinstance(what, ForgottenPeriod):
+            forget_runs(self._hub.db, what.start, what.end)
 
     async def _hear_kept_reports(self) -> None:
         for path, data in kept_reports(self._hub.home):
@@ -98,7 +118,7 @@ class AgentService:
                 report = AgentReport.model_validate_json(data)
             except ValidationError as error:
                 aside = path.replace(path.with_suffix(".refused"))
-                self._hub.health.problem("Outbox", f"An agent's report was refused ({explain(error)}). See {aside}.")
+                self._hub.health.problem(Part.OUTBOX, f"An agent's report was refused ({explain(error)}). See {aside}.")
             else:
                 await self.hear(report, report.agent, was_kept=True)
                 path.unlink(missing_ok=True)
@@ -119,3 +139,16 @@ def _draft(report: AgentReport, sender: str, project: str) -> Draft:
         # A report that was kept after a lost answer comes twice.
         id=None if report.at is None else sha256(repr((sender, report.run, report.at)).encode()).hexdigest()[:12],
     )
+
+
+def _check_hooks(home: Home) -> str:
+    from lull.features.agents import hook_files
+
+    if problem := read_problem(home):
+        raise LullError(problem)
+    present = [agent for agent in ("claude-code", "codex") if hook_files.is_present(agent)]
+    missing = [agent for agent in present if hook_files.plan(agent, installing=True)]
+    if missing or not present:
+        names = " and ".join(AGENT_NAMES[agent] for agent in missing) or "Claude Code and Codex"
+        raise NotSetUp(f"`lull hook install` has {names} report to Lull")
+    return f"In place for {' and '.join(AGENT_NAMES[agent] for agent in present)}."

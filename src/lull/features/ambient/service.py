@@ -3,19 +3,22 @@
 import asyncio
 from enum import StrEnum
 
+from lull.core import edits
 from lull.core.ambient.bridge import ChangeKind, EventOutcome, Trigger
 from lull.core.ambient.dimensions import AmbientContext, Place
 from lull.core.ambient.knowledge import Knowledge
 from lull.core.ambient.places import KnownPlace
-from lull.core.ambient.rhythm import Rhythm
 from lull.core.draft import LULL, Draft
 from lull.core.events import Tick
 from lull.core.step import Step
 from lull.core.vocabulary import LONG_AGO, NEVER, Mode
 from lull.errors import NotFound
 from lull.features.ambient import store
+from lull.runtime.forgotten import Forgotten, ForgottenPeriod
+from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
+from lull.runtime.service import Service
 from lull.runtime.topics import Topic
 from lull.settings.fields import MINUTE
 from lull.text import say_duration, shorten
@@ -32,13 +35,15 @@ class Pattern(StrEnum):
     EVENTS = "events"
 
 
-class AmbientService:
+class AmbientService(Service):
+    """Loads and saves the engine's ambient knowledge, and passes the user's corrections to it."""
+
+    part = Part.AMBIENT
+
     def __init__(self, hub: Hub, inbox: Inbox) -> None:
         self._hub = hub
         self._inbox = inbox
-        self._ambient = hub.engine.ambient
-        self._ambient.knowledge = store.load_knowledge(hub.db)
-        self._ambient.bridge.fired_at = store.last_fired(hub.db)
+        hub.edit(edits.LoadAmbient(store.load_knowledge(hub.db), store.last_fired(hub.db)))
         self._saved_at = hub.now()
         self._pause_is_proposed = False
         hub.on_step.append(self._follow)
@@ -52,10 +57,10 @@ class AmbientService:
 
     @property
     def knowledge(self) -> Knowledge:
-        return self._ambient.knowledge
+        return self._hub.engine.knowledge
 
     def picture(self) -> AmbientContext:
-        return self._ambient.picture(self._hub.now())
+        return self._hub.engine.ambient(self._hub.now())
 
     def dimensions(self) -> dict[str, dict[str, object]]:
         return {
@@ -64,57 +69,47 @@ class AmbientService:
         }
 
     def here(self) -> KnownPlace | None:
-        return self.knowledge.places.find(self._ambient.device.fingerprint)
+        return self._hub.engine.here
 
     def recent_events(self, limit: int) -> list[EventOutcome]:
         """Newest first."""
-        return [*reversed(self._ambient.bridge.fates), *store.recent_outcomes(self._hub.db, limit)][:limit]
+        return [*reversed(self._hub.engine.unsaved_outcomes), *store.recent_outcomes(self._hub.db, limit)][:limit]
 
     def connected(self) -> None:
-        self._ambient.start_session(self._hub.now())
+        self._hub.edit(edits.CockpitOpened())
         self._hub.tell(Tick())
 
     def correct_place(self, id: str, label: Place | None) -> None:
         """Say what a place is, or with None leave it to the evidence again."""
-        place = self._ambient.settle_here(self._hub.now()) if id == HERE else self._place(id)
-        self.knowledge.places.correct(place, label)
-        self._edited()
+        self._correct(edits.CorrectPlace(None if id == HERE else self._place(id).id, label))
 
     def forget_place(self, id: str) -> None:
-        self.knowledge.places.forget(self._place(id))
-        self._edited()
+        self._correct(edits.ForgetPlace(self._place(id).id))
 
     def forget_trait(self, key: str) -> None:
         if key not in self.knowledge.traits:
             raise NotFound(f"There is no trait {shorten(key, 40)!r}. `lull knows` lists them")
-        self.knowledge.forget_trait(key)
-        self._edited()
+        self._correct(edits.ForgetTrait(key))
 
     def forget_pattern(self, pattern: Pattern) -> None:
         match pattern:
             case Pattern.HOURLY_INTERACTIONS:
-                self.knowledge.forget_rhythm()
+                self._correct(edits.ForgetRhythm())
             case Pattern.RECENT_PLACES:
-                self.knowledge.visits.clear()
+                self._correct(edits.ForgetVisits())
             case Pattern.EVENTS:
                 self._forget_events(LONG_AGO, NEVER)
-        self._edited()
+                self._correct()
 
-    def forget_period(self, start: float, end: float) -> None:
-        self.knowledge.forget_period(start, end)
-        self._forget_events(start, end)
-        self._edited()
-
-    def forget_undated(self) -> None:
-        """What no period can take along. It may be learned again."""
-        self.knowledge.traits.clear()
-        self.knowledge.rhythm = Rhythm()
-        self._edited()
+    def forget(self, what: Forgotten) -> None:
+        if isinstance(what, ForgottenPeriod):
+            self._forget_events(what.start, what.end)
+            undated = [edits.ForgetUndated()] if what.is_everything else []
+            self._correct(edits.ForgetPlacesBetween(what.start, what.end), *undated)
 
     def learn_again(self) -> None:
-        """Lift the ban on everything that was deleted. None of it comes back but by being learned anew."""
-        self.knowledge.forgotten.clear()
-        self._edited()
+        """Allow everything that was deleted to be learned anew. Nothing is restored."""
+        self._correct(edits.LearnAgain())
 
     def _place(self, id: str) -> KnownPlace:
         place = self.here() if id == HERE else self.knowledge.places.known.get(id)
@@ -126,9 +121,10 @@ class AmbientService:
         self._save()
         store.forget_outcomes(self._hub.db, start, end)
 
-    def _edited(self) -> None:
+    def _correct(self, *corrections: edits.AmbientCorrection) -> None:
         hub = self._hub
-        self._ambient.reconsider()
+        for correction in corrections:
+            hub.edit(correction)
         hub.note_interaction()
         hub.tell(Tick())
         self._save()
@@ -136,15 +132,15 @@ class AmbientService:
         hub.announce(Topic.KNOWLEDGE)
 
     def _follow(self, step: Step) -> None:
-        ambient = self._ambient
+        engine = self._hub.engine
         if step.trigger:
             self._act_on(step.trigger)
-        elif self._pause_is_proposed and ambient.stretch(step.at) < self._hub.settings.ambient.tired_after:
+        elif self._pause_is_proposed and engine.time_since_rest(step.at) < self._hub.settings.ambient.tired_after:
             self._pause_is_proposed = False
-            self._hub.spawn("Pause", self._inbox.withdraw_key(LULL, PAUSE_KEY))
+            self._hub.spawn(Part.PAUSE_ADVICE, self._inbox.withdraw_key(LULL, PAUSE_KEY))
         since = abs(step.at - self._saved_at)
         if since >= SAVE_NEWS_EVERY or step.trigger:
-            if ambient.bridge.fates or ambient.knowledge.has_news:
+            if engine.unsaved_outcomes or engine.knowledge.has_news:
                 self._save()
                 self._hub.announce(Topic.KNOWLEDGE)
             elif since >= SAVE_TALLIES_EVERY and step.situation.desk:
@@ -152,12 +148,8 @@ class AmbientService:
 
     def _act_on(self, trigger: Trigger) -> None:
         hub, settings = self._hub, self._hub.settings
-        if (
-            trigger.has(ChangeKind.LONG_STRETCH)
-            and settings.ambient.propose_pause
-            and hub.engine.saved.mode == Mode.ACTIVE
-        ):
-            stretch = say_duration(self._ambient.stretch(trigger.at))
+        if trigger.has(ChangeKind.LONG_STRETCH) and settings.ambient.propose_pause and hub.engine.mode == Mode.ACTIVE:
+            stretch = say_duration(hub.engine.time_since_rest(trigger.at))
             draft = Draft(
                 title="Time for a pause?",
                 content=f"You have been at it for {stretch}. {say_duration(settings.ambient.rest)} away would help.",
@@ -168,16 +160,15 @@ class AmbientService:
                 reasoning="Your energy drops after a long stretch with no rest, and you are in Active mode.",
             )
             self._pause_is_proposed = True
-            hub.spawn("Pause", self._inbox.submit(draft, at_break=True))
+            hub.spawn(Part.PAUSE_ADVICE, self._inbox.submit(draft, at_break=True))
 
     def _save(self) -> None:
-        hub, fates = self._hub, self._ambient.bridge.fates
+        hub = self._hub
         self._saved_at = hub.now()  # First, so that a full disk is not tried again at every step.
         horizon = self._saved_at - hub.settings.retention.activity
-        self.knowledge.prune(horizon)
+        hub.edit(edits.PruneAmbient(horizon))
         with hub.db.transaction():
             store.save_knowledge(hub.db, self.knowledge)
-            store.record_outcomes(hub.db, fates)
+            store.record_outcomes(hub.db, hub.engine.unsaved_outcomes)
             store.forget_outcomes(hub.db, LONG_AGO, horizon)
-        fates.clear()
-        self.knowledge.has_news = False
+        hub.edit(edits.AmbientSaved())

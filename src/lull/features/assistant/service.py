@@ -1,21 +1,23 @@
-"""The model's side of the advisor, running: the strategist, memory, chat and narratives."""
+"""The assistant's service, and what it tells the assistant's parts about the running Lull."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 
 from lull.core.ambient.bridge import Trigger
+from lull.core.draft import LULL
+from lull.core.events import Tick
 from lull.core.step import Step
-from lull.core.vocabulary import LONG_AGO, NEVER
+from lull.core.vocabulary import LONG_AGO, NEVER, CalendarEvent
 from lull.errors import LullError, NotFound
 from lull.features.assistant import narrative
 from lull.features.assistant.chat import store as chat
 from lull.features.assistant.chat.conversation import Conversation
 from lull.features.assistant.chat.goal_changes import GoalChanges
+from lull.features.assistant.context import PresentState
 from lull.features.assistant.describe import is_absent
 from lull.features.assistant.job_result import ModelJobResult
-from lull.features.assistant.live_context import LiveContext
 from lull.features.assistant.llm import store as model_calls
 from lull.features.assistant.llm.client import NO_MODEL, ModelClient
 from lull.features.assistant.llm.failures import ModelError, NotCalled
@@ -27,22 +29,71 @@ from lull.features.assistant.soul import name_in, read_soul
 from lull.features.assistant.strategist import store as strategist
 from lull.features.assistant.strategist.thinking import think
 from lull.features.status.service import StatusService
+from lull.runtime.checks import Check, Checkup, NotSetUp, attempt
+from lull.runtime.forgotten import Forgotten, ForgottenApp
+from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
+from lull.runtime.service import Service
 from lull.runtime.topics import Topic
 from lull.settings.fields import DAY, HOUR
+from lull.settings.schema import Settings
+from lull.store.messages import list_messages
 
 COUNTS_KEPT = 366 * DAY
 
 
-class Assistant:
+class LiveContext:
+    """The running Lull as an AssistantContext."""
+
+    def __init__(self, hub: Hub, status: StatusService) -> None:
+        self._status = status
+        self._hub = hub
+        self._started = hub.now()
+        self.db, self.home, self.now, self.goals = hub.db, hub.home, hub.now, status.goals
+
+    @property
+    def settings(self) -> Settings:
+        return self._hub.settings
+
+    def scene(self) -> PresentState:
+        hub, status = self._hub, self._status
+        hub.tell(Tick())
+        context = status.current_context()
+        return PresentState(
+            hub.engine.situation,
+            mode=context["interruption_mode"],
+            budget_left=context["attention_budget_remaining"],
+            last_seen=max(hub.last_interaction or 0, self._started),
+            screen=context["screen_context"],
+            git_activity=context["recent_git_activity"],
+            ambient={name: reading["value"] for name, reading in context["ambient"].items()},
+            traits={key: trait.value for key, trait in status.ambient.knowledge.traits.items()},
+            calendar_failing=bool(status.calendars.problems),
+        )
+
+    def events(self, start: float, end: float) -> Sequence[CalendarEvent]:
+        return self._status.calendars.between(start, end)
+
+    def said_since(self, since: float) -> Sequence[str]:
+        latest = list_messages(self.db, 50, sender=LULL)
+        return [message.content for message in latest if message.created_at > since and not message.scheduled]
+
+
+class Assistant(Service):
+    """Runs the strategist, memory, chat and narratives, and prunes what they store."""
+
+    part = Part.STRATEGIST
+
     def __init__(self, hub: Hub, inbox: Inbox, status: StatusService) -> None:
         self._hub = hub
         self._inbox = inbox
-        self._around = around = LiveContext(status)
+        self._around = around = LiveContext(hub, status)
+        self.on_change: list[Callable[[], None]] = []
+        """Called when memories change."""
         self._busy: set[str] = set()
         self.model = ModelClient(around, self._show_health)
-        self.recall = recall.Recall(around, self.model, partial(self._notice, "Recall"))
+        self.recall = recall.Recall(around, self.model, partial(self._notice, Part.RECALL))
         self.goal_changes = GoalChanges(around)
         self.conversation = Conversation(around, self.model, self.recall, self.goal_changes)
         hub.on_step.append(self._hear_bridge)
@@ -63,7 +114,7 @@ class Assistant:
 
     async def consolidate(self, asked: bool = False) -> ModelJobResult:
         outcome = await self._job("memory", partial(consolidation.consolidate, self._around, self.model, asked))
-        self._hub.announce(Topic.MEMORIES)
+        self._memories_changed()
         return outcome
 
     async def narrate(
@@ -88,13 +139,14 @@ class Assistant:
 
     def remember(self, text: str, about: str = "") -> Memory:
         memory = recall.remember(self._hub.db, self._hub.now(), text, about)
-        self._hub.announce(Topic.MEMORIES)
+        self._memories_changed()
         return memory
 
     def delete_memory(self, memory_id: int) -> None:
         if not memories.delete_memory(self._hub.db, memory_id):
             raise NotFound(f"There is no memory {memory_id}. `lull memory list` lists them")
-        self._deleted(Topic.MEMORIES)
+        self._deleted()
+        self._memories_changed()
 
     def notes_about(self, title: str, limit: int = 2) -> list[Memory]:
         return recall.notes_about(self._hub.db, title, limit)
@@ -108,14 +160,23 @@ class Assistant:
     def conversations(self, start: float, end: float) -> int:
         return chat.count_conversations(self._hub.db, start, end)
 
-    def forget_period(self, start: float, end: float) -> None:
+    @classmethod
+    def check(cls, checkup: Checkup) -> Iterator[Check]:
+        yield attempt(Part.MODEL, partial(_check_model, checkup.settings))
+
+    def forget(self, what: Forgotten) -> None:
         db = self._hub.db
         with db.transaction():
-            chat.forget_messages(db, start, end)
-            memories.forget_memories(db, start, end)
-            strategist.forget_advice(db, start, end)
-            self.model.log.forget_texts(start, end)
-        self._deleted(Topic.CHAT, Topic.MEMORIES, Topic.MODEL)
+            if isinstance(what, ForgottenApp):
+                strategist.reword_advice(db, what.redact)
+                self.model.log.forget_texts(LONG_AGO, NEVER)  # Any prompt may have named it.
+            else:
+                chat.forget_messages(db, what.start, what.end)
+                memories.forget_memories(db, what.start, what.end)
+                strategist.forget_advice(db, what.start, what.end)
+                self.model.log.forget_texts(what.start, what.end)
+        self._deleted(Topic.CHAT, Topic.MODEL)
+        self._memories_changed()
 
     def clear_chat(self) -> None:
         chat.forget_messages(self._hub.db, LONG_AGO, NEVER)
@@ -149,13 +210,18 @@ class Assistant:
 
     def _hear_bridge(self, step: Step) -> None:
         if step.trigger and self.has_model and self._hub.settings.jobs.strategist_tick.enabled:
-            self._hub.spawn("Strategist", self._think_about(step.trigger))
+            self._hub.spawn(Part.STRATEGIST, self._think_about(step.trigger))
 
     async def _think_about(self, trigger: Trigger) -> None:
         outcome = await self.strategist_tick(trigger=trigger)
-        self._notice("Strategist", outcome.result if outcome.failed and not self.model.trouble() else None)
+        self._notice(Part.STRATEGIST, outcome.result if outcome.failed and not self.model.trouble() else None)
         for draft in outcome.drafts:
             await self._inbox.submit(draft)
+
+    def _memories_changed(self) -> None:
+        self._hub.announce(Topic.MEMORIES)
+        for listener in self.on_change:
+            listener()
 
     def _deleted(self, *topics: Topic) -> None:
         self._hub.db.query("PRAGMA wal_checkpoint(TRUNCATE)")  # Or the text would linger in SQLite's own log.
@@ -166,23 +232,36 @@ class Assistant:
         try:
             soul = read_soul(self._hub.home)
         except LullError as error:
-            self._notice("Soul", str(error))
+            self._notice(Part.SOUL, str(error))
             return None
-        self._notice("Soul", None)
+        self._notice(Part.SOUL, None)
         return soul
 
-    def _notice(self, name: str, problem: str | None) -> None:
+    def _notice(self, part: Part, problem: str | None) -> None:
         if problem:
-            self._hub.health.problem(name, problem)
+            self._hub.health.problem(part, problem)
         else:
-            self._hub.health.clear(name)
+            self._hub.health.clear(part)
 
     def _show_health(self) -> None:
         hub, llm = self._hub, self._hub.settings.llm
         if not self.has_model:
-            hub.health.off("Model", f"{NO_MODEL}.")
+            hub.health.off(Part.MODEL, f"{NO_MODEL}.")
         elif trouble := self.model.trouble():
-            hub.health.problem("Model", f"{trouble}.")
+            hub.health.problem(Part.MODEL, f"{trouble}.")
         else:
-            hub.health.ok("Model", f"Set to {llm.main}, {'on' if llm.is_local else 'off'} this machine.")
+            hub.health.ok(Part.MODEL, f"Set to {llm.main}, {'on' if llm.is_local else 'off'} this machine.")
         hub.announce(Topic.MODEL)
+
+
+def _check_model(settings: Settings) -> str:
+    """Only the list of models is asked for, which costs nothing."""
+    from lull.system import http
+
+    llm = settings.llm
+    if not llm.base_url:
+        raise NotSetUp("Only chat and free-form advice need one. Set base_url and main_model under [llm]")
+    response = http.request(f"{llm.base_url}/models", headers={}, timeout=10)
+    if response.status not in (200, 401, 403):
+        raise LullError(f"{response.summary}. Check base_url under [llm]: it usually ends in /v1")
+    return f"Its server answers. `lull model test` makes a call to {llm.main}."

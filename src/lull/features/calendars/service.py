@@ -1,7 +1,9 @@
 """Keeps the core told of the user's calendars, from their last good copies when they cannot be read."""
 
 import asyncio
+import time
 from collections import defaultdict
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import product
@@ -17,12 +19,16 @@ from lull.features.calendars.reading import DAYS_AHEAD, CalendarReading, Query, 
 from lull.features.calendars.source import Source, describe, is_url
 from lull.features.calendars.store import delete_copies, read_copies, save_copy
 from lull.features.calendars.worker import read_in_process
+from lull.runtime.checks import Check, Checkup, judged, not_set_up
+from lull.runtime.forgotten import Forgotten
+from lull.runtime.health import Condition, Part
 from lull.runtime.hub import Hub
+from lull.runtime.service import PollingService
 from lull.runtime.topics import Topic
-from lull.settings.home import file_version
+from lull.settings.home import Home, file_version
+from lull.settings.schema import Settings
 
 NO_CALENDAR = "Lull knows of no meetings. Add a calendar with `lull calendar add`."
-GOOGLE_SIGN_IN = "Google sign-in"
 FILES_CHECKED_EVERY = 5.0
 RETRY_AFTER = 60.0
 """A scan just after waking often comes before the network does."""
@@ -35,9 +41,15 @@ class _Copy(NamedTuple):
     reading: CalendarReading
 
 
-class CalendarService:
+class CalendarService(PollingService):
+    """Reads each calendar in a short-lived process, and merges their events for the engine."""
+
+    part = Part.CALENDARS
+
     def __init__(self, hub: Hub) -> None:
-        self._hub = hub
+        super().__init__(hub)
+        self.on_change: list[Callable[[], None]] = []
+        self._scanned_for: object = None
         self.events: tuple[CalendarEvent, ...] = ()
         """From yesterday to two weeks ahead, by start."""
         self.sources: list[Source] = []
@@ -59,8 +71,8 @@ class CalendarService:
     @property
     def problems(self) -> list[str]:
         """While there are any, a gap between `events` may not be free."""
-        conditions = self._hub.health.conditions.values()
-        return [f"{c.name}: {c.detail}" for c in conditions if c.name.startswith("Calendar") and c.level == "problem"]
+        conditions = self._hub.health.of(Part.CALENDARS, Part.CALENDAR)
+        return [f"{name}: {detail}" for name, level, detail in conditions if level == "problem"]
 
     def between(self, start: float, end: float) -> list[CalendarEvent]:
         window = Query(start, end, self._hub.settings.zone)
@@ -70,17 +82,20 @@ class CalendarService:
         now = self._hub.now()
         return [event for event in self.events if event.start > now and event.kind is not EventKind.FREE][:limit]
 
-    async def run(self) -> None:
-        """Scans now, and again when the settings, the secrets or a calendar's file change."""
-        seen = None
-        while True:
-            if seen != self._what_scans_depend_on():
-                self._take_up_settings()
-                seen = self._what_scans_depend_on()
-                self._hub.spawn("Calendars", self.scan())
-            with suppress(TimeoutError):
-                async with asyncio.timeout(FILES_CHECKED_EVERY if self.configured else None):
-                    await self._hub.settings_changed()
+    async def poll(self) -> float | None:
+        """Scans when the settings, the secrets or a calendar's file change. Regular scans are a job."""
+        if self._scanned_for != self._what_scans_depend_on():
+            self._take_up_settings()
+            self._scanned_for = self._what_scans_depend_on()
+            self._hub.spawn(self.part, self.scan())
+        return FILES_CHECKED_EVERY if self.configured else None
+
+    @classmethod
+    def check(cls, checkup: Checkup) -> Iterator[Check]:
+        yield _check_calendars(checkup.home, checkup.settings)
+
+    def forget(self, what: Forgotten) -> None:
+        """The copies only mirror the calendars."""
 
     async def ready(self) -> None:
         """Gives a calendar with no copy yet a moment, so that a message sent right after the start meets it."""
@@ -123,8 +138,8 @@ class CalendarService:
 
         if self._signing_in:
             self._signing_in.cancel()
-        hub.health.clear(GOOGLE_SIGN_IN)
-        self._signing_in, self.consent_url = hub.spawn(GOOGLE_SIGN_IN, finish()), consent.url
+        hub.health.clear(Part.GOOGLE_SIGN_IN)
+        self._signing_in, self.consent_url = hub.spawn(Part.GOOGLE_SIGN_IN, finish()), consent.url
         return consent.url
 
     def remove(self, name: str) -> None:
@@ -139,8 +154,8 @@ class CalendarService:
     def _take_up_settings(self) -> None:
         hub = self._hub
         sources = setup.configured(hub.home, hub.settings)
-        for gone in {source.label for source in self.sources} - {source.label for source in sources}:
-            hub.health.clear(gone)
+        for gone in {source.name for source in self.sources} - {source.name for source in sources}:
+            hub.health.clear(Part.CALENDAR.of(gone))
         before, self.sources = self.sources, sources
         if sources != before:
             self._hand_on_copies(before)
@@ -149,9 +164,9 @@ class CalendarService:
             self._copies = {key: copy for key, copy in self._copies.items() if key not in stale}
             delete_copies(hub.db, stale)
         if sources:
-            hub.health.clear("Calendars")
+            hub.health.clear(Part.CALENDARS)
         else:
-            hub.health.off("Calendars", NO_CALENDAR)
+            hub.health.off(Part.CALENDARS, NO_CALENDAR)
 
     def _hand_on_copies(self, before: list[Source]) -> None:
         """A calendar with a new name or a new address must not read as free until it has been read."""
@@ -179,9 +194,9 @@ class CalendarService:
         if isinstance(outcome, CalendarReading):
             self._keep(source, outcome)
             return
-        hub.health.problem(source.label, f"{source.said_of_it(str(outcome))} {self._fallback(source)}")
+        hub.health.problem(Part.CALENDAR.of(source.name), f"{source.said_of_it(str(outcome))} {self._fallback(source)}")
         if source.digest not in self._failing and not isinstance(outcome, BadInput):
-            hub.spawn("Calendars", self._retry(source))
+            hub.spawn(Part.CALENDARS, self._retry(source))
         self._failing.add(source.digest)
 
     async def _retry(self, source: Source) -> None:
@@ -196,7 +211,7 @@ class CalendarService:
         if before is None or before.reading != reading:
             self._publish()
         report = hub.health.problem if reading.past_limit else hub.health.ok
-        report(source.label, describe(source, reading))
+        report(Part.CALENDAR.of(source.name), describe(source, reading))
         save_copy(hub.db, source.digest, hub.now(), reading.to_json())
 
     def _fallback(self, source: Source) -> str:
@@ -212,3 +227,21 @@ class CalendarService:
             self.events = events
             self._hub.tell(CalendarRead(events))
             self._hub.announce(Topic.CALENDARS)
+            for listener in self.on_change:
+                listener()
+
+
+async def _check_calendars(home: Home, settings: Settings) -> list[Condition]:
+    async def check(source: Source) -> Condition:
+        key = Part.CALENDAR.of(source.name)
+        try:
+            reading = await read_in_process(source, near(time.time(), settings.zone, settings.me))
+        except LullError as error:
+            return judged(key, source.said_of_it(str(error)))
+        return Condition(key.label, "problem" if reading.past_limit else "ok", describe(source, reading))
+
+    try:
+        sources = setup.configured(home, settings)
+    except LullError as error:
+        return [judged(Part.CALENDARS, str(error))]
+    return await asyncio.gather(*map(check, sources)) or await not_set_up(Part.CALENDARS, NO_CALENDAR)

@@ -10,7 +10,11 @@ from lull.core.step import Step
 from lull.features.clients.channel import ClientChannel
 from lull.features.status.service import StatusService
 from lull.runtime.delivery import DeliveryService
+from lull.runtime.forgotten import Forgotten
+from lull.runtime.health import Part
+from lull.runtime.hub import Hub
 from lull.runtime.popup import Popup
+from lull.runtime.service import Service
 from lull.runtime.topics import Topic
 from lull.store.values import read_value, write_value
 
@@ -30,23 +34,28 @@ class Connection:
     wants_changes: bool = False
 
 
-class ClientService:
-    def __init__(self, delivery: DeliveryService, status: StatusService) -> None:
+class ClientService(Service):
+    """Attaches each socket as a channel, and tells cockpits which topics have changed."""
+
+    part = Part.SENSORS
+
+    def __init__(self, hub: Hub, delivery: DeliveryService, status: StatusService) -> None:
+        self._hub = hub
         self._delivery = delivery
         self._status = status
         self._connections: set[Connection] = set()
         self._serial = count(1)
-        self._stale: set[str] = set()
+        self._stale: set[Topic] = set()
         self._presence: dict[str, str] = {}
         self._now: tuple[object, ...] = ()
-        self._sensors = set[str](read_value(status.hub.db, _SENSORS) or ())
+        self._sensors = set[str](read_value(hub.db, _SENSORS) or ())
         """The devices whose pop-ups a `lull sensor` has shown."""
-        status.hub.on_step.append(self._follow)
-        status.hub.on_announce.append(self._announce)
+        hub.on_step.append(self._follow)
+        hub.on_announce.append(self._announce)
         delivery.on_popup.append(self._copy)
 
     def connect(self, sees_all: bool) -> Connection:
-        self._status.hub.health.clear("Clients")
+        self._hub.health.clear(Part.CLIENTS)
         self._send_presence()
         connection = Connection(f"client-{next(self._serial)}", sees_all)
         self._connections.add(connection)
@@ -64,9 +73,9 @@ class ClientService:
         if kind == ChannelKind.DESKTOP and device not in self._sensors:
             self._remember_sensors({*self._sensors, device})
 
-    async def wait_for_sensors(self) -> None:
-        """After a restart a cockpit is back before `lull sensor` is, and Lull would take a user on a call for free."""
-        devices = self._status.hub.engine.context.presence.devices
+    async def run(self) -> None:
+        """Wait for remote sensors. After a restart a cockpit reconnects first, and a user on a call would seem free."""
+        devices = self._hub.engine.devices
 
         def missing() -> set[str]:
             return {name for name in self._sensors if name not in devices or not devices[name].has_sensor}
@@ -78,15 +87,18 @@ class ClientService:
         if gone := missing():
             self._remember_sensors(self._sensors - gone)
 
+    def forget(self, what: Forgotten) -> None:
+        """It stores only the names of devices."""
+
     def disconnect(self, connection: Connection) -> None:
         if connection.channel.stalled.is_set():
             notice = "A client stopped reading and was cut off. What it missed is still held: reconnect it."
-            self._status.hub.health.problem("Clients", notice)
+            self._hub.health.problem(Part.CLIENTS, notice)
         self._connections.discard(connection)
         self._delivery.detach(connection.name)
 
     def _remember_sensors(self, devices: set[str]) -> None:
-        write_value(self._status.hub.db, _SENSORS, sorted(devices))
+        write_value(self._hub.db, _SENSORS, sorted(devices))
         self._sensors = devices
 
     def _copy(self, popup: Popup) -> None:

@@ -15,6 +15,7 @@ from lull.features.desktop.privacy import Privacy
 from lull.features.desktop.probes.reporter import SensorReport
 from lull.features.desktop.session import DesktopSession, open_page
 from lull.features.desktop.uplink import Uplink
+from lull.runtime.health import HealthKey
 from lull.settings.home import Home
 from lull.settings.schema import Settings
 
@@ -27,8 +28,8 @@ class RemoteDesktop:
     def __init__(self, settings: Settings, home: Home, device: str | None) -> None:
         self.settings = settings
         self.paused = False
-        self._desk = DesktopSession(self, home)
-        self._uplink = Uplink(device, self._desk.sensor.report_again, self.notice)
+        self._session = DesktopSession(self, home)
+        self._uplink = Uplink(device, self._session.sensor.report_again, self._log_change)
         self._privacy = Privacy()
         self._problems: dict[str, str | None] = {}
         self._tasks = asyncio.TaskGroup()
@@ -40,9 +41,9 @@ class RemoteDesktop:
                 if self.settings.ocr.enabled:
                     await self._ask_about_pause()
                     tasks.create_task(self._keep_asking_about_pause())
-                tasks.create_task(self._desk.run())
+                tasks.create_task(self._session.run())
                 tasks.create_task(self._uplink.keep_posting())
-                tasks.create_task(self._uplink.keep_listening(self._desk.channel))
+                tasks.create_task(self._uplink.keep_listening(self._session.channel))
         except* LullError as errors:
             raise errors.exceptions[0] from None
 
@@ -65,7 +66,10 @@ class RemoteDesktop:
     def offer(self, channel: DesktopChannel | None) -> None:
         self._uplink.offer(channel)
 
-    def notice(self, name: str, problem: str | None) -> None:
+    def notice(self, key: HealthKey, problem: str | None) -> None:
+        self._log_change(key.label, problem)
+
+    def _log_change(self, name: str, problem: str | None) -> None:
         if problem != self._problems.get(name):
             self._problems[name] = problem
             log.warning("%s: %s", name, problem or "working again.")

@@ -1,6 +1,7 @@
 """This machine's desktop, and the privacy and pause that every desktop's reports pass through."""
 
 import asyncio
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -18,28 +19,36 @@ from lull.features.desktop.probes.platforms import TIMEOUT_SECONDS
 from lull.features.desktop.probes.reporter import SensorReport
 from lull.features.desktop.session import DesktopSession, open_page
 from lull.features.timing.service import TimingService
+from lull.runtime.checks import Check, Checkup
 from lull.runtime.delivery import DeliveryService
+from lull.runtime.forgotten import Forgotten
+from lull.runtime.health import HealthKey, Part
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
+from lull.runtime.service import Service
 from lull.runtime.topics import Topic
 from lull.settings.schema import Settings
 from lull.store.sessions import issue_link
 from lull.store.values import read_value, write_value
 from lull.text import sentence
 
-_NAME, _BUTTONS = "Desktop", "Pop-up buttons"
 _BLIND = "Lull cannot see the desktop, so the clock and the calendar decide"
 _CHANNEL = "desktop"
 _PICTURES = "vision_pictures"
 
 
-class DesktopService:
+class DesktopService(Service):
+    """Runs this machine's desktop session, and filters every desktop's reports for privacy."""
+
+    part = Part.DESKTOP
+    checks_this_machine = True
+
     def __init__(self, hub: Hub, delivery: DeliveryService, inbox: Inbox, timing: TimingService) -> None:
         self._hub, self._delivery, self._inbox, self._timing = hub, delivery, inbox, timing
         self._privacy = Privacy()
         self._paused_until: float = read_value(hub.db, "paused_until") or 0.0
-        self._desk: DesktopSession | None = None
-        self._notices: set[str] = set()
+        self._session: DesktopSession | None = None
+        self._notices: set[HealthKey] = set()
         hub.on_settings.append(lambda _: self._filter_again())
 
     @property
@@ -56,11 +65,11 @@ class DesktopService:
 
     @property
     def sees_windows(self) -> bool:
-        return self.sees_input and self._desk is not None and self._desk.sensor.sight.app is not None
+        return self.sees_input and self._session is not None and self._session.sensor.sight.app is not None
 
     @property
     def sees_input(self) -> bool:
-        return self._desk is not None and self._desk.sensor.sight.last_input is not None
+        return self._session is not None and self._session.sensor.sight.last_input is not None
 
     def pause(self, duration: float) -> None:
         """Know nothing but idle time and lock for so long. Zero ends a pause."""
@@ -78,12 +87,12 @@ class DesktopService:
 
     async def run(self) -> None:
         while True:
-            self._desk = DesktopSession(self, self._hub.home, self._pictures())
-            tasks = [asyncio.create_task(job) for job in (self._watch(self._desk), self._desk_settings_changed())]
+            self._session = DesktopSession(self, self._hub.home, self._pictures())
+            tasks = [asyncio.create_task(job) for job in (self._watch(self._session), self._session_settings_changed())]
             try:
                 # Until the first look Lull is blind, and would hand all that it holds to any channel.
                 with self._delivery.holding_back(), suppress(TimeoutError):
-                    await asyncio.wait_for(self._desk.has_looked.wait(), TIMEOUT_SECONDS)
+                    await asyncio.wait_for(self._session.has_looked.wait(), TIMEOUT_SECONDS)
                 await next(asyncio.as_completed(tasks))
             finally:
                 for task in tasks:
@@ -93,20 +102,29 @@ class DesktopService:
             while self._notices:
                 self._hub.health.clear(self._notices.pop())
 
+    @classmethod
+    def check(cls, checkup: Checkup) -> Iterator[Check]:
+        from lull.features.desktop.checks import desktop_checks
+
+        return desktop_checks(checkup)
+
+    def forget(self, what: Forgotten) -> None:
+        """What it sees is stored in the timeline, and screen text is never stored."""
+
     def _pictures(self) -> Allowance:
         db = self._hub.db
         since, spent = read_value(db, _PICTURES) or (0.0, 0)
         return Allowance(since, spent, partial(write_value, db, _PICTURES))
 
-    async def _watch(self, desk: DesktopSession) -> None:
+    async def _watch(self, session: DesktopSession) -> None:
         try:
-            await desk.run()
+            await session.run()
         except LullError as error:
-            self._hub.health.problem(_NAME, f"{_BLIND}: {error}")
-            desk.has_looked.set()
+            self._hub.health.problem(self.part, f"{_BLIND}: {error}")
+            session.has_looked.set()
             await asyncio.Event().wait()
 
-    async def _desk_settings_changed(self) -> None:
+    async def _session_settings_changed(self) -> None:
         def relevant() -> object:
             return self.settings.desktop, self.settings.ocr, self.settings.states
 
@@ -117,12 +135,12 @@ class DesktopService:
     def _filter_again(self) -> None:
         """A new rule or a pause holds for the windows that are in front now, too."""
         hub = self._hub
-        for device in list(hub.engine.context.presence.devices.values()):
+        for device in list(hub.engine.devices.values()):
             # To a sensor that has gone silent, a report would be a sign of life.
             if hub.now() < device.sensed_at + self.settings.states.silent_after:
                 self.observe(Observed(device.name))
-        if self._desk:
-            self._desk.sensor.report_again()
+        if self._session:
+            self._session.sensor.report_again()
 
     def report(self, report: SensorReport, screen_text: str | None) -> None:
         if self._paused_until and not self.paused:
@@ -131,10 +149,10 @@ class DesktopService:
             if self.settings.activitywatch.enabled and not self.sees_windows:
                 report = replace(report, app=None, title=None)  # ActivityWatch tells those.
             self.observe(report, screen_text)
-            self._hub.health.ok(_NAME, "Paused." if self.paused else "Lull sees this desktop.")
+            self._hub.health.ok(self.part, "Paused." if self.paused else "Lull sees this desktop.")
         elif isinstance(report, SensorFailed):
             self._hub.tell(report)
-            self._hub.health.problem(_NAME, f"{_BLIND}.")
+            self._hub.health.problem(self.part, f"{_BLIND}.")
         elif not self.paused:
             self._hub.tell(report)
 
@@ -144,16 +162,16 @@ class DesktopService:
         else:
             self._delivery.detach(_CHANNEL)
 
-    def notice(self, name: str, problem: str | None) -> None:
-        self._notices.add(name)
+    def notice(self, key: HealthKey, problem: str | None) -> None:
+        self._notices.add(key)
         if problem:
-            self._hub.health.problem(name, sentence(problem))
+            self._hub.health.problem(key, sentence(problem))
         else:
-            self._hub.health.ok(name)
+            self._hub.health.ok(key)
 
     def press(self, press: Press) -> None:
-        self._hub.health.clear(_BUTTONS)
-        self._hub.spawn(_BUTTONS, self._act_on(press))
+        self._hub.health.clear(Part.POPUP_BUTTONS)
+        self._hub.spawn(Part.POPUP_BUTTONS, self._act_on(press))
 
     async def _act_on(self, press: Press) -> None:
         inbox, ids = self._inbox, press.message_ids

@@ -14,15 +14,14 @@ from lull.features.desktop.probes.platforms import find_probes
 from lull.features.desktop.probes.reading import ProbeReading
 from lull.features.desktop.probes.reporter import SensorReport
 from lull.features.desktop.probes.sensor import DesktopSensor
+from lull.runtime.health import HealthKey, Part
 from lull.settings.desktop import DesktopSettings
 from lull.settings.home import Home
 from lull.settings.schema import Settings
 
-POPUPS, SCREEN_TEXT = "Pop-ups", "Screen text"
-
 
 class Listener(Protocol):
-    """The Lull that a desk works for, in this process or across the network."""
+    """The Lull that a session reports to, in this process or across the network."""
 
     @property
     def settings(self) -> Settings: ...
@@ -37,10 +36,12 @@ class Listener(Protocol):
 
     def press(self, press: Press) -> None: ...
 
-    def notice(self, name: str, problem: str | None) -> None: ...
+    def notice(self, key: HealthKey, problem: str | None) -> None: ...
 
 
 class DesktopSession:
+    """Runs the probes, the pop-ups and the screen reader of one desktop until its settings change."""
+
     def __init__(self, listener: Listener, home: Home, pictures: Allowance | None = None) -> None:
         self._listener = listener
         self._home = home
@@ -69,7 +70,7 @@ class DesktopSession:
         from lull.features.desktop.ocr.reader import read_screen
 
         await self.has_looked.wait()
-        notice = partial(self._listener.notice, SCREEN_TEXT)
+        notice = partial(self._listener.notice, Part.SCREEN_TEXT)
         settings = self._listener.settings.ocr
         await read_screen(settings, self._home, self._readable_window, self._on_text, notice, self._pictures)
 
@@ -88,10 +89,10 @@ class DesktopSession:
         self._listener.report(report, self._screen_text)
 
     def _on_probe_problem(self, probe: str, problem: str | None) -> None:
-        self._listener.notice(f"Desktop ({probe})", problem)
+        self._listener.notice(Part.PROBE.of(probe), problem)
 
     def _on_channel_problem(self, problem: str | None) -> None:
-        self._listener.notice(POPUPS, problem)
+        self._listener.notice(Part.POPUPS, problem)
         self._update_offer()
 
     def _on_look(self) -> None:

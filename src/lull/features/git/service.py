@@ -1,14 +1,19 @@
 """Watches the user's repositories: a commit is a break, and the day's commits are for the review."""
 
 import asyncio
-from contextlib import suppress
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from lull.core.days import say_time
 from lull.core.events import Committed
 from lull.errors import LullError
 from lull.features.git.reflog import Commit, Repository
+from lull.runtime.checks import Check, Checkup, attempt, not_set_up
+from lull.runtime.forgotten import Forgotten
+from lull.runtime.health import Part
 from lull.runtime.hub import Hub
+from lull.runtime.service import PollingService
 from lull.runtime.topics import Topic
 from lull.settings.fields import DAY
 from lull.system.threads import in_thread
@@ -21,9 +26,13 @@ TIMEOUT_SECONDS = 5.0
 _Seen = tuple[Repository, list[Commit]]
 
 
-class GitService:
+class GitService(PollingService):
+    """Polls each repository's reflog, and tells the engine of new commits."""
+
+    part = Part.GIT
+
     def __init__(self, hub: Hub) -> None:
-        self._hub = hub
+        super().__init__(hub)
         self._repos: dict[str, Repository] = {}
         self._named: tuple[str, ...] = ()
         self._looking = asyncio.Lock()
@@ -42,15 +51,22 @@ class GitService:
     def commits_between(self, start: float, end: float) -> list[Commit]:
         return [commit for commit in self._commits if start <= commit.at < end]
 
-    async def run(self) -> None:
-        hub = self._hub
-        while True:
-            await self.look()
-            if self._named != hub.settings.git.repos:
-                continue
-            with suppress(TimeoutError):
-                async with asyncio.timeout(hub.settings.git.every if self._named else None):
-                    await hub.settings_changed()
+    async def poll(self) -> float | None:
+        await self.look()
+        return self._hub.settings.git.every if self._named else None
+
+    @classmethod
+    def check(cls, checkup: Checkup) -> Iterator[Check]:
+        def branch(path: str) -> str:
+            return f"On {Repository(checkup.home.resolve(path)).branch}."
+
+        for path in checkup.settings.git.repos:
+            yield attempt(Part.REPOSITORY.of(path), partial(branch, path))
+        if not checkup.settings.git.repos:
+            yield not_set_up(cls.part, NO_REPO)
+
+    def forget(self, what: Forgotten) -> None:
+        """Commits are read from the repositories, and never stored."""
 
     async def look(self) -> None:
         async with self._looking:
@@ -59,14 +75,14 @@ class GitService:
     async def _look(self) -> None:
         hub = self._hub
         for gone in set(self._named) - set(hub.settings.git.repos):
-            hub.health.clear(f"Git {gone}")
+            hub.health.clear(Part.REPOSITORY.of(gone))
             self._repos.pop(gone, None)
             self._hung.pop(gone, None)
         self._named = hub.settings.git.repos
         if self._named:
-            hub.health.clear("Git")
+            hub.health.clear(Part.GIT)
         else:
-            hub.health.off("Git", NO_REPO)
+            hub.health.off(Part.GIT, NO_REPO)
 
         new = [commit for path in self._named for commit in await self._look_at(path)]
         self._gather()
@@ -75,8 +91,8 @@ class GitService:
             hub.announce(Topic.GIT)
 
     async def _look_at(self, path: str) -> list[Commit]:
-        """In a thread, as a repository may be on a sleeping or lost disk. One that hangs gets no second."""
-        health, name = self._hub.health, f"Git {path}"
+        """In a thread, as its disk may be asleep or gone. Skips a repository whose last read has not returned."""
+        health, name = self._hub.health, Part.REPOSITORY.of(path)
         if not (look := self._hung.pop(path, None)):
             look = in_thread(_see, self._repos.get(path), self._hub.home.resolve(path))
             await asyncio.wait([look], timeout=TIMEOUT_SECONDS)

@@ -1,6 +1,6 @@
 """The user's goals as they stand at this moment, and all that can be done to them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
@@ -15,7 +15,10 @@ from lull.features.goals.forms import GoalChange, NewGoal
 from lull.features.goals.pace import ENTRIES_NEEDED_FOR, GoalProgress, assess
 from lull.features.goals.store import Goal
 from lull.features.goals.tree import Tree
+from lull.runtime.forgotten import Forgotten, ForgottenPeriod
+from lull.runtime.health import Part
 from lull.runtime.hub import Hub
+from lull.runtime.service import Service
 from lull.runtime.topics import Topic
 from lull.settings.fields import DAY, MINUTE
 from lull.text import count
@@ -24,9 +27,14 @@ CLOSED_STAY_LISTED = 30 * DAY
 ENTRIES_SHOWN = 50
 
 
-class GoalService:
+class GoalService(Service):
+    """Reads and changes goals, and caches how each open one is progressing."""
+
+    part = Part.GOALS
+
     def __init__(self, hub: Hub) -> None:
         self._hub = hub
+        self.on_change: list[Callable[[], None]] = []
         self._assessed_for: object = None
         self._standings: list[GoalProgress] = []
 
@@ -89,10 +97,10 @@ class GoalService:
         with self._changing() as tree:
             tree.delete(id)
 
-    def forget_period(self, start: float, end: float) -> None:
-        store.forget_progress(self._hub.db, start, end)
-        self._assessed_for = None
-        self._hub.announce(Topic.GOALS)
+    def forget(self, what: Forgotten) -> None:
+        if isinstance(what, ForgottenPeriod):
+            store.forget_progress(self._hub.db, what.start, what.end)
+            self._changed()
 
     def summary(self) -> str:
         """`active_goals_summary`, which is empty when there are none."""
@@ -113,9 +121,14 @@ class GoalService:
     def _changing(self) -> Iterator[Tree]:
         with self._hub.db.transaction():
             yield self._tree()
-        self._assessed_for = None
         self._hub.note_interaction()
+        self._changed()
+
+    def _changed(self) -> None:
+        self._assessed_for = None
         self._hub.announce(Topic.GOALS)
+        for listener in self.on_change:
+            listener()
 
     def _tree(self) -> Tree:
         return Tree(self._hub.db, self._hub.now(), self._hub.settings.zone)

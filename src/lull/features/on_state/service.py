@@ -9,13 +9,15 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field
 
-from lull.core.availability import availability
 from lull.core.days import iso
 from lull.core.step import Step
 from lull.core.vocabulary import Mode, State
 from lull.errors import LullError
 from lull.features.on_state.command import run_command
+from lull.runtime.forgotten import Forgotten
+from lull.runtime.health import OneOf, Part
 from lull.runtime.hub import Hub
+from lull.runtime.service import Service
 from lull.settings.outbound import OnStateSettings
 from lull.system import webhook
 
@@ -38,10 +40,10 @@ class AvailabilityView(BaseModel):
 
 def describe_availability(hub: Hub) -> AvailabilityView:
     engine = hub.engine
-    good_time, at_break, busy, reason, opening = availability(engine)
+    good_time, at_break, busy, reason, opening = engine.availability()
     return AvailabilityView(
         state=engine.situation.state,
-        mode=engine.saved.mode,
+        mode=engine.mode,
         good_time=good_time,
         at_break=at_break,
         busy=busy,
@@ -51,15 +53,19 @@ def describe_availability(hub: Hub) -> AvailabilityView:
     )
 
 
-def listener_name(target: OnStateSettings, number: int) -> str:
+def hook_key(target: OnStateSettings, number: int) -> OneOf:
     """For notices, so of an address it gives only the host."""
-    return f"on_state {number} ({urlsplit(target.url).hostname or 'command'})"
+    return Part.STATE_HOOK.of(f"{number} ({urlsplit(target.url).hostname or 'command'})")
 
 
-class StateHooks:
+class StateHooks(Service):
+    """Runs each command and webhook when the state, the mode or a focus block changes."""
+
+    part = Part.STATE_HOOKS
+
     def __init__(self, hub: Hub) -> None:
         self._hub = hub
-        self._listeners: list[_Hook] = []
+        self._hooks: list[_Hook] = []
         self._told: tuple[State, bool, float, Mode] | None = None
         hub.on_step.append(self._follow)
 
@@ -67,32 +73,35 @@ class StateHooks:
         hub = self._hub
         while True:
             targets = hub.settings.on_state
-            self._listeners = [_Hook(hub, target, number) for number, target in enumerate(targets, 1)]
-            tasks = [hub.spawn(listener.name, listener.run()) for listener in self._listeners]
+            self._hooks = [_Hook(hub, target, number) for number, target in enumerate(targets, 1)]
+            tasks = [hub.spawn(hook.key, hook.run()) for hook in self._hooks]
             self._told = None
             self._follow()
             while hub.settings.on_state == targets:
                 await hub.settings_changed()
-            for listener, task in zip(self._listeners, tasks, strict=True):
+            for hook, task in zip(self._hooks, tasks, strict=True):
                 task.cancel()
-                hub.health.clear(listener.name)
+                hub.health.clear(hook.key)
+
+    def forget(self, what: Forgotten) -> None:
+        """It stores nothing."""
 
     def _follow(self, _: Step | None = None) -> None:
-        if not self._listeners:
+        if not self._hooks:
             return
         engine, before = self._hub.engine, self._told
-        self._told = (engine.situation.state, engine.situation.in_block, engine.saved.block_until, engine.saved.mode)
+        self._told = (engine.situation.state, engine.situation.in_block, engine.block_until, engine.mode)
         if self._told != before:
             news = describe_availability(self._hub).model_dump(mode="json") | {"previous_state": before and before[0]}
-            for listener in self._listeners:
-                listener.tell(news)
+            for hook in self._hooks:
+                hook.tell(news)
 
 
 class _Hook:
     """Hears changes in order. After a failure it is told the latest one, until that gets through."""
 
     def __init__(self, hub: Hub, target: OnStateSettings, number: int) -> None:
-        self.name = listener_name(target, number)
+        self.key = hook_key(target, number)
         self._hub = hub
         self._target = target
         self._waiting: deque[dict[str, Any]] = deque(maxlen=MOST_WAITING)
@@ -114,14 +123,14 @@ class _Hook:
             try:
                 await self._send(news)
             except LullError as error:
-                self._hub.health.problem(self.name, f"{str(error).rstrip('.')}. Lull will try again.")
+                self._hub.health.problem(self.key, f"{str(error).rstrip('.')}. Lull will try again.")
                 if not self._waiting:
                     with suppress(TimeoutError):
                         await asyncio.wait_for(self._has_news.wait(), pause)
                 self._waiting = deque([self._waiting[-1] if self._waiting else news], MOST_WAITING)
                 pause = min(LONGEST_RETRY, 2 * pause)
             else:
-                self._hub.health.ok(self.name, f"Told the state: {news['state'].replace('_', ' ')}.")
+                self._hub.health.ok(self.key, f"Told the state: {news['state'].replace('_', ' ')}.")
                 pause = FIRST_RETRY
 
     async def _send(self, news: dict[str, Any]) -> None:

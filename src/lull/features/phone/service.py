@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
@@ -10,10 +11,14 @@ from lull.core.requests import ChannelKind
 from lull.core.vocabulary import NEVER, Status
 from lull.errors import BadInput, LullError
 from lull.features.phone.worker import PhoneNote
+from lull.runtime.checks import Check, Checkup, NotSetUp, attempt
 from lull.runtime.delivery import DeliveryService
+from lull.runtime.forgotten import Forgotten
+from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
 from lull.runtime.popup import Popup
+from lull.runtime.service import Service
 from lull.runtime.topics import Topic
 from lull.settings.fields import DAY
 from lull.settings.secrets import read_secret, write_secret
@@ -23,13 +28,16 @@ from lull.system import webhook
 from lull.system.processes import run_module
 from lull.text import count
 
-PHONE, HEARTBEAT = "Phone", "Heartbeat"
 TIMEOUT_SECONDS = 90.0
 BUTTONS_WORK_FOR = DAY
 MUST_BE_AWAKE = "Lull reaches your phone only while it runs and this computer is awake. A shut laptop sends nothing."
 
 
-class PhoneService:
+class PhoneService(Service):
+    """The channel to the phone, through Apprise."""
+
+    part = Part.PHONE
+
     def __init__(self, hub: Hub, delivery: DeliveryService, inbox: Inbox) -> None:
         self._hub = hub
         self._delivery = delivery
@@ -90,13 +98,27 @@ class PhoneService:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._heartbeat_changed.wait(), pause)
 
+    @classmethod
+    def check(cls, checkup: Checkup) -> Iterator[Check]:
+        def is_set_up() -> str:
+            if not read_secret(checkup.home, "phone"):
+                raise NotSetUp("`lull phone set` has urgent messages follow you from the desk")
+            return "Set up. `lull phone test` sends a message to it."
+
+        yield attempt(cls.part, is_set_up)
+
+    def forget(self, what: Forgotten) -> None:
+        """It stores only its addresses."""
+
     def _attach(self) -> None:
         if service := self.service:
             self._delivery.attach("phone", "phone", ChannelKind.PHONE, self)
-            self._hub.health.ok(PHONE, f"Urgent messages go through {service} when you are at no desk.")
+            self._hub.health.ok(self.part, f"Urgent messages go through {service} when you are at no desk.")
         else:
             self._delivery.detach("phone")
-            self._hub.health.off(PHONE, "Not set up. `lull phone set` has urgent messages follow you from the desk.")
+            self._hub.health.off(
+                self.part, "Not set up. `lull phone set` has urgent messages follow you from the desk."
+            )
 
     async def _send(self, note: PhoneNote) -> None:
         url = read_secret(self._hub.home, "phone")
@@ -105,19 +127,19 @@ class PhoneService:
         try:
             service = await _apprise(url, note)
         except LullError as error:
-            self._hub.health.problem(PHONE, f"{error}. The next message or test that gets through clears this.")
+            self._hub.health.problem(self.part, f"{error}. The next message or test that gets through clears this.")
             raise
-        self._hub.health.ok(PHONE, f"Urgent messages go through {service} when you are at no desk.")
+        self._hub.health.ok(self.part, f"Urgent messages go through {service} when you are at no desk.")
 
     async def _beat(self) -> None:
         health = self._hub.health
         if not (url := read_secret(self._hub.home, "heartbeat")):
-            return health.clear(HEARTBEAT)
+            return health.clear(Part.HEARTBEAT)
         try:
             await webhook.call(url)
         except LullError as error:
-            return health.problem(HEARTBEAT, f"{error}. Your monitor will take Lull to be down.")
-        return health.ok(HEARTBEAT, "Your monitor is hearing from Lull.")
+            return health.problem(Part.HEARTBEAT, f"{error}. Your monitor will take Lull to be down.")
+        return health.ok(Part.HEARTBEAT, "Your monitor is hearing from Lull.")
 
     def _note(self, popup: Popup) -> PhoneNote:
         settings = self._hub.settings.phone

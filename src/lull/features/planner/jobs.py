@@ -10,9 +10,8 @@ from lull.features.assistant.service import Assistant
 from lull.features.planner.advice.service import AdviceService
 from lull.features.planner.reports.service import ReportService
 from lull.features.status.service import StatusService
-from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
-from lull.settings.jobs import DailyJob, JobName
+from lull.settings.jobs import DailyJob, JobName, JobsSettings
 from lull.store.messages import Message
 from lull.text import count
 
@@ -25,16 +24,15 @@ class JobResult(NamedTuple):
 
 class Jobs:
     def __init__(
-        self, hub: Hub, inbox: Inbox, status: StatusService, assistant: Assistant, installed_at: float
+        self, status: StatusService, assistant: Assistant, inbox: Inbox, adviser: AdviceService, reporter: ReportService
     ) -> None:
-        self._hub = hub
-        self._inbox = inbox
         self._status = status
         self._assistant = assistant
-        self.adviser = AdviceService(hub, inbox, status, assistant, installed_at)
-        self.reporter = ReportService(hub, inbox, status, assistant, self.adviser, installed_at)
+        self._inbox = inbox
+        self.adviser = adviser
+        self.reporter = reporter
 
-    async def do(self, name: JobName, day: date | None, asked: bool) -> JobResult:
+    async def do(self, name: JobName, settings: JobsSettings, day: date | None, asked: bool) -> JobResult:
         """`day` is the date that a daily job is due for, unless it was asked for."""
         match name:
             case "memory_consolidation":
@@ -46,9 +44,9 @@ class Jobs:
             case "calendar_scan":
                 return await self._scan_calendars(asked)
             case "daily_briefing":
-                return await self._report("briefing", self._hub.settings.jobs.daily_briefing, day)
+                return await self._report("briefing", settings.daily_briefing, day)
             case "evening_review":
-                return await self._report("review", self._hub.settings.jobs.evening_review, day)
+                return await self._report("review", settings.evening_review, day)
         assert_never(name)
 
     async def _submit(self, outcome: ModelJobResult) -> JobResult:
@@ -57,7 +55,7 @@ class Jobs:
     async def _check_goals(self, asked: bool) -> JobResult:
         messages = await self.adviser.advise("goal", asked=asked)
         if about_pace := next((message for message in messages if message.urgency < 5), None):
-            self._hub.spawn("Narrative", self.adviser.add_remark(about_pace))
+            self.adviser.add_remark(about_pace)
         live = [standing for standing in self._status.goals.standings() if standing.is_live]
         troubled = sum(standing.in_trouble for standing in live)
         return JobResult(f"{count(len(live), 'open goal')}, {troubled:,} not on track{_proposed(messages)}", messages)

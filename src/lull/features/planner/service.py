@@ -11,13 +11,18 @@ from lull.core.step import Step
 from lull.core.vocabulary import LONG_AGO
 from lull.errors import LullError
 from lull.features.assistant.service import Assistant
+from lull.features.planner.advice.service import AdviceService
 from lull.features.planner.alarm import alarm_clock
 from lull.features.planner.jobs import JobResult, Jobs
+from lull.features.planner.reports.service import ReportService
 from lull.features.planner.store import JobRun, days_done, last_runs, record_run
 from lull.features.planner.timetable import Due, JobHistory, next_due
 from lull.features.status.service import StatusService
+from lull.runtime.forgotten import Forgotten, ForgottenPeriod
+from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
+from lull.runtime.service import Service
 from lull.runtime.topics import Topic
 from lull.settings.fields import MINUTE
 from lull.settings.jobs import JOB_NAMES, DailyJob, JobName, ModelJob
@@ -26,21 +31,25 @@ from lull.store.values import read_value, write_value
 from lull.text import say_duration, shorten
 
 SHORTEST_REST = 0.25
-"""A burst of news is looked at once."""
+"""Debounce: a burst of changes triggers one check."""
 LONGEST_REST = 5 * MINUTE
 LONGEST_RUN = 15 * MINUTE
 FIRST_REST = 1.0
 """The server answers before APScheduler is loaded, and sensors report before a job looks at them."""
 
-_NEWS_FOR_RULES = frozenset({"goals", "calendars", "memories", "modes", "settings"})
 
+class Scheduler(Service):
+    """Sleeps until the next job or piece of advice is due, or something changes that it depends on."""
 
-class Scheduler:
+    part = Part.JOBS
+
     def __init__(self, hub: Hub, inbox: Inbox, status: StatusService, assistant: Assistant) -> None:
         self._hub = hub
         self._status = status
         self._installed_at: float = read_value(hub.db, "installed_at") or hub.now()
-        self.jobs = Jobs(hub, inbox, status, assistant, self._installed_at)
+        adviser = AdviceService(hub, inbox, status, assistant, self._installed_at)
+        reporter = ReportService(hub, inbox, status, assistant, adviser, self._installed_at)
+        self.jobs = Jobs(status, assistant, inbox, adviser, reporter)
         # Kept in memory too, so that a full disk cannot make a job run over and over.
         self._last = last_runs(hub.db)
         self._days_done = {name: days_done(hub.db, name) for name in JOB_NAMES}
@@ -51,7 +60,9 @@ class Scheduler:
         self._seen: object = None
         self._paces: object = None
         hub.on_step.append(self._follow)
-        hub.on_announce.append(self._hear)
+        hub.on_settings.append(lambda _: self._woken.set())
+        for source in (status.goals, status.calendars, assistant, self.jobs.adviser.modes):
+            source.on_change.append(self._woken.set)
 
     async def run(self) -> None:
         write_value(self._hub.db, "installed_at", self._installed_at)
@@ -91,12 +102,14 @@ class Scheduler:
             "next_run": due and iso(max(due.at, hub.now()), zone),
         }
 
-    def forget_period(self, start: float, end: float) -> None:
+    def forget(self, what: Forgotten) -> None:
         """That a job ran is kept, or it would run again."""
-        self.jobs.adviser.forget_period(start, end)
+        if not isinstance(what, ForgottenPeriod):
+            return
+        self.jobs.adviser.forget_period(what.start, what.end)
         self.jobs.reporter.forget()
         for name, run in self._last.items():
-            if start <= run.at < end:
+            if run.at in what:
                 self._last[name] = run._replace(result="Forgotten")
                 record_run(self._hub.db, name, self._last[name], None)
 
@@ -134,7 +147,7 @@ class Scheduler:
             finally:
                 del self._scheduled[name]
 
-        self._scheduled[name] = self._hub.spawn(f"Job {name}", run())
+        self._scheduled[name] = self._hub.spawn(Part.JOB.of(name), run())
 
     async def _run(self, name: JobName, day: date | None, asked: bool) -> JobResult:
         """A failure is recorded and then raised, to become a notice or the answer to a request."""
@@ -144,7 +157,7 @@ class Scheduler:
             hub.announce(Topic.JOBS)
             try:
                 async with asyncio.timeout(LONGEST_RUN):
-                    result = await self.jobs.do(name, day, asked)
+                    result = await self.jobs.do(name, hub.settings.jobs, day, asked)
             except TimeoutError:
                 result = JobResult(f"It was stopped after {say_duration(LONGEST_RUN)}", failed=True)
             except Exception as error:
@@ -152,7 +165,7 @@ class Scheduler:
                 self._record(name, day, began, JobResult(cause, failed=True))
                 raise
             self._record(name, day, began, result)
-            hub.health.clear(f"Job {name}")
+            hub.health.clear(Part.JOB.of(name))
             return result
 
     def _record(self, name: JobName, day: date | None, began: float, result: JobResult) -> None:
@@ -168,11 +181,7 @@ class Scheduler:
         """Timers count no suspend and know of no clock being set, but the core's steps show both."""
         situation = step.situation
         in_front = situation.meeting and (situation.app, situation.title, situation.in_call)
-        seen = situation.state, situation.desk, self._hub.engine.saved.mode, in_front
+        seen = situation.state, situation.desk, self._hub.engine.mode, in_front
         if seen != self._seen or not self._looked_at <= step.at < self._rests_until:
             self._seen = seen
-            self._woken.set()
-
-    def _hear(self, topic: str) -> None:
-        if topic in _NEWS_FOR_RULES:
             self._woken.set()

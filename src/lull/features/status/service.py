@@ -11,13 +11,20 @@ from lull.features.calendars.service import CalendarService
 from lull.features.desktop.service import DesktopService
 from lull.features.git.service import GitService
 from lull.features.goals.service import GoalService
+from lull.runtime.forgotten import Forgotten
+from lull.runtime.health import Part
 from lull.runtime.hub import Hub
+from lull.runtime.service import Service
 from lull.settings.schema import WEEKDAYS
 from lull.text import count
 
 
 @dataclass
-class StatusService:
+class StatusService(Service):
+    """Answers `lull status`, and gives the assistant and the planner the sources that they read."""
+
+    part = Part.STATUS
+
     hub: Hub
     calendars: CalendarService
     git: GitService
@@ -30,9 +37,9 @@ class StatusService:
         hub, engine, zone = self.hub, self.hub.engine, self.hub.settings.zone
         now, situation = hub.now(), engine.situation
         local = datetime.fromtimestamp(now, zone)
-        device = engine.context.presence.latest_sensor()
+        device = engine.latest_sensor()
         window = " — ".join(filter(None, (device.app, device.title))) if device else None
-        events = [e for e in engine.context.schedule.events if e.kind != EventKind.FREE and e.end > now]
+        events = [e for e in engine.events if e.kind != EventKind.FREE and e.end > now]
         current = situation.meeting or next((e for e in events if e.start <= now and e.kind != EventKind.MEETING), None)
         upcoming = sorted((e for e in events if e.start > now), key=lambda event: event.start)[:3]
         return {
@@ -45,17 +52,17 @@ class StatusService:
             "active_goals_summary": self.goals.summary(),
             "last_interaction": hub.last_interaction and iso(hub.last_interaction, zone),
             "user_state": situation.state,
-            "interruption_mode": engine.saved.mode,
+            "interruption_mode": engine.mode,
             "active_window": window or None,
             "screen_context": self.desktop.screen_text(device.name if device else "local"),
-            "attention_budget_remaining": engine.budget.left,
+            "attention_budget_remaining": engine.budget_left,
             "ambient": self.ambient.dimensions(),
             "cause": situation.cause,
             "device": situation.desk,
             "sees_desktop": not situation.blind,
-            "focus_until": iso(engine.saved.block_until, zone) if engine.saved.block_until > now else None,
+            "focus_until": iso(engine.block_until, zone) if engine.block_until > now else None,
             "held": len(engine.held),
-            "sources": [condition._asdict() for condition in hub.health.conditions.values()],
+            "sources": [condition._asdict() for condition in hub.health.all()],
         }
 
     def presence(self) -> dict[str, str]:
@@ -65,6 +72,9 @@ class StatusService:
         else:
             state, tooltip = self.goals.presence() or ("waiting", "Nothing is waiting.")
         return {"type": "ambient", "state": state, "tooltip": tooltip}
+
+    def forget(self, what: Forgotten) -> None:
+        """It stores nothing."""
 
     def _event(self, event: CalendarEvent) -> dict[str, Any]:
         zone = self.hub.settings.zone

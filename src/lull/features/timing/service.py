@@ -5,19 +5,22 @@ from collections import deque
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from lull.core import edits
 from lull.core.days import iso
 from lull.core.gate.feedback import Rating, Subject
 from lull.core.step import Step
 from lull.core.timing.detector import Learned
-from lull.core.timing.habits import Habits
 from lull.core.timing.pace import DIAL
 from lull.core.timing.scoring import DeliveryScorer, Figures, is_timed
 from lull.core.timing.trail import SPAN
 from lull.core.vocabulary import Status
 from lull.errors import NotFound
 from lull.features.timing import store
+from lull.runtime.forgotten import Forgotten, ForgottenApp
+from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
+from lull.runtime.service import Service
 from lull.runtime.topics import Topic
 from lull.settings.fields import DAY, MINUTE
 from lull.store.database import StoreError
@@ -34,14 +37,17 @@ class _Unjudged(NamedTuple):
     delivered_at: float
 
 
-class TimingService:
+class TimingService(Service):
+    """Loads and saves what the engine learns about timing, and turns ratings into edits of it."""
+
+    part = Part.TIMING
+
     def __init__(self, hub: Hub, inbox: Inbox) -> None:
         self._hub = hub
         self._inbox = inbox
-        self._seams, self._feedback = hub.engine.seams, hub.engine.feedback
-        self._seams.learned = store.load_learned(hub.db)
-        self._feedback.quieted = store.load_quieted(hub.db)
-        self._saved_after = self._seams.learned.pace.watched
+        hub.edit(edits.ReplaceTiming(store.load_learned(hub.db)))
+        hub.edit(edits.ReplaceQuieted(store.load_quieted(hub.db)))
+        self._saved_after = self._hub.engine.learned_timing.pace.watched
         self._unjudged: deque[_Unjudged] = deque()
         hub.on_step.append(self._follow)
 
@@ -50,7 +56,7 @@ class TimingService:
             try:
                 await asyncio.sleep(SAVE_EVERY)
             finally:  # On the way out too.
-                if self._seams.learned.pace.watched != self._saved_after:
+                if self._hub.engine.learned_timing.pace.watched != self._saved_after:
                     self._save_or_report()
 
     def rate(self, id: str, verdict: Rating) -> str:
@@ -77,7 +83,7 @@ class TimingService:
 
     def knowledge(self) -> dict[str, Any]:
         """All that timing has learned, as the API, the cockpit and `lull timing` show it."""
-        hub, learned = self._hub, self._seams.learned
+        hub, learned = self._hub, self._hub.engine.learned_timing
         settings, week = hub.settings.timing, self.figures(hub.now() - 7 * DAY, hub.now())
         switches: list[dict[str, Any]] = [
             {"from": origin, "to": app, "work_goes_on": round(share, 2), "lessons": round(lessons)}
@@ -93,50 +99,49 @@ class TimingService:
             "detours": [switch for switch in reversed(switches) if switch["work_goes_on"] > 0.5][:SHOWN_SWITCHES],
             "quieted": [
                 {**topic._asdict(), "until": iso(until, hub.settings.zone)}
-                for topic, until in self._feedback.in_force(hub.now()).items()
+                for topic, until in hub.engine.quiet_until(hub.now()).items()
             ],
             "week": week and week._asdict(),
         }
 
     def unquiet(self, topic: Subject) -> None:
         """Without a key, the sender and all of its topics."""
-        lifted = [other for other in self._feedback.quieted if topic in (other, Subject(other.sender))]
-        if not lifted:
+        quieted = self._hub.engine.quieted
+        if not self._lift({other for other in quieted if topic in (other, Subject(other.sender))}):
             raise NotFound(f"Nothing like that from {topic.sender!r} is quieted. `lull timing` lists what is")
-        for other in lifted:
-            self._feedback.lift(other)
         self._save()
 
     def adopt(self, learned: Learned) -> None:
-        self._seams.learned.adopt(learned)
+        self._hub.edit(edits.AdoptTiming(learned))
         self._save()
 
     def reset(self) -> None:
-        self._seams.learned = Learned()
-        self._seams.forget_lately()
-        self._feedback.quieted = {}
+        self._hub.edit(edits.ReplaceTiming(Learned()))
+        self._hub.edit(edits.ReplaceQuieted({}))
         with self._hub.db.transaction():
             store.forget_verdicts(self._hub.db)
             self._save()
 
-    def forget_period(self, start: float, end: float) -> None:
-        """A habit is a running mean that cannot give one period back, so all habits go."""
-        self._seams.learned.habits = Habits()
-        self._seams.forget_lately()
-        self._feedback.quieted = {topic: at for topic, at in self._feedback.quieted.items() if not start <= at < end}
+    def forget(self, what: Forgotten) -> None:
+        if isinstance(what, ForgottenApp):
+            self._hub.edit(edits.ForgetHabits(what.name))
+        else:
+            # A habit is a running mean that cannot give one period back, so all habits go.
+            self._hub.edit(edits.ForgetHabits())
+            self._lift({subject for subject, at in self._hub.engine.quieted.items() if at in what})
         self._save()
 
-    def forget_app(self, name: str) -> None:
-        self._seams.learned.habits.forget_app(name)
-        self._seams.forget_lately()
-        self._save()
+    def _lift(self, subjects: set[Subject]) -> bool:
+        """Let these interrupt again. Returns whether any of them was quiet."""
+        quieted = self._hub.engine.quieted
+        self._hub.edit(edits.ReplaceQuieted({other: at for other, at in quieted.items() if other not in subjects}))
+        return not subjects.isdisjoint(quieted)
 
     def _helpful(self, message: Message) -> str:
         if self._is_first_verdict(message, Rating.HELPFUL):
-            self._seams.hear_helpful()
+            self._hub.edit(edits.RatedHelpful())
         topics = {Subject(message.sender), Subject.of(message.sender, message.key, message.id)}
-        lifted = [self._feedback.lift(topic) for topic in topics]
-        return f"Thanks. {message.sender} may interrupt again." if any(lifted) else "Thanks."
+        return f"Thanks. {message.sender} may interrupt again." if self._lift(topics) else "Thanks."
 
     def _not_now(self, message: Message) -> str:
         if message.delivered_at is None or message.delivery_id is None:
@@ -144,12 +149,13 @@ class TimingService:
         if message.urgency > 3:
             return "Noted, but nothing that Lull learns ever delays urgency 4 or 5."
         if self._is_first_verdict(message, Rating.NOT_NOW):
-            self._seams.hear_not_now(message.delivered_at)
+            self._hub.edit(edits.RatedNotNow(message.delivered_at))
         return "Lull will avoid moments like that one, and wait a little longer for a better one."
 
     def _not_useful(self, message: Message) -> str:
-        topic = self._feedback.quiet(Subject.of(message.sender, message.key, message.id), self._hub.now())
-        what = message.sender if topic.key is None else f"this topic of {message.sender}"
+        self._hub.edit(edits.Quiet(Subject.of(message.sender, message.key, message.id)))
+        latest = list(self._hub.engine.quieted)[-1]
+        what = message.sender if latest.key is None else f"this topic of {message.sender}"
         period = say_duration(self._hub.settings.timing.quiet_for)
         return f"For {period}, {what} will not interrupt you, unless it has urgency 4 or 5."
 
@@ -166,7 +172,7 @@ class TimingService:
             self._judge(step.at)
 
     def _judge(self, now: float) -> None:
-        stays = self._seams.trail.stays(now)
+        stays = self._hub.engine.recent_stays(now)
         scorer, outcomes = DeliveryScorer(stays), []
         while self._unjudged and now >= self._unjudged[0].delivered_at + SPAN:
             id, arrived_at, delivered_at = self._unjudged.popleft()
@@ -180,12 +186,12 @@ class TimingService:
         try:
             self._save()
         except StoreError as error:
-            self._hub.health.problem("Storage", str(error))
+            self._hub.health.problem(Part.STORAGE, str(error))
 
     def _save(self) -> None:
         db = self._hub.db
         with db.transaction():
-            store.save_learned(db, self._seams.learned)
-            store.save_quieted(db, self._feedback.quieted)
-        self._saved_after = self._seams.learned.pace.watched
+            store.save_learned(db, self._hub.engine.learned_timing)
+            store.save_quieted(db, self._hub.engine.quieted)
+        self._saved_after = self._hub.engine.learned_timing.pace.watched
         self._hub.announce(Topic.TIMING)

@@ -1,5 +1,6 @@
 """What timing has learned, the user's verdicts, and how well each message was timed."""
 
+from collections.abc import Mapping
 from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -58,7 +59,7 @@ def load_quieted(db: Database) -> dict[Subject, float]:
     return {Subject(sender, key): since for sender, key, since in read_value(db, "quieted") or ()}
 
 
-def save_quieted(db: Database, quieted: dict[Subject, float]) -> None:
+def save_quieted(db: Database, quieted: Mapping[Subject, float]) -> None:
     write_value(db, "quieted", [(*topic, since) for topic, since in quieted.items()])
 
 

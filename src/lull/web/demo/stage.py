@@ -19,6 +19,7 @@ from lull.core.requests import ChannelKind
 from lull.core.vocabulary import LOCAL_DEVICE
 from lull.features.agents.service import AgentReport
 from lull.runtime.clock import SystemClock, VirtualClock
+from lull.runtime.health import Part
 from lull.runtime.hub import play_until
 from lull.runtime.popup import Popup
 from lull.runtime.topics import Topic
@@ -26,7 +27,7 @@ from lull.settings.fields import DAY
 from lull.settings.file import load_settings
 from lull.settings.home import Home
 from lull.store.database import Database
-from lull.store.sessions import issue_link
+from lull.store.sessions import count_sessions, issue_link
 from lull.store.values import write_value
 from lull.system.signals import stop_on_signals
 from lull.web.demo import script
@@ -76,7 +77,7 @@ class Demo:
         lull = self.lull
         write_value(lull.hub.db, "demo", {"ends_at": self.ends_at})
         write_value(lull.hub.db, "setup", {"finished": True})
-        lull.hub.health.ok("Desktop", "An invented one. The demo does not look at yours.")
+        lull.hub.health.ok(Part.DESKTOP, "An invented one. The demo does not look at yours.")
         lull.delivery.attach("demo", LOCAL_DEVICE, ChannelKind.CLIENT, _InventedDesktop())
         for goal in script.goals(self._monday):
             lull.goals.add(goal)
@@ -110,9 +111,9 @@ class Demo:
 
     async def play(self, speed: float) -> None:
         """From the moment that a browser has signed in, so that nobody misses the start."""
-        hub, signed_in = self.lull.hub, asyncio.Event()
-        hub.on_announce.append(lambda topic: signed_in.set() if topic == "sessions" else None)
-        await signed_in.wait()
+        hub = self.lull.hub
+        while not count_sessions(hub.db, hub.now()):
+            await asyncio.sleep(FRAME)
         while hub.now() < self.ends_at:
             await asyncio.sleep(FRAME)
             await self.play_to(min(self.ends_at, hub.now() + FRAME * speed))
@@ -140,7 +141,7 @@ async def run_demo(port: int, speed: float, with_browser: bool) -> None:
     with TemporaryDirectory(prefix="lull-demo-") as folder:
         async with staged(Home.at(Path(folder))) as demo, listening(demo.lull, "127.0.0.1", port) as url:
             hub = demo.lull.hub
-            hub.spawn("Demo", demo.play(speed))
+            hub.spawn(Part.DEMO, demo.play(speed))
             link = url + issue_link(hub.db, hub.now(), lifetime=DAY)
             print(f"The demo is ready. This link signs one browser in: {link}", flush=True)
             print(f'Send it a message with: LULL_HOME={folder} lull notify "hello"')

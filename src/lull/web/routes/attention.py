@@ -119,10 +119,10 @@ async def _declare(request: Request, event: ChooseMode | DeclareBlock | EndMeeti
 
 def _attention(hub: Hub) -> AttentionView:
     engine = hub.engine
-    block_until = engine.saved.block_until
+    block_until = engine.block_until
     return AttentionView(
-        mode=engine.saved.mode,
-        attention_budget_remaining=engine.budget.left,
+        mode=engine.mode,
+        attention_budget_remaining=engine.budget_left,
         user_state=engine.situation.state,
         cause=engine.situation.cause,
         focus_until=iso(block_until, hub.settings.zone) if block_until > engine.now else None,

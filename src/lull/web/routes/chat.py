@@ -15,6 +15,7 @@ from lull.core.draft import Text
 from lull.errors import LullError
 from lull.features.assistant.chat import store as chat
 from lull.features.assistant.chat.store import ChatMessage, Proposal
+from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.topics import Topic
 from lull.web.request import Body, lull_of
@@ -91,7 +92,7 @@ async def _reply(lull: Lull, question: ChatMessage) -> AsyncIterator[dict[str, A
             events.put_nowait(None)
             lull.hub.announce(Topic.CHAT)
 
-    task = lull.hub.spawn("Chat", answer())
+    task = lull.hub.spawn(Part.CHAT, answer())
     try:
         while event := await events.get():
             yield event

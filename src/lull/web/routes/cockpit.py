@@ -13,7 +13,7 @@ from lull.settings.patch import apply_patch
 from lull.store import sessions
 from lull.store.credentials import revoke_credential
 from lull.web.guard import LOOPBACK_NAMES, cookie_name
-from lull.web.request import caller_of, lull_of
+from lull.web.request import caller_of, guard_of, lull_of
 
 if TYPE_CHECKING:
     from lull.web.cockpit.catalogue import Catalogue
@@ -38,6 +38,7 @@ async def sign_out(request: Request, everywhere: bool = False) -> Response:
         sessions.revoke_sessions(hub.db)
     elif caller.scope == "session":
         revoke_credential(hub.db, caller.digest)
+    guard_of(request).close_revoked_sockets()
     hub.announce(Topic.SESSIONS)
     response = Response(status_code=204)
     response.delete_cookie(cookie_name(request))

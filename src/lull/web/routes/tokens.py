@@ -10,7 +10,7 @@ from lull.core.draft import DEFAULT_SENDER, LULL, STRATEGIST, Name
 from lull.errors import BadInput, NotFound
 from lull.runtime.topics import Topic
 from lull.store.credentials import TokenScope, issue_credential, list_tokens, revoke_credential, token_id
-from lull.web.request import Body, lull_of
+from lull.web.request import Body, guard_of, lull_of
 
 router = APIRouter(prefix="/api/tokens", tags=["tokens"])
 
@@ -61,5 +61,6 @@ async def revoke_token(request: Request, id: str) -> dict[str, int]:
     with hub.db.transaction():
         for token in chosen:
             revoke_credential(hub.db, token.digest)
+    guard_of(request).close_revoked_sockets()
     hub.announce(Topic.TOKENS)
     return {"revoked": len(chosen)}

@@ -115,7 +115,7 @@ async def test_a_mode_for_tomorrow_begins_tomorrow_survives_a_restart_and_lasts_
     async with running_lull(home, at("20:05")) as live:
         for now, mode in [("Wed 06:59", "balanced"), ("Wed 07:00", "focus"), ("Thu 07:00", "balanced")]:
             await jump(live, now)
-            assert live.hub.engine.saved.mode == mode
+            assert live.hub.engine.mode == mode
 
 
 @pytest.mark.parametrize(("which", "mode"), [(0, "focus"), (1, "balanced"), (None, "balanced")])
@@ -127,7 +127,7 @@ async def test_a_mode_changes_only_when_the_suggestion_is_accepted(home, which, 
         if which is not None:
             await answer(live, today, which)
         assert await run_job(live, "calendar_scan") == []
-        assert live.hub.engine.saved.mode == mode
+        assert live.hub.engine.mode == mode
         assert bool((await run_job(live, "daily_briefing"))[0]["choices"]) == (which is None)
 
 
@@ -141,7 +141,7 @@ async def test_a_mode_that_the_user_chose_meanwhile_stays_and_a_stale_suggestion
         await choose(live, "active")
         await jump(live, "Thu 09:00")
         assert (await answer(live, stale)).status_code == 422
-        assert live.hub.engine.saved.mode == "active"
+        assert live.hub.engine.mode == "active"
 
 
 async def test_forgetting_a_day_removes_when_things_happened_and_brings_back_no_advice(home):
@@ -170,4 +170,4 @@ async def test_not_useful_quiets_one_kind_of_advice_and_not_all_that_lull_says(h
         await live.api.post(f"/api/messages/{offer.id}/feedback", json={"verdict": "not_useful"})
         await add_goal(live, "Taxes", start_date="2026-03-01", due_date="2026-03-23")
         assert [message["urgency"] for message in await run_job(live, "goal_check")] == [3]
-        assert list(live.hub.engine.feedback.quieted) == [("lull", "note")]
+        assert list(live.engine.feedback.quieted) == [("lull", "note")]

@@ -17,6 +17,7 @@ from lull.features.planner.modes.suggestions import Switch, mode_advice
 from lull.features.planner.store import days_done
 from lull.features.planner.timetable import JobHistory, next_due
 from lull.features.status.service import StatusService
+from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
 from lull.runtime.topics import Topic
@@ -37,7 +38,7 @@ class AdviceService:
         self._status = status
         self._assistant = assistant
         self._installed_at = installed_at
-        self._modes = ModeService(hub, inbox)
+        self.modes = ModeService(hub, inbox)
         self._joined_at = self._saved_joined_at = read_value(hub.db, "joined_at") or LONG_AGO
         self._turn = asyncio.Lock()
         self.next_moment = NEVER
@@ -51,20 +52,20 @@ class AdviceService:
         coming = [
             e for e in calendars.events if e.kind == EventKind.MEETING and e.end > now and e.start <= prepare_until
         ]
-        self._modes.follow()
+        self.modes.follow()
         return Facts(
             now,
             hub.settings,
             hub.engine.situation,
             last_interaction=hub.last_interaction or self._installed_at,
-            mode=hub.engine.saved.mode,
-            mode_tomorrow=self._modes.tomorrow,
-            mode_chosen_at=self._modes.chosen_at,
-            declined=self._modes.declined,
+            mode=hub.engine.mode,
+            mode_tomorrow=self.modes.tomorrow,
+            mode_chosen_at=self.modes.chosen_at,
+            declined=self.modes.declined,
             invited_at=store.last_given(hub.db, Switch(Mode.ACTIVE).topic, before=midnight) or LONG_AGO,
             events=calendars.events,
             calendar_problems=calendars.problems,
-            ended_early=hub.engine.saved.ended_meetings,
+            ended_early=hub.engine.ended_meetings,
             joined_at=self._joined_at,
             given=store.given_since(hub.db, now - DAY),
             goals=self._status.goals.standings(),
@@ -80,7 +81,7 @@ class AdviceService:
         async with self._turn:
             facts = self.gather(hub.now() + hub.settings.advice.prepare_before)
             current = {a.id: a for a in (*meeting_advice(facts), *mode_advice(facts), *goal_advice(facts))}
-            self.next_moment = min(next_meeting_moment(facts), self._modes.next_moment)
+            self.next_moment = min(next_meeting_moment(facts), self.modes.next_moment)
             await self._revise(current)
             new = [a for a in current.values() if a.rule in rules and (a.timely or asked) and self._is_new(a)]
             messages = await asyncio.gather(*(self._inbox.submit(advice.draft(hub.now())) for advice in new))
@@ -92,10 +93,14 @@ class AdviceService:
             self._save_joining()
             return self._not_yet_listed(rules) if asked else messages
 
-    async def add_remark(self, message: Message) -> None:
-        """Have the model, if there is one, add a next step to advice about a goal."""
-        if remark := await self._assistant.narrate("goals", {"goal": message.content}):
-            self.amend(message.id, remark=remark)
+    def add_remark(self, message: Message) -> None:
+        """In the background, have the model, if there is one, add a next step to advice about a goal."""
+
+        async def add() -> None:
+            if remark := await self._assistant.narrate("goals", {"goal": message.content}):
+                self.amend(message.id, remark=remark)
+
+        self._hub.spawn(Part.NARRATIVE, add())
 
     def amend(self, id: str, facts: str | None = None, remark: str | None = None) -> None:
         """A rule's text is one paragraph, and the model's remark is the next."""
@@ -134,7 +139,7 @@ class AdviceService:
 
     def _notice_joining(self, step: Step) -> None:
         hub, situation = self._hub, step.situation
-        if situation.meeting and is_joined(situation, hub.settings) and not hub.engine.context.is_running_over(step.at):
+        if situation.meeting and is_joined(situation, hub.settings) and not hub.engine.is_running_over(step.at):
             self._joined_at = step.at
 
     def _save_joining(self) -> None:

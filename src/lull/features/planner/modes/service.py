@@ -1,5 +1,6 @@
 """Carries out the mode suggestions that the user accepts, each on its day."""
 
+from collections.abc import Callable
 from datetime import date
 
 from lull.core.days import ONE_DAY, instant_on, local_date
@@ -19,6 +20,7 @@ DECLINES_KEPT = 8
 class ModeService:
     def __init__(self, hub: Hub, inbox: Inbox) -> None:
         self._hub = hub
+        self.on_change: list[Callable[[], None]] = []
         kept = read_value(hub.db, "mode_plan") or {}
         self.declined: list[str] = kept.get("declined", [])
         self.chosen_at = LONG_AGO
@@ -26,14 +28,14 @@ class ModeService:
         self._running: Switch | None = kept.get("running") and Switch.from_topic(kept["running"])
         self._usual = Mode(kept.get("usual", Mode.BALANCED))
         """The mode to go back to after the running switch."""
-        self._known = hub.engine.saved.mode
+        self._known = hub.engine.mode
         inbox.on_answer.append(self._hear)
 
     @property
     def tomorrow(self) -> Mode:
         if self._coming:
             return self._coming.mode
-        return self._usual if self._running else self._hub.engine.saved.mode
+        return self._usual if self._running else self._hub.engine.mode
 
     @property
     def next_moment(self) -> float:
@@ -42,8 +44,8 @@ class ModeService:
     def follow(self) -> None:
         """Begin and end what is due."""
         now = self._hub.now()
-        if self._hub.engine.saved.mode != self._known:
-            self._known, self.chosen_at = self._hub.engine.saved.mode, now
+        if self._hub.engine.mode != self._known:
+            self._known, self.chosen_at = self._hub.engine.mode, now
             if self._running:  # The user's own choice stays.
                 self._running = None
                 self._save()
@@ -71,6 +73,8 @@ class ModeService:
             self._switch(switch)
         self._save()
         self._hub.announce(Topic.MODES)
+        for listener in self.on_change:
+            listener()
 
     def _switch(self, switch: Switch) -> None:
         if not self._running:

@@ -24,6 +24,7 @@ from lull.features.planner.reports.review import SHOWN, DaySummary, write_review
 from lull.features.planner.reports.store import held_back
 from lull.features.planner.timetable import runs_on
 from lull.features.status.service import StatusService
+from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
 from lull.runtime.topics import Topic
@@ -61,7 +62,7 @@ class ReportService:
     async def freshen(self) -> None:
         """Read calendars and repositories again, as the lid may have only just been opened."""
         hub, status = self._hub, self._status
-        looks = [hub.spawn("Calendars", status.calendars.scan()), hub.spawn("Git", status.git.look())]
+        looks = [hub.spawn(Part.CALENDARS, status.calendars.scan()), hub.spawn(Part.GIT, status.git.look())]
         await asyncio.wait(looks, timeout=SOURCES_WAITED_FOR)
 
     def is_day_off(self, day: date) -> bool:
@@ -90,7 +91,7 @@ class ReportService:
         report = self.write(kind, day)
         if kind == "briefing" and not asked:
             self._briefed_on = self._status.calendars.events
-        telling = hub.spawn("Narrative", self._add_narrative(id, kind, report, asked))
+        telling = hub.spawn(Part.NARRATIVE, self._add_narrative(id, kind, report, asked))
         await asyncio.wait([telling], timeout=NARRATIVE_HOLDS_UP)
 
         suggestion = report.suggestion
@@ -119,7 +120,7 @@ class ReportService:
         if self._for_empty_chair and hub.engine.situation.desk:
             (message, kind, report), self._for_empty_chair = self._for_empty_chair, None
             if hub.now() < (message.expires_at or 0):
-                hub.spawn("Narrative", self._add_narrative(message.id, kind, report, asked=False))
+                hub.spawn(Part.NARRATIVE, self._add_narrative(message.id, kind, report, asked=False))
 
     def forget(self) -> None:
         self._for_empty_chair = None

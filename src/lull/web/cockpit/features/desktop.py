@@ -1,12 +1,11 @@
 """What the desktop sensor sees, what it leaves out, and the pause."""
 
-from lull.features.desktop.session import POPUPS
+from lull.runtime.health import Part
 from lull.web.cockpit.parts import Panel, Values, Visit
 
 
 def _conditions(visit: Visit) -> Values:
-    conditions = visit.lull.hub.health.conditions.values()
-    return {"conditions": sorted(c for c in conditions if c.name.startswith(("Desktop", POPUPS)))}
+    return {"conditions": sorted(visit.lull.hub.health.of(Part.DESKTOP, Part.PROBE, Part.POPUPS, Part.POPUP_BUTTONS))}
 
 
 _PAUSE = ("settings", "minute")

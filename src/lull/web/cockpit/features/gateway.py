@@ -4,8 +4,9 @@ from urllib.parse import urlsplit
 
 from lull.client.reports import AGENT_NAMES
 from lull.core.days import say_time
-from lull.features.on_state.service import listener_name
-from lull.features.phone.service import HEARTBEAT, MUST_BE_AWAKE, PHONE
+from lull.features.on_state.service import hook_key
+from lull.features.phone.service import MUST_BE_AWAKE
+from lull.runtime.health import Part
 from lull.settings.gate import SenderRule
 from lull.store.credentials import list_tokens
 from lull.store.messages import find_message, list_messages
@@ -54,8 +55,8 @@ def _tokens(visit: Visit) -> Values:
 
 
 def _phone(visit: Visit) -> Values:
-    conditions = visit.lull.hub.health.conditions.values()
-    problems = [detail for name, level, detail in conditions if name in (PHONE, HEARTBEAT) and level == "problem"]
+    conditions = visit.lull.hub.health.of(Part.PHONE, Part.HEARTBEAT)
+    problems = [detail for _, level, detail in conditions if level == "problem"]
     return {"phone": visit.lull.phone, "problems": problems, "must_be_awake": MUST_BE_AWAKE}
 
 
@@ -63,7 +64,7 @@ def _listeners(visit: Visit) -> Values:
     hub = visit.lull.hub
     return {
         "listeners": [
-            (target, urlsplit(target.url).hostname, hub.health.conditions.get(listener_name(target, number)))
+            (target, urlsplit(target.url).hostname, hub.health.get(hook_key(target, number)))
             for number, target in enumerate(hub.settings.on_state, 1)
         ]
     }

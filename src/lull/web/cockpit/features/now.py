@@ -14,7 +14,13 @@ REPORT_STAYS = 10 * HOUR
 
 def _state(visit: Visit) -> Values:
     engine = visit.lull.hub.engine
-    return {"situation": engine.situation, "saved": engine.saved, "budget": engine.budget}
+    budget = {"left": engine.budget_left, "allowance": engine.budget_allowance, "refills_at": engine.budget_refills_at}
+    return {
+        "situation": engine.situation,
+        "chosen_mode": engine.mode,
+        "block_until": engine.block_until,
+        "budget": budget,
+    }
 
 
 def _events(visit: Visit) -> Values:
@@ -29,7 +35,7 @@ def _report(visit: Visit) -> Values:
 
 
 def _health(visit: Visit) -> Values:
-    conditions = visit.lull.hub.health.conditions.values()
+    conditions = visit.lull.hub.health.all()
     return {"conditions": sorted(conditions, key=lambda c: (("problem", "ok", "off").index(c.level), c.name))}
 
 

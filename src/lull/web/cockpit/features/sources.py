@@ -1,27 +1,28 @@
 """Adding calendars and repositories, and reading the screen's text."""
 
 from lull.features.calendars.guides import GUIDES
-from lull.features.calendars.service import GOOGLE_SIGN_IN
 from lull.features.desktop.ocr.providers import key_name, server_of
-from lull.features.desktop.session import SCREEN_TEXT
+from lull.runtime.health import Part
 from lull.settings.secrets import read_secret
 from lull.web.cockpit.parts import Panel, Values, Visit
 
 
 def _calendars(visit: Visit) -> Values:
-    conditions = visit.lull.hub.health.conditions
-    return {"guides": GUIDES, "conditions": conditions, "sign_in": conditions.get(GOOGLE_SIGN_IN)}
+    health = visit.lull.hub.health
+    conditions = {source.name: health.get(Part.CALENDAR.of(source.name)) for source in visit.lull.calendars.sources}
+    return {"guides": GUIDES, "conditions": conditions, "sign_in": health.get(Part.GOOGLE_SIGN_IN)}
 
 
 def _repos(visit: Visit) -> Values:
-    return {"conditions": visit.lull.hub.health.conditions}
+    hub = visit.lull.hub
+    return {"conditions": {path: hub.health.get(Part.REPOSITORY.of(path)) for path in hub.settings.git.repos}}
 
 
 def _screen_text(visit: Visit) -> Values:
     hub = visit.lull.hub
     ocr = hub.settings.ocr
     return {
-        "condition": hub.health.conditions.get(SCREEN_TEXT),
+        "condition": hub.health.get(Part.SCREEN_TEXT),
         "server": server_of(ocr) if ocr.provider in ("openrouter", "openai-compatible") else "",
         "has_key": read_secret(hub.home, key_name(ocr)) is not None,
     }

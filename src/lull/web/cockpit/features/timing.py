@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from lull.core.days import instant_on
 from lull.core.timing.pace import DIAL
-from lull.features.activitywatch.service import NAME
+from lull.runtime.health import Part
 from lull.web.cockpit.features.today import chosen_day
 from lull.web.cockpit.parts import Panel, Values, Visit
 
@@ -24,7 +24,7 @@ def _week(visit: Visit) -> Values:
 
 
 def _activitywatch(visit: Visit) -> Values:
-    return {"condition": visit.lull.hub.health.conditions.get(NAME), "has_key": visit.lull.activitywatch.has_key}
+    return {"condition": visit.lull.hub.health.get(Part.ACTIVITYWATCH), "has_key": visit.lull.activitywatch.has_key}
 
 
 PARTS = [

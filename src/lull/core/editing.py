@@ -1,0 +1,71 @@
+"""What each edit does to the part of the engine that it concerns."""
+
+from lull.core import edits
+from lull.core.ambient.model import AmbientModel
+from lull.core.ambient.rhythm import Rhythm
+from lull.core.gate.feedback import Feedback
+from lull.core.timing.detector import SeamDetector
+from lull.core.timing.habits import Habits
+
+
+def keep_ambient(ambient: AmbientModel, edit: edits.AmbientUpkeep, now: float) -> None:
+    match edit:
+        case edits.LoadAmbient():
+            ambient.knowledge, ambient.bridge.fired_at = edit.knowledge, edit.fired_at
+        case edits.PruneAmbient():
+            ambient.knowledge.prune(edit.before)
+        case edits.AmbientSaved():
+            ambient.bridge.fates.clear()
+            ambient.knowledge.has_news = False
+        case edits.CockpitOpened():
+            ambient.start_session(now)
+
+
+def correct_ambient(ambient: AmbientModel, edit: edits.AmbientCorrection, now: float) -> None:
+    knowledge, places = ambient.knowledge, ambient.knowledge.places
+    match edit:
+        case edits.CorrectPlace():
+            places.correct(ambient.settle_here(now) if edit.id is None else places.known[edit.id], edit.label)
+        case edits.ForgetPlace():
+            places.forget(places.known[edit.id])
+        case edits.ForgetTrait():
+            knowledge.forget_trait(edit.key)
+        case edits.ForgetRhythm():
+            knowledge.forget_rhythm()
+        case edits.ForgetVisits():
+            knowledge.visits.clear()
+        case edits.ForgetPlacesBetween():
+            knowledge.forget_period(edit.start, edit.end)
+        case edits.ForgetUndated():
+            knowledge.traits.clear()
+            knowledge.rhythm = Rhythm()
+        case edits.LearnAgain():
+            knowledge.forgotten.clear()
+    ambient.reconsider()
+
+
+def edit_timing(seams: SeamDetector, edit: edits.TimingEdit) -> None:
+    match edit:
+        case edits.ReplaceTiming():
+            seams.learned = edit.learned
+            seams.forget_lately()
+        case edits.AdoptTiming():
+            seams.learned.adopt(edit.learned)
+        case edits.ForgetHabits(app=None):
+            seams.learned.habits = Habits()
+            seams.forget_lately()
+        case edits.ForgetHabits(app=str(app)):
+            seams.learned.habits.forget_app(app)
+            seams.forget_lately()
+        case edits.RatedHelpful():
+            seams.hear_helpful()
+        case edits.RatedNotNow():
+            seams.hear_not_now(edit.delivered_at)
+
+
+def edit_feedback(feedback: Feedback, edit: edits.FeedbackEdit, now: float) -> None:
+    match edit:
+        case edits.Quiet():
+            feedback.quiet(edit.subject, now)
+        case edits.ReplaceQuieted():
+            feedback.quieted = edit.since
