@@ -1,7 +1,7 @@
 from playwright.async_api import expect
 
 from lull.features.goals.store import ProgressEntry
-from lull.web.cockpit.goal_charts import climb, periods
+from lull.web.cockpit.goals.charts import climb, periods
 from tests.support.browser import NARROW, check_accessible
 from tests.support.planning import BERLIN, add_goal, at, standing
 

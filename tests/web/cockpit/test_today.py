@@ -10,8 +10,8 @@ from lull.replay.arrivals import Arrival
 from lull.replay.export import RecordedSpan, Recording
 from lull.replay.player import Player
 from lull.settings.schema import Settings
-from lull.web.cockpit.standalone import replay_page
-from lull.web.cockpit.timeline import APP_SLICES, Day, Timeline, bounds
+from lull.web.cockpit.today.standalone import replay_page
+from lull.web.cockpit.today.timeline import APP_SLICES, Day, Timeline, bounds
 from tests.support.browser import NARROW, check_accessible
 from tests.support.cockpit_scenes import MARKUP, with_meeting, work_in
 from tests.support.servers import TUESDAY_AT_TEN

@@ -65,7 +65,7 @@ def replay(
 
 
 def _write_page(path: Path, result: "Replay") -> None:
-    from lull.web.cockpit.standalone import replay_page
+    from lull.web.cockpit.today.standalone import replay_page
 
     try:
         path.write_text(replay_page(result), encoding="utf-8")

@@ -12,6 +12,7 @@ from lull.core.step import Step
 from lull.core.vocabulary import LONG_AGO, NEVER, CalendarEvent
 from lull.errors import LullError, NotFound
 from lull.features.assistant import narrative
+from lull.features.assistant.chat import consolidation
 from lull.features.assistant.chat import store as chat
 from lull.features.assistant.chat.conversation import Conversation
 from lull.features.assistant.chat.goal_changes import GoalChanges
@@ -22,7 +23,7 @@ from lull.features.assistant.llm import store as model_calls
 from lull.features.assistant.llm.client import NO_MODEL, ModelClient
 from lull.features.assistant.llm.failures import ModelError, NotCalled
 from lull.features.assistant.llm.requests import Request, prompt
-from lull.features.assistant.memory import consolidation, recall
+from lull.features.assistant.memory import recall
 from lull.features.assistant.memory import store as memories
 from lull.features.assistant.memory.store import Memory
 from lull.features.assistant.soul import name_in, read_soul

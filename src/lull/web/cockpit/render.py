@@ -26,14 +26,14 @@ class Renderer:
             "now": hub.now(),
             "message_controls": self._message_controls,
         }
-        self._shared["ui"] = environment().get_template("ui.html").make_module(self._shared)
+        self._shared["ui"] = environment().get_template("shared/ui.html").make_module(self._shared)
 
     async def page(self, name: str, device: str) -> str:
         catalogue = self._catalogue
         page = catalogue.page(name)
         panels = catalogue.panels_in(name)
         return self._fill(
-            "shell.html",
+            "shared/shell.html",
             catalogue=catalogue,
             page=page,
             family=catalogue.family(page),
@@ -55,7 +55,7 @@ class Renderer:
             body = self._fill(panel.template, **(await values if isawaitable(values) else values))
         except LullError as error:
             body = self._shared["ui"].notice(str(error), "problem")
-        return self._fill("panel.html", panel=panel, body=body.strip())
+        return self._fill("shared/panel.html", panel=panel, body=body.strip())
 
     def _message_controls(self, message: Message) -> Markup:
         panels = self._catalogue.panels_in("message")

@@ -11,9 +11,9 @@ from lull.features.planner.advice import store
 from lull.features.planner.advice.facts import Advice, Facts, Rule
 from lull.features.planner.advice.goals import goal_advice
 from lull.features.planner.advice.meetings import is_joined, meeting_advice, next_meeting_moment
+from lull.features.planner.advice.modes.service import ModeService
+from lull.features.planner.advice.modes.suggestions import Switch, mode_advice
 from lull.features.planner.advice.store import Given
-from lull.features.planner.modes.service import ModeService
-from lull.features.planner.modes.suggestions import Switch, mode_advice
 from lull.features.planner.store import days_done
 from lull.features.planner.timetable import JobHistory, next_due
 from lull.features.status.service import StatusService

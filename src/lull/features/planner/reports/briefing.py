@@ -14,7 +14,7 @@ from lull.features.planner.advice import day_plan as day_plan
 from lull.features.planner.advice.facts import Facts
 from lull.features.planner.advice.goals import needs_attention
 from lull.features.planner.advice.meetings import say_notes
-from lull.features.planner.modes.suggestions import suggest_mode
+from lull.features.planner.advice.modes.suggestions import suggest_mode
 from lull.features.planner.reports.report import TOLD_TO_MODEL, Report, ReportSection, calendar_warnings, greet
 from lull.features.planner.reports.review import DaySummary, recap
 from lull.text import count

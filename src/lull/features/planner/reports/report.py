@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lull import limits
 from lull.features.planner.advice.facts import Facts
-from lull.features.planner.modes.suggestions import Suggestion
+from lull.features.planner.advice.modes.suggestions import Suggestion
 from lull.text import printable, shorten
 
 TOLD_TO_MODEL = 6

@@ -1,0 +1,30 @@
+"""What Lull knows: the ambient dimensions, and every trait, place and pattern behind them."""
+
+from lull.features.ambient.views import describe_knowledge
+from lull.settings.schema import WEEKDAYS
+from lull.web.cockpit.parts import Page, Panel, Values, Visit
+
+_LEARNED = ("knowledge", "minute")
+
+
+def _known(visit: Visit) -> Values:
+    return {**describe_knowledge(visit.lull.ambient, visit.lull.hub.settings), "weekdays": WEEKDAYS}
+
+
+def _panel(name: str, title: str, order: int, lead: str = "", aside: bool = False) -> Panel:
+    template = f"ambient/{name}.html"
+    return Panel(f"knows-{name}", "knows", template, _known, _LEARNED, title, lead=lead, order=order, aside=aside)
+
+
+PARTS = [
+    Page("knows", "What Lull knows", "eye", 50, "Worked out on this machine, and yours to delete.", tab="Knows"),
+    Panel("knows-now", "knows", "ambient/now.html", _known, (*_LEARNED, "state"), "Right now", order=5),
+    _panel("places", "Places", 10, "Learned from where you sleep and where you spend working days."),
+    _panel("rhythm", "When you are active", 20),
+    _panel("events", "What Lull noticed", 90, "Changes in your context, and whether Lull acted on them."),
+    _panel("traits", "Traits", 10, aside=True),
+    _panel("visits", "Where you have been", 20, aside=True),
+    _panel("forgotten", "", 90, aside=True),
+    Panel("location", "settings/sources", "ambient/location.html", title="Location", order=80),
+    Panel("pauses", "settings/assistant", "ambient/pauses.html", topics=("settings",), title="Pauses", order=80),
+]

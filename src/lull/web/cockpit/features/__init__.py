@@ -1,1 +1,0 @@
-"""Each module here lists its pages and panels as `PARTS`, and is found by itself."""

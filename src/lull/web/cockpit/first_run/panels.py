@@ -1,0 +1,20 @@
+"""The first run's list, and the test message."""
+
+from lull.store.messages import find_message
+from lull.store.values import read_value
+from lull.web.cockpit.parts import Panel, Values, Visit
+
+_TOPICS = ("setup", "settings", "messages", "state", "health")
+
+
+def _setup(visit: Visit) -> Values:
+    db = visit.lull.hub.db
+    setup = read_value(db, "setup") or {}
+    test = find_message(db, setup["test"]) if "test" in setup else None
+    return {"finished": setup.get("finished"), "answer": setup.get("answer"), "test": test}
+
+
+PARTS = [
+    Panel("first-run", "now", "first_run/steps.html", _setup, _TOPICS, order=25),
+    Panel("pop-ups", "settings/devices", "first_run/popups.html", _setup, _TOPICS, "Pop-ups", order=5),
+]

@@ -1,0 +1,65 @@
+"""The Goals page."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lull.core.days import instant_on
+from lull.core.vocabulary import LONG_AGO
+from lull.features.goals import wording
+from lull.features.goals.pace import GoalProgress
+from lull.features.goals.store import entries_since
+from lull.features.goals.tree import LEVELS
+from lull.runtime.hub import Hub
+from lull.web.cockpit.goals import charts as goal_charts
+from lull.web.cockpit.parts import Page, Panel, Values, Visit
+
+CHARTED = 24
+ENTRIES_CHARTED = 1000
+
+
+class Row(NamedTuple):
+    standing: GoalProgress
+    depth: int
+
+
+def _goals(visit: Visit) -> Values:
+    hub, standings = visit.lull.hub, visit.lull.goals.listed()
+    by_id = {standing.goal.id: standing for standing in standings}
+    children: dict[int | None, list[GoalProgress]] = defaultdict(list)
+    for standing in standings:
+        children[standing.goal.parent_id if standing.goal.parent_id in by_id else None].append(standing)
+
+    def rows(standing: GoalProgress, depth: int = 0) -> Iterator[Row]:
+        yield Row(standing, depth)
+        for child in children[standing.goal.id]:
+            yield from rows(child, depth + 1)
+
+    trees = [list(rows(root)) for root in children[None]]
+    current = [tree for tree in trees if any(row.standing.goal.closed_at is None for row in tree)]
+    chosen = next((s for s in standings if str(s.goal.id) == visit.query.get("goal")), None)
+    charted = [tree[0].standing for tree in current if tree[0].standing.is_measured][:CHARTED]
+    return {
+        "current": current,
+        "closed": [tree for tree in trees if all(row.standing.goal.closed_at is not None for row in tree)],
+        "standings": standings,
+        "by_id": by_id,
+        "chosen": chosen,
+        "charts": {standing.goal.id: _chart(hub, standing) for standing in filter(None, (*charted, chosen))},
+        "levels": {level: level.title() for level in LEVELS},
+        "say": wording,
+    }
+
+
+def _chart(hub: Hub, standing: GoalProgress) -> goal_charts.Climb | goal_charts.Periods:
+    goal, now, zone = standing.goal, hub.now(), hub.settings.zone
+    if goal.repeat is None:
+        return goal_charts.climb(standing, entries_since(hub.db, goal.id, LONG_AGO, ENTRIES_CHARTED), now)
+    since = instant_on(goal_charts.recent_periods(goal.repeat, now, zone)[0][0], zone)
+    return goal_charts.periods(standing, goal.repeat, entries_since(hub.db, goal.id, since), now, zone)
+
+
+PARTS = [
+    Page("goals", "Goals", "target", 40, "What you are working towards, and whether you are on pace."),
+    Panel("goals", "goals", "goals/page.html", _goals, ("goals",)),
+]

@@ -1,0 +1,49 @@
+"""Now: what Lull thinks you are doing, what it is holding, and why."""
+
+from functools import partial
+
+from lull.core.vocabulary import EventKind
+from lull.settings.fields import HOUR
+from lull.store.search import latest_report
+from lull.web.cockpit.inbox.panels import held
+from lull.web.cockpit.parts import Page, Panel, Values, Visit
+
+EVENTS_SHOWN = 5
+REPORT_STAYS = 10 * HOUR
+
+
+def _state(visit: Visit) -> Values:
+    engine = visit.lull.hub.engine
+    budget = {"left": engine.budget_left, "allowance": engine.budget_allowance, "refills_at": engine.budget_refills_at}
+    return {
+        "situation": engine.situation,
+        "chosen_mode": engine.mode,
+        "block_until": engine.block_until,
+        "budget": budget,
+    }
+
+
+def _events(visit: Visit) -> Values:
+    calendars, now = visit.lull.calendars, visit.lull.hub.now()
+    ahead = [event for event in calendars.events if event.end > now and event.kind != EventKind.FREE]
+    return {"events": ahead[:EVENTS_SHOWN], "calendars": calendars}
+
+
+def _report(visit: Visit) -> Values:
+    report = latest_report(visit.lull.hub.db)
+    return {"report": report if report and visit.lull.hub.now() < report.created_at + REPORT_STAYS else None}
+
+
+def _health(visit: Visit) -> Values:
+    conditions = visit.lull.hub.health.all()
+    return {"conditions": sorted(conditions, key=lambda c: (("problem", "ok", "off").index(c.level), c.name))}
+
+
+PARTS = [
+    Page("now", "Now", "now", 10),
+    Panel("state", "now", "now/state.html", _state, ("state", "settings", "minute"), order=10),
+    Panel("holding", "now", "now/holding.html", partial(held, limit=4), ("messages", "state", "minute"), order=20),
+    Panel("report", "now", "now/report.html", _report, ("messages", "state", "minute"), order=60),
+    Panel("events", "now", "now/events.html", _events, ("calendars", "health", "minute"), "Next", order=10, aside=True),
+    Panel("health", "now", "now/health.html", _health, ("health",), "Sources", order=20, aside=True),
+]

@@ -1,0 +1,32 @@
+"""The scheduled jobs, and the settings for them and for advice."""
+
+from lull.settings.jobs import JobName
+from lull.web.cockpit.parts import Panel, Values, Visit
+
+LABELS: dict[JobName, str] = {
+    "daily_briefing": "Morning briefing",
+    "evening_review": "Evening review",
+    "goal_check": "Goal check",
+    "calendar_scan": "Calendar scan",
+    "strategist_tick": "Strategist",
+    "memory_consolidation": "Memory",
+}
+
+
+def _jobs(visit: Visit) -> Values:
+    return {"jobs": [visit.lull.scheduler.view(name) | {"label": label} for name, label in LABELS.items()]}
+
+
+PARTS = [
+    Panel("jobs", "now", "planner/runs.html", _jobs, ("jobs", "settings"), "Jobs", order=40, aside=True),
+    Panel("schedule", "settings/assistant", "planner/schedule.html", _jobs, ("jobs", "settings"), "Jobs", order=60),
+    Panel(
+        "advice",
+        "settings/assistant",
+        "planner/advice.html",
+        topics=("settings",),
+        title="Advice",
+        lead="By rule, with no model. It waits for a good moment like any other message.",
+        order=70,
+    ),
+]

@@ -1,0 +1,82 @@
+"""A replay's timeline as one HTML file that loads nothing."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import date, tzinfo
+
+from markupsafe import Markup
+
+from lull.core.days import ONE_DAY, local_date
+from lull.core.vocabulary import EventKind, Span, State, Status
+from lull.replay.player import Replay, ReplayedMessage
+from lull.store.traffic import AT_ONCE, Passage, Traffic
+from lull.web.cockpit.catalogue import STATIC
+from lull.web.cockpit.templating import environment
+from lull.web.cockpit.today.panels import MESSAGES_DRAWN
+from lull.web.cockpit.today.timeline import Day, Timeline, bounds, within
+
+_SHEETS = ("base", "tokens", "components", "timeline")
+
+
+def replay_page(replay: Replay) -> str:
+    zone, end = replay.settings.zone, replay.recording.end
+    states = _by_day(replay.states, zone)
+    apps = _by_day(replay.apps, zone)
+    meetings = _by_day((Span(e.start, e.end, e.title) for e in replay.meetings if e.kind == EventKind.MEETING), zone)
+    sent = [fate for fate in replay.messages if fate.history]
+    passages: dict[date, list[Passage]] = defaultdict(list)
+    arrived: dict[date, list[ReplayedMessage]] = defaultdict(list)
+    for fate in sent:
+        passage = _passage(fate)
+        arrived[local_date(fate.created_at, zone)].append(fate)
+        for day in _days(max(passage.arrived_at, replay.recording.start), passage.ended_at or end, zone):
+            passages[day].append(passage)
+
+    popped_up = {ticket.id: delivery.id for delivery in replay.deliveries for ticket in delivery.tickets}
+    days = [
+        (
+            Timeline(Day(day, zone, spans, meetings[day], apps[day], passages[day][-MESSAGES_DRAWN:], end)),
+            _traffic(arrived[day], popped_up),
+        )
+        for day, spans in states.items()
+        if arrived[day] or any(span.name != State.AWAY for span in spans)
+    ]
+    shared = {"settings": replay.settings, "now": end}
+    return (
+        environment()
+        .get_template("today/standalone.html")
+        .render(
+            **shared,
+            ui=environment().get_template("shared/ui.html").make_module(shared),
+            style=Markup("\n".join((STATIC / f"css/{sheet}.css").read_text("utf-8") for sheet in _SHEETS)),
+            days=days,
+            total=Traffic.total(traffic for _, traffic in days),
+            most_drawn=MESSAGES_DRAWN,
+        )
+    )
+
+
+def _days(start: float, end: float, zone: tzinfo) -> Iterator[date]:
+    day, last = local_date(start, zone), local_date(end, zone)
+    while day <= last:
+        yield day
+        day += ONE_DAY
+
+
+def _by_day(spans: Iterable[Span], zone: tzinfo) -> dict[date, list[Span]]:
+    days: dict[date, list[Span]] = defaultdict(list)
+    for span in spans:
+        for day in _days(span.start, span.end, zone):
+            days[day] += within([span], *bounds(day, zone))
+    return days
+
+
+def _passage(fate: ReplayedMessage) -> Passage:
+    ended_at = None if fate.status == Status.HELD else fate.history[-1][0]
+    text = fate.draft.title or fate.draft.content
+    return Passage(fate.ticket.sender if fate.ticket else "", text, fate.status, fate.reason, fate.created_at, ended_at)
+
+
+def _traffic(fates: list[ReplayedMessage], popped_up: dict[str, str]) -> Traffic:
+    at_once = sum(fate.delivered_at is not None and fate.delivered_at - fate.created_at < AT_ONCE for fate in fates)
+    return Traffic(len(fates), len(fates) - at_once, len({popped_up[f.id] for f in fates if f.id in popped_up}))
