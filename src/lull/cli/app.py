@@ -1,6 +1,5 @@
 """Gathers the commands."""
 
-import pkgutil
 import sys
 from importlib import import_module
 from typing import Annotated, Any
@@ -8,8 +7,37 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from lull.cli import commands
 from lull.errors import BadInput
+
+MODULES = (
+    "agenda",
+    "agents",
+    "attention",
+    "calendar",
+    "data",
+    "demo",
+    "desktop",
+    "doctor",
+    "goal",
+    "importing",
+    "jobs",
+    "knows",
+    "memory",
+    "messages",
+    "model",
+    "open",
+    "phone",
+    "remind",
+    "replay",
+    "scripts",
+    "sensor",
+    "serve",
+    "service",
+    "status",
+    "timing",
+    "token",
+)
+"""Those of cli/commands/, by name, so that a command imports only its own."""
 
 SECTIONS = {
     "Every day": "serve open status notify inbox why read snooze remind rate mode focus pause",
@@ -38,9 +66,8 @@ def build(only: str | None = None) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
     app.callback()(_lull)
-    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
-    for name in [only] if only in names else names:
-        app.add_typer(import_module(f"{commands.__name__}.{name}").app)
+    for name in [only] if only in MODULES else MODULES:
+        app.add_typer(import_module(f"lull.cli.commands.{name}").app)
     return app
 
 

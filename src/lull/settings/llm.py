@@ -9,8 +9,10 @@ from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, StringC
 from lull import limits
 from lull.settings.fields import DAY, MINUTE, Duration, Interval, Section
 
-Topic = Literal["titles", "screen", "events", "commits", "place", "energy", "traits"]
-TOPICS: tuple[Topic, ...] = get_args(Topic)
+PrivateKind = Literal["titles", "screen", "events", "commits", "place", "energy", "traits"]
+Topic = PrivateKind
+"""Its released name."""
+TOPICS: tuple[PrivateKind, ...] = get_args(PrivateKind)
 
 ModelName = Annotated[str, StringConstraints(strip_whitespace=True, max_length=limits.NAME_CHARS)]
 
@@ -55,7 +57,7 @@ class LlmSettings(Section):
     """The most calls of any kind in a day, chat and failed calls included."""
     background_calls: NonNegativeInt = 20
     """The most of those that Lull makes by itself. The last two are kept for the briefing and the review."""
-    share: tuple[Topic, ...] = ()
+    share: tuple[PrivateKind, ...] = ()
     """What a model off this machine may see: titles, screen, events, commits, place, energy, traits."""
     remote: bool = False
     """Treat a loopback address as off this machine, as it is when it leads to a tunnel or a proxy."""
@@ -90,7 +92,7 @@ class LlmSettings(Section):
         return is_loopback(self.base_url) and not self.remote and not passed_on
 
     @property
-    def shared(self) -> frozenset[Topic]:
+    def shared(self) -> frozenset[PrivateKind]:
         return frozenset(TOPICS if self.is_local else self.share)
 
 

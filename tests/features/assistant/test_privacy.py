@@ -7,7 +7,8 @@ from datetime import UTC
 import pytest
 
 from lull.features.assistant.describe import DIMENSION_TOPICS
-from lull.features.assistant.llm.disclosure import Private, remembered
+from lull.features.assistant.llm.disclosure import Private
+from lull.features.assistant.memory.recall import remembered
 from tests.support.mind import chat, configure, data_in, post, use_calendar
 from tests.support.model_server import calls, decision
 

@@ -23,7 +23,7 @@ async def test_what_a_command_leaves_running_is_not_waited_for_and_lives_on(tmp_
 
 
 async def test_a_command_that_hangs_is_ended_with_all_that_it_started(tmp_path, monkeypatch):
-    monkeypatch.setattr(user_command, "PATIENCE", 1.0)
+    monkeypatch.setattr(user_command, "TIMEOUT_SECONDS", 1.0)
     os.mkfifo(pipe := tmp_path / "pipe")
     with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as reader:
         with pytest.raises(LullError, match="did not finish"):

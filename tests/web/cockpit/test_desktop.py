@@ -1,5 +1,6 @@
 from playwright.async_api import expect
 
+from lull.runtime.health import Part
 from tests.support.browser import check_accessible
 
 
@@ -24,5 +25,5 @@ async def test_a_pause_and_a_rule_set_in_the_cockpit_hide_windows(cockpit, live)
 
 
 async def test_a_probes_problem_is_shown_with_the_desktops_settings(live):
-    live.lull.desktop.notice("Desktop (microphone)", "no sound server answers")
+    live.lull.desktop.notice(Part.PROBE.of("microphone"), "no sound server answers")
     assert "(microphone): No sound server answers" in (await live.api.get("/cockpit/panels/desktop")).text

@@ -50,7 +50,7 @@ def _report(agent: str, data: bytes) -> None:
     if report is None:
         return
     try:
-        _within_patience(lambda: reports.send_report(Client.find(), home, report), Unreachable("Lull is slow"))
+        _with_timeout(lambda: reports.send_report(Client.find(), home, report), Unreachable("Lull is slow"))
     except LullError as error:
         reports.keep_report(home, report)
         if not isinstance(error, Unreachable) or os.environ.get("LULL_URL"):
@@ -69,11 +69,11 @@ def _read_input() -> bytes:
                 raise TooLarge(f"what it was given is past the limit of {LARGEST_INPUT:,} bytes")
 
     with suppress(TimeoutError):  # The input was left open. What has come may be whole all the same.
-        _within_patience(read, TimeoutError())
+        _with_timeout(read, TimeoutError())
     return bytes(data)
 
 
-def _within_patience(work: Callable[[], None], otherwise: Exception) -> None:
+def _with_timeout(work: Callable[[], None], otherwise: Exception) -> None:
     """A socket's timeout bounds neither a look-up of a name nor an answer that trickles."""
     outcome: list[Exception | None] = []
 

@@ -12,7 +12,7 @@ from lull.errors import TooLarge
 from lull.text import decode, parse_duration, printable
 
 
-def main(arguments: list[str]) -> None:
+def parser() -> Parser:
     parser = Parser("notify")
     parser.add_argument("content", metavar="TEXT")
     parser.add_argument("--urgency", "-u", type=int)
@@ -20,7 +20,11 @@ def main(arguments: list[str]) -> None:
         parser.add_argument(flag)
     parser.add_argument("--requested", action="store_true")
     parser.add_argument("--json", action="store_true", dest="as_json")
-    notify(**vars(parser.parse_args(arguments)))
+    return parser
+
+
+def main(arguments: list[str]) -> None:
+    notify(**vars(parser().parse_args(arguments)))
 
 
 def notify(content: str, as_json: bool, **options: Any) -> None:

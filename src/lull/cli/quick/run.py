@@ -19,13 +19,17 @@ from lull.text import parse_duration, printable, say_duration, shorten
 TIMEOUT_SECONDS = 3.0
 
 
-def main(arguments: list[str]) -> None:
+def parser() -> Parser:
     parser = Parser("run")
     for flag in ("--sender", "--key", "--title", "--longer-than"):
         parser.add_argument(flag)
     parser.add_argument("--only-failure", action="store_true")
     parser.add_argument("command", nargs="...")
-    options = vars(parser.parse_args(arguments))
+    return parser
+
+
+def main(arguments: list[str]) -> None:
+    options = vars(parser().parse_args(arguments))
     command = options.pop("command")
     run(command[1:] if command[:1] == ["--"] else command, **options)
 

@@ -8,14 +8,14 @@ from lull.features.assistant.context import AssistantContext, Json, PresentState
 from lull.features.assistant.llm.disclosure import Private
 from lull.features.assistant.soul import read_soul
 from lull.settings.fields import DAY, HOUR
-from lull.settings.llm import Topic
+from lull.settings.llm import PrivateKind
 from lull.text import shorten
 
 UPCOMING = 6
 SOUL_CHARS = 1500
 """So much of the soul goes into every prompt, and a tool reads the rest: a local model's context is small."""
 
-DIMENSION_TOPICS: dict[str, tuple[Topic, ...]] = {
+DIMENSION_TOPICS: dict[str, tuple[PrivateKind, ...]] = {
     "place": ("place",),
     "attention": (),
     "energy": ("energy",),

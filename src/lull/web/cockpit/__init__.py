@@ -1,1 +1,1 @@
-"""The cockpit: pages made of panels, rendered on the server. Imported on first use."""
+"""The cockpit: pages made of panels, rendered on the server. Each folder has one feature's panels and templates."""

@@ -1,24 +1,62 @@
-"""Finds every feature's pages and panels, style sheets and scripts."""
-
-import pkgutil
-from importlib import import_module
-from pathlib import Path
+"""Lists every feature's pages and panels."""
 
 from lull.errors import NotFound
-from lull.web.cockpit import features
+from lull.web.cockpit.activitywatch import panels as activitywatch
+from lull.web.cockpit.agents import panels as agents
+from lull.web.cockpit.ambient import panels as ambient
+from lull.web.cockpit.assets import SCRIPTS, STYLES
+from lull.web.cockpit.assistant import panels as assistant
+from lull.web.cockpit.calendars import panels as calendars
+from lull.web.cockpit.conversation import panels as conversation
+from lull.web.cockpit.demo import panels as demo
+from lull.web.cockpit.desktop import panels as desktop
+from lull.web.cockpit.first_run import panels as first_run
+from lull.web.cockpit.forget import panels as forget
+from lull.web.cockpit.git import panels as git
+from lull.web.cockpit.goals import panels as goals
+from lull.web.cockpit.inbox import panels as inbox
+from lull.web.cockpit.now import panels as now
+from lull.web.cockpit.on_state import panels as on_state
 from lull.web.cockpit.parts import Page, Panel
+from lull.web.cockpit.phone import panels as phone
+from lull.web.cockpit.planner import panels as planner
+from lull.web.cockpit.senders import panels as senders
+from lull.web.cockpit.settings import panels as settings
+from lull.web.cockpit.timing import panels as timing
+from lull.web.cockpit.today import panels as today
 
-STATIC = Path(__file__).with_name("static")
+PARTS: list[Page | Panel] = [
+    *activitywatch.PARTS,
+    *agents.PARTS,
+    *ambient.PARTS,
+    *assistant.PARTS,
+    *calendars.PARTS,
+    *conversation.PARTS,
+    *demo.PARTS,
+    *desktop.PARTS,
+    *first_run.PARTS,
+    *forget.PARTS,
+    *git.PARTS,
+    *goals.PARTS,
+    *inbox.PARTS,
+    *now.PARTS,
+    *on_state.PARTS,
+    *phone.PARTS,
+    *planner.PARTS,
+    *senders.PARTS,
+    *settings.PARTS,
+    *timing.PARTS,
+    *today.PARTS,
+]
 
 
 class Catalogue:
     def __init__(self) -> None:
-        modules = [import_module(f"{features.__name__}.{m.name}") for m in pkgutil.iter_modules(features.__path__)]
-        parts = sorted((part for module in modules for part in module.PARTS), key=lambda part: part.order)
+        parts = sorted(PARTS, key=lambda part: part.order)
         self._pages = {part.name: part for part in parts if isinstance(part, Page)}
         self._panels = {part.name: part for part in parts if isinstance(part, Panel)}
-        self.styles = _static("css/*.css")
-        self.scripts = ["/static/js/main.js", *_static("js/features/*.js")]
+        self.styles = [f"/static/css/{name}.css" for name in STYLES]
+        self.scripts = [f"/static/js/{name}.js" for name in SCRIPTS]
 
     def page(self, name: str) -> Page:
         if name not in self._pages:
@@ -41,7 +79,3 @@ class Catalogue:
         parent = page.name.partition("/")[0]
         tabs = [tab for tab in self._pages.values() if tab.name.startswith(f"{parent}/") and self.panels_in(tab.name)]
         return [self._pages[parent], *tabs]
-
-
-def _static(pattern: str) -> list[str]:
-    return [f"/static/{path.relative_to(STATIC).as_posix()}" for path in sorted(STATIC.glob(pattern))]

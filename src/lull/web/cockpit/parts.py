@@ -7,6 +7,7 @@ from typing import Any
 from starlette.datastructures import QueryParams
 
 from lull.app import Lull
+from lull.runtime.topics import Topic
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Panel:
     """A page's name, `conversation` for the panel at the side, or `message` for the controls under each message."""
     template: str
     values: Callable[[Visit], Values | Awaitable[Values]] = lambda _: {}
-    topics: tuple[str, ...] = ()
+    topics: tuple[Topic, ...] = ()
     title: str = ""
     lead: str = ""
     order: int = 50

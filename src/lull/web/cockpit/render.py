@@ -13,17 +13,19 @@ from lull.web.cockpit.templating import environment
 
 
 class Renderer:
-    """For one request."""
+    """For one request. Templates are given values, and never the application."""
 
     def __init__(self, catalogue: Catalogue, visit: Visit) -> None:
         self._catalogue = catalogue
         self._visit = visit
         hub = visit.lull.hub
         self._shared: dict[str, Any] = {
-            "lull": visit.lull,
             "query": visit.query,
             "settings": hub.settings,
             "now": hub.now(),
+            "situation": hub.engine.situation,
+            "reason_for": visit.lull.inbox.reason,
+            "rating_of": visit.lull.timing.verdict_on,
             "message_controls": self._message_controls,
         }
         self._shared["ui"] = environment().get_template("shared/ui.html").make_module(self._shared)
@@ -34,7 +36,10 @@ class Renderer:
         panels = catalogue.panels_in(name)
         return self._fill(
             "shared/shell.html",
-            catalogue=catalogue,
+            navigation=catalogue.navigation(),
+            styles=catalogue.styles,
+            scripts=catalogue.scripts,
+            presence=self._visit.lull.status.presence(),
             page=page,
             family=catalogue.family(page),
             device=device,

@@ -28,7 +28,7 @@ STATE_NAMES = {
 @cache
 def environment() -> Environment:
     jinja = Environment(
-        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        loader=FileSystemLoader(Path(__file__).parent),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

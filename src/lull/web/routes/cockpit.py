@@ -1,25 +1,27 @@
 """The cockpit's pages and files, signing in, and changing settings."""
 
-from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from fastapi import APIRouter, Request
-from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.responses import FileResponse, HTMLResponse, RedirectResponse, Response
+from starlette.staticfiles import StaticFiles
 
 from lull.core.vocabulary import LOCAL_DEVICE
-from lull.errors import BadInput
+from lull.errors import BadInput, NotFound
 from lull.runtime.topics import Topic
 from lull.settings.patch import apply_patch
 from lull.store import sessions
 from lull.store.credentials import revoke_credential
+from lull.web.cockpit.assets import STATIC, STYLES
+from lull.web.cockpit.catalogue import Catalogue
+from lull.web.cockpit.parts import Visit
+from lull.web.cockpit.render import Renderer
 from lull.web.guard import LOOPBACK_NAMES, cookie_name
 from lull.web.request import caller_of, guard_of, lull_of
 
-if TYPE_CHECKING:
-    from lull.web.cockpit.catalogue import Catalogue
-
 router = APIRouter(tags=["cockpit"])
 
+_CATALOGUE = Catalogue()
 _PRIVATE = {"Cache-Control": "no-store"}
 
 
@@ -68,20 +70,13 @@ async def sign_in(request: Request) -> Response:
 
 
 async def show(request: Request) -> Response:
-    from lull.web.cockpit.parts import Visit
-    from lull.web.cockpit.render import Renderer
-
-    renderer = Renderer(_catalogue(), Visit(lull_of(request), request.query_params))
+    renderer = Renderer(_CATALOGUE, Visit(lull_of(request), request.query_params))
     if panel := request.path_params.get("panel"):
-        return HTMLResponse(await renderer.panel(_catalogue().panel(panel)), headers=_PRIVATE)
+        return HTMLResponse(await renderer.panel(_CATALOGUE.panel(panel)), headers=_PRIVATE)
     return HTMLResponse(await renderer.page(request.path_params.get("page", "now"), _device(request)), headers=_PRIVATE)
 
 
 async def static_file(request: Request) -> Response:
-    from starlette.staticfiles import StaticFiles
-
-    from lull.web.cockpit.catalogue import STATIC
-
     files = StaticFiles(directory=STATIC)
     response = await files.get_response(files.get_path(request.scope).removeprefix("static")[1:], request.scope)
     response.headers["Cache-Control"] = "no-cache"
@@ -90,11 +85,10 @@ async def static_file(request: Request) -> Response:
     return response
 
 
-@cache
-def _catalogue() -> "Catalogue":
-    from lull.web.cockpit.catalogue import Catalogue
-
-    return Catalogue()
+async def style_sheet(request: Request) -> Response:
+    if (path := STYLES.get(request.path_params["name"])) is None:
+        raise NotFound("The cockpit has no such style sheet")
+    return FileResponse(path, media_type="text/css", headers={"Cache-Control": "no-cache"})
 
 
 def _device(request: Request) -> str:
@@ -109,4 +103,5 @@ router.add_route("/", show)
 router.add_route("/cockpit/panels/{panel}", show)
 router.add_route("/cockpit/{page:path}", show)
 router.add_route("/sign-in/{code}", sign_in)
+router.add_route("/static/css/{name}.css", style_sheet)
 router.add_route("/static/{path:path}", static_file)

@@ -10,7 +10,7 @@ from pydantic import Field
 from lull.app import Lull
 from lull.core.days import iso
 from lull.core.draft import Title, Url
-from lull.settings.llm import Topic
+from lull.settings.llm import PrivateKind
 from lull.web.request import Body, lull_of
 
 router = APIRouter(prefix="/api/model", tags=["model"])
@@ -24,7 +24,7 @@ class Setup(Body):
     cheap_model: Title | None = None
     embedding_model: Title | None = None
     daily_calls: Annotated[int, Field(ge=0, lt=2**31)] | None = None
-    share: list[Topic] | None = None
+    share: list[PrivateKind] | None = None
     remote: bool | None = None
     proactivity_level: Annotated[int, Field(ge=1, le=5)] | None = None
     key: Url | None = Field(None, description="Kept for this server alone, and never shown. Empty forgets it.")

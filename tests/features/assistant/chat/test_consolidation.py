@@ -4,6 +4,7 @@ import json
 import pytest
 
 from lull.core.vocabulary import LONG_AGO, NEVER
+from lull.runtime.forgotten import ForgottenPeriod
 from tests.support.mind import chat, data_in, post, write_config
 from tests.support.model_server import Failure
 from tests.support.servers import running_lull, soon
@@ -71,7 +72,7 @@ async def test_forgetting_the_end_of_a_conversation_forgets_what_was_made_of_it(
     await minded.wait("20m")
     await chat(minded, "A secret")
     await minded.lull.assistant.consolidate(asked=True)
-    minded.lull.assistant.forget_period(minded.clock.time - 60, NEVER)
+    minded.lull.assistant.forget(ForgottenPeriod(minded.clock.time - 60, NEVER))
     assert await remembered(minded) == ["An older note"]
     assert "secret" not in str([await minded.get("/api/chat"), await minded.get("/api/model", limit=9)])
 
@@ -81,7 +82,7 @@ async def test_a_conversation_forgotten_while_the_model_reads_it_leaves_no_memor
     await chat(minded, "A secret")
     running = asyncio.ensure_future(minded.lull.assistant.consolidate(asked=True))
     await soon(lambda: len(model.requests) == 2)
-    minded.lull.assistant.forget_period(LONG_AGO, NEVER)
+    minded.lull.assistant.forget(ForgottenPeriod(LONG_AGO, NEVER))
     model.release.set()
     await running
     assert await remembered(minded) == []

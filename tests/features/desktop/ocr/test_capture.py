@@ -18,13 +18,13 @@ pytestmark = pytest.mark.needs("tesseract")
 
 READ_THE_SCREEN = """
 import asyncio
-from lull.features.desktop.probes.reading import Sight
+from lull.features.desktop.probes.reading import ProbeReading
 from lull.features.desktop.ocr.reader import ScreenReader
 from lull.settings.home import Home
 from lull.settings.ocr import OcrSettings
 
 async def main():
-    reader = ScreenReader(OcrSettings(), Home.find(), lambda: Sight(app="Code", box=(-50, -50, 5000, 5000)))
+    reader = ScreenReader(OcrSettings(), Home.find(), lambda: ProbeReading(app="Code", box=(-50, -50, 5000, 5000)))
     while "budget" not in (text := await reader.read()):
         await asyncio.sleep(0.2)
     print(text)

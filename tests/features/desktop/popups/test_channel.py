@@ -70,7 +70,7 @@ class TestWithDunst:
         await soon(lambda: session.run("dunstctl", "count", "history") == "1")
 
     async def test_a_frozen_service_confirms_nothing(self, session, channel, monkeypatch):
-        monkeypatch.setattr(desktop, "_PATIENCE", 0.2)
+        monkeypatch.setattr(desktop, "_TIMEOUT_SECONDS", 0.2)
         session.dunst.send_signal(signal.SIGSTOP)
         with pytest.raises(LullError, match="does not answer"):
             await channel.show(popup())

@@ -13,13 +13,13 @@ from lull.features.assistant.chat.store import ChatMessage
 from lull.features.assistant.context import AssistantContext, Json
 from lull.features.assistant.describe import describe_event, describe_scene, describe_soul
 from lull.features.assistant.llm.client import NO_MODEL, ModelClient
-from lull.features.assistant.llm.disclosure import DATA_RULE, WITHHELD, Disclosure, Private, remembered
+from lull.features.assistant.llm.disclosure import DATA_RULE, WITHHELD, Disclosure, Private
 from lull.features.assistant.llm.failures import ModelError, NotCalled
 from lull.features.assistant.llm.replies import Reply
 from lull.features.assistant.llm.requests import Request
 from lull.features.assistant.llm.tools import Tool, complete_with_tools
 from lull.features.assistant.lookups import GOALS_IN_PROMPT, lookups, pressing_goals
-from lull.features.assistant.memory.recall import Recall
+from lull.features.assistant.memory.recall import Recall, remembered
 from lull.features.calendars.reading import known_days
 from lull.text import printable
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Literal
 
-from lull.settings.llm import Topic
+from lull.settings.llm import PrivateKind
 from lull.store.database import Database, Row
 
 Role = Literal["user", "assistant"]
@@ -20,7 +20,7 @@ class ChatMessage:
     at: float
     role: Role
     text: str
-    topics: frozenset[Topic]
+    topics: frozenset[PrivateKind]
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +32,7 @@ class Proposal:
     status: Literal["open", "confirmed", "declined"]
 
 
-def add_message(db: Database, at: float, role: Role, text: str, topics: Iterable[Topic] = ()) -> ChatMessage:
+def add_message(db: Database, at: float, role: Role, text: str, topics: Iterable[PrivateKind] = ()) -> ChatMessage:
     sql = "INSERT INTO chat_messages (at, role, text, topics) VALUES (?, ?, ?, ?) RETURNING *"
     return _message(db.query(sql, (at, role, text, json.dumps(sorted(topics))))[0])
 

@@ -7,11 +7,8 @@ this machine has seen cannot reach another one later by way of something derived
 
 import json
 from collections.abc import Iterable, Mapping
-from datetime import tzinfo
 
-from lull.core.days import local_date
-from lull.features.assistant.memory.store import Memory
-from lull.settings.llm import Topic
+from lull.settings.llm import PrivateKind
 from lull.text import printable
 
 WITHHELD = "[withheld]"
@@ -27,27 +24,21 @@ class Private:
 
     __slots__ = ("topics", "value")
 
-    def __init__(self, value: object, *topics: Topic) -> None:
+    def __init__(self, value: object, *topics: PrivateKind) -> None:
         self.value = value
         self.topics = frozenset(topics)
 
 
-def remembered(memory: Memory, zone: tzinfo) -> Private:
-    """With its date, without which "tomorrow" in it would mislead."""
-    about = {"about": Private(memory.about, "events")} if memory.about else {}
-    return Private({**about, "noted": local_date(memory.at, zone), "text": memory.text[:600]}, *memory.topics)
-
-
 class Disclosure:
-    def __init__(self, allowed: frozenset[Topic]) -> None:
+    def __init__(self, allowed: frozenset[PrivateKind]) -> None:
         self.allowed = allowed
-        self.used: set[Topic] = set()
+        self.used: set[PrivateKind] = set()
         self._texts: list[Private] = []
 
-    def allows(self, topics: Iterable[Topic]) -> bool:
+    def allows(self, topics: Iterable[PrivateKind]) -> bool:
         return self.allowed.issuperset(topics)
 
-    def admit(self, topics: frozenset[Topic]) -> bool:
+    def admit(self, topics: frozenset[PrivateKind]) -> bool:
         """Whether text of these topics may go in; if so, it counts as disclosed."""
         if allowed := self.allows(topics):
             self.used |= topics
@@ -57,7 +48,7 @@ class Disclosure:
         """JSON on one line between tags that nothing in it can close."""
         return f"<data>{_encode(self._open(data))}</data>"
 
-    def quoted(self, topic: Topic) -> list[str]:
+    def quoted(self, topic: PrivateKind) -> list[str]:
         """Each text of just that topic, as it stands in the prompt."""
         return [_encode(text.value) for text in self._texts if text.topics == {topic}]
 

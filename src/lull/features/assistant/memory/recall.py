@@ -3,11 +3,14 @@
 import math
 import re
 from collections.abc import Callable, Sequence
+from datetime import tzinfo
 
 from lull import limits
+from lull.core.days import local_date
 from lull.errors import BadInput, LullError, TooLarge
 from lull.features.assistant.context import AssistantContext
 from lull.features.assistant.llm.client import ModelClient
+from lull.features.assistant.llm.disclosure import Private
 from lull.features.assistant.llm.failures import ModelError, NotCalled
 from lull.features.assistant.memory import store as memories
 from lull.features.assistant.memory import vectors
@@ -104,3 +107,9 @@ class Recall:
         packed = [(memory.id, *vectors.pack(vector)) for memory, vector in zip(waiting, found[1:], strict=True)]
         memories.save_vectors(db, embedder.name, packed)
         return found[0]
+
+
+def remembered(memory: Memory, zone: tzinfo) -> Private:
+    """With its date, without which "tomorrow" in it would mislead."""
+    about = {"about": Private(memory.about, "events")} if memory.about else {}
+    return Private({**about, "noted": local_date(memory.at, zone), "text": memory.text[:600]}, *memory.topics)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 from unicodedata import normalize
 
-from lull.settings.llm import Topic
+from lull.settings.llm import PrivateKind
 from lull.store.database import Database, Row
 
 Source = Literal["note", "chat"]
@@ -27,7 +27,7 @@ class Memory:
     about: str
     """The title of the meeting that a note is about, if any."""
     source: Source
-    topics: frozenset[Topic]
+    topics: frozenset[PrivateKind]
 
 
 def add_memory(
@@ -36,7 +36,7 @@ def add_memory(
     text: str,
     about: str = "",
     source: Source = "note",
-    topics: Iterable[Topic] = (),
+    topics: Iterable[PrivateKind] = (),
     until: float | None = None,
 ) -> Memory:
     with db.transaction():
@@ -86,7 +86,7 @@ def forget_memories(db: Database, start: float, end: float) -> None:
     _delete(db, "until >= ? AND at < ?", (start, end))
 
 
-def without_vector(db: Database, model: str, among: int, topics: Iterable[Topic], limit: int) -> list[Memory]:
+def without_vector(db: Database, model: str, among: int, topics: Iterable[PrivateKind], limit: int) -> list[Memory]:
     """Those of the newest `among` memories that hold no other topics and that this model has not embedded."""
     rows = db.query(
         "SELECT * FROM (SELECT * FROM memories ORDER BY id DESC LIMIT ?) m"

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from lull.settings.llm import Topic
+from lull.settings.llm import PrivateKind
 from lull.store.database import Database
 
 
@@ -13,7 +13,7 @@ class GivenAdvice:
     at: float
     subject: str
     content: str
-    topics: frozenset[Topic]
+    topics: frozenset[PrivateKind]
 
 
 def add_advice(db: Database, advice: GivenAdvice) -> None:

@@ -19,7 +19,7 @@ from lull.features.assistant.strategist.decision import SCHEMA, Decision, Silenc
 from lull.features.assistant.strategist.repeats import is_repeat
 from lull.features.assistant.strategist.store import GivenAdvice, add_advice, advice_since
 from lull.settings.fields import DAY, HOUR
-from lull.settings.llm import Topic
+from lull.settings.llm import PrivateKind
 from lull.store.values import read_value, write_value
 from lull.text import shorten
 
@@ -32,7 +32,7 @@ NEARING_DAYS = (-1, 0, 1, 2, 3, 7, 14)
 _LAST_SEEN = "strategist_saw"
 _NEWS = (ChangeKind.PLACE, ChangeKind.ENERGY, ChangeKind.SESSION_RESUME)
 """Events of the bridge that are a change in themselves. The others only make the strategist look for one."""
-_TOPICS: dict[ChangeKind, tuple[Topic, ...]] = {
+_TOPICS: dict[ChangeKind, tuple[PrivateKind, ...]] = {
     ChangeKind.PLACE: ("place",),
     ChangeKind.ENERGY: ("energy",),
     ChangeKind.LONG_STRETCH: ("energy",),

@@ -12,7 +12,7 @@ import Vision
 
 from lull.errors import LullError
 
-_PATIENCE_SECONDS = 20
+_TIMEOUT_SECONDS = 20
 
 
 def capture_front_window() -> bytes:
@@ -64,7 +64,7 @@ def _wait_for(start: Callable[..., None], *arguments: object) -> Any:
     outcome: queue.SimpleQueue[tuple[Any, Any]] = queue.SimpleQueue()
     start(*arguments, lambda result, error: outcome.put((result, error)))
     try:
-        result, error = outcome.get(timeout=_PATIENCE_SECONDS)
+        result, error = outcome.get(timeout=_TIMEOUT_SECONDS)
     except queue.Empty:
         raise LullError("macOS did not answer a request for the screen") from None
     if error is not None:

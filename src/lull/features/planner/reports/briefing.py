@@ -7,10 +7,11 @@ from operator import attrgetter
 
 from lull.core.days import ONE_DAY, time_of_day
 from lull.core.vocabulary import CalendarEvent, EventKind
-from lull.features.assistant.llm.disclosure import Private, remembered
+from lull.features.assistant.llm.disclosure import Private
+from lull.features.assistant.memory.recall import remembered
 from lull.features.goals.pace import GoalProgress
 from lull.features.goals.wording import by_concern, first_few, name, say_day, say_pace, say_standing
-from lull.features.planner.advice import day_plan as day_plan
+from lull.features.planner.advice import day_plan
 from lull.features.planner.advice.facts import Facts
 from lull.features.planner.advice.goals import needs_attention
 from lull.features.planner.advice.meetings import say_notes

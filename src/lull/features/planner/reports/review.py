@@ -8,11 +8,12 @@ from datetime import date
 from lull.core.days import ONE_DAY
 from lull.core.draft import LULL
 from lull.core.vocabulary import Status
-from lull.features.assistant.llm.disclosure import Private, remembered
+from lull.features.assistant.llm.disclosure import Private
+from lull.features.assistant.memory.recall import remembered
 from lull.features.git.reflog import Commit
 from lull.features.goals.store import Goal
 from lull.features.goals.wording import by_concern, first_few, name, say_number, say_progress
-from lull.features.planner.advice import day_plan as day_plan
+from lull.features.planner.advice import day_plan
 from lull.features.planner.advice.facts import Facts
 from lull.features.planner.advice.goals import needs_attention
 from lull.features.planner.advice.meetings import notes_on, say_notes

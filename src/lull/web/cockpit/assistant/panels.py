@@ -7,6 +7,7 @@ from lull.features.assistant import soul
 from lull.features.assistant.chat import store as chat
 from lull.features.assistant.llm.client import KEY_VARIABLE
 from lull.features.assistant.memory.store import list_memories
+from lull.runtime.topics import Topic
 from lull.web.cockpit.parts import Page, Panel, Values, Visit
 
 A_PAGE = 20
@@ -28,7 +29,10 @@ def _before(visit: Visit) -> int | None:
 
 def _chat(visit: Visit) -> Values:
     db = visit.lull.hub.db
-    return {"turns": [(message, chat.proposals_of(db, message.id)) for message in chat.latest_messages(db, 60)]}
+    return {
+        "has_model": visit.lull.assistant.has_model,
+        "turns": [(message, chat.proposals_of(db, message.id)) for message in chat.latest_messages(db, 60)],
+    }
 
 
 async def _memories(visit: Visit) -> Values:
@@ -43,13 +47,24 @@ def _soul(visit: Visit) -> Values:
     return {"text": text, "template": soul.TEMPLATE, "name": soul.name_in(text)}
 
 
-def _setup(_: Visit) -> Values:
-    return {"shareable": SHAREABLE, "key_variable": KEY_VARIABLE}
+def _setup(visit: Visit) -> Values:
+    model = visit.lull.assistant.model
+    return {
+        "trouble": model.trouble(),
+        "has_key": bool(model.key),
+        "shareable": SHAREABLE,
+        "key_variable": KEY_VARIABLE,
+    }
 
 
 def _usage(visit: Visit) -> Values:
-    log = visit.lull.assistant.model.log
-    return {"today": log.usage(days=1), "month": log.usage(days=30), "shareable": SHAREABLE}
+    model = visit.lull.assistant.model
+    return {
+        "trouble": model.trouble(),
+        "today": model.log.usage(days=1),
+        "month": model.log.usage(days=30),
+        "shareable": SHAREABLE,
+    }
 
 
 def _sent(visit: Visit) -> Values:
@@ -58,20 +73,22 @@ def _sent(visit: Visit) -> Values:
     return {"calls": calls, "more": len(found) > A_PAGE}
 
 
-PARTS = [
+PARTS: list[Page | Panel] = [
     Page("memory", "Memory", "book", 60, "What Lull remembers for you, and what it tells a model.", tab="Memories"),
     Page("memory/model", "Model", order=10),
-    Panel("chat", "conversation", "assistant/chat.html", _chat, ("chat", "settings")),
+    Panel("chat", "conversation", "assistant/chat.html", _chat, (Topic.CHAT, Topic.SETTINGS)),
     Panel("note", "memory", "assistant/note.html", order=10),
-    Panel("memories", "memory", "assistant/memories.html", _memories, ("memories",), order=20),
-    Panel("model-usage", "memory/model", "assistant/usage.html", _usage, ("model", "settings"), "Usage", order=10),
-    Panel("model-sent", "memory/model", "assistant/sent.html", _sent, ("model",), "What was sent", order=20),
+    Panel("memories", "memory", "assistant/memories.html", _memories, (Topic.MEMORIES,), order=20),
+    Panel(
+        "model-usage", "memory/model", "assistant/usage.html", _usage, (Topic.MODEL, Topic.SETTINGS), "Usage", order=10
+    ),
+    Panel("model-sent", "memory/model", "assistant/sent.html", _sent, (Topic.MODEL,), "What was sent", order=20),
     Panel(
         "model",
         "settings/assistant",
         "assistant/setup.html",
         _setup,
-        ("model", "settings"),
+        (Topic.MODEL, Topic.SETTINGS),
         "Language model",
         "Optional. It adds chat and free-form advice, and never decides when you are interrupted.",
         order=10,

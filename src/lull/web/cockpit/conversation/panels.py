@@ -2,6 +2,7 @@
 
 from lull.core.vocabulary import Status
 from lull.runtime.popup import ITEMS_SENT
+from lull.runtime.topics import Topic
 from lull.store.messages import Message, find_message
 from lull.web.cockpit.inbox.panels import held
 from lull.web.cockpit.parts import Panel, Values, Visit
@@ -28,6 +29,6 @@ def _turn(visit: Visit, message: Message) -> str:
 
 
 PARTS = [
-    Panel("popup", "delivered", "conversation/popup.html", _popup, ("messages", "state")),
-    Panel("insights", "conversation", "conversation/held.html", held, ("messages", "state"), order=10),
+    Panel("popup", "delivered", "conversation/popup.html", _popup, (Topic.MESSAGES, Topic.STATE)),
+    Panel("insights", "conversation", "conversation/held.html", held, (Topic.MESSAGES, Topic.STATE), order=10),
 ]

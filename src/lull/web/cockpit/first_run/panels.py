@@ -1,10 +1,11 @@
 """The first run's list, and the test message."""
 
+from lull.runtime.topics import Topic
 from lull.store.messages import find_message
 from lull.store.values import read_value
 from lull.web.cockpit.parts import Panel, Values, Visit
 
-_TOPICS = ("setup", "settings", "messages", "state", "health")
+_TOPICS = (Topic.SETUP, Topic.SETTINGS, Topic.MESSAGES, Topic.STATE, Topic.HEALTH)
 
 
 def _setup(visit: Visit) -> Values:

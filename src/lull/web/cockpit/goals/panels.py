@@ -11,6 +11,7 @@ from lull.features.goals.pace import GoalProgress
 from lull.features.goals.store import entries_since
 from lull.features.goals.tree import LEVELS
 from lull.runtime.hub import Hub
+from lull.runtime.topics import Topic
 from lull.web.cockpit.goals import charts as goal_charts
 from lull.web.cockpit.parts import Page, Panel, Values, Visit
 
@@ -59,7 +60,7 @@ def _chart(hub: Hub, standing: GoalProgress) -> goal_charts.Climb | goal_charts.
     return goal_charts.periods(standing, goal.repeat, entries_since(hub.db, goal.id, since), now, zone)
 
 
-PARTS = [
+PARTS: list[Page | Panel] = [
     Page("goals", "Goals", "target", 40, "What you are working towards, and whether you are on pace."),
-    Panel("goals", "goals", "goals/page.html", _goals, ("goals",)),
+    Panel("goals", "goals", "goals/page.html", _goals, (Topic.GOALS,)),
 ]

@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 
 from lull.core.days import local_date
 from lull.core.vocabulary import Status
+from lull.runtime.topics import Topic
 from lull.store.messages import find_message
 from lull.store.search import Filter, Found, bundle_of, index_some, known_senders, past_messages, search_messages
 from lull.web.cockpit.parts import Page, Panel, Values, Visit
@@ -29,6 +30,10 @@ def held(visit: Visit, limit: int = HELD_SHOWN) -> Values:
     tickets.sort(key=lambda t: sent[t.sender] > hub.settings.gate.flood and t is not leaders[t.sender])
     shown = filter(None, (find_message(hub.db, ticket.id) for ticket in tickets[:limit]))
     return {"held": sorted(shown, key=lambda message: (-message.urgency, -message.seq)), "total": len(hub.engine.held)}
+
+
+def _count(visit: Visit) -> Values:
+    return {"held": len(visit.lull.hub.engine.held)}
 
 
 def _filter(visit: Visit) -> Filter:
@@ -76,9 +81,16 @@ def _paging(visit: Visit, found: Found) -> Values:
     }
 
 
-PARTS = [
+PARTS: list[Page | Panel] = [
     Page("inbox", "Inbox", "inbox", 20),
-    Panel("held-count", "badge/inbox", "inbox/count.html", topics=("messages",)),
-    Panel("inbox-filters", "inbox", "inbox/filters.html", _filters, ("messages", "state"), order=10),
-    Panel("inbox", "inbox", "inbox/list.html", _messages, ("messages", "state", "settings", "minute"), order=20),
+    Panel("held-count", "badge/inbox", "inbox/count.html", _count, (Topic.MESSAGES,)),
+    Panel("inbox-filters", "inbox", "inbox/filters.html", _filters, (Topic.MESSAGES, Topic.STATE), order=10),
+    Panel(
+        "inbox",
+        "inbox",
+        "inbox/list.html",
+        _messages,
+        (Topic.MESSAGES, Topic.STATE, Topic.SETTINGS, Topic.MINUTE),
+        order=20,
+    ),
 ]

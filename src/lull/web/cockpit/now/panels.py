@@ -3,6 +3,7 @@
 from functools import partial
 
 from lull.core.vocabulary import EventKind
+from lull.runtime.topics import Topic
 from lull.settings.fields import HOUR
 from lull.store.search import latest_report
 from lull.web.cockpit.inbox.panels import held
@@ -16,7 +17,6 @@ def _state(visit: Visit) -> Values:
     engine = visit.lull.hub.engine
     budget = {"left": engine.budget_left, "allowance": engine.budget_allowance, "refills_at": engine.budget_refills_at}
     return {
-        "situation": engine.situation,
         "chosen_mode": engine.mode,
         "block_until": engine.block_until,
         "budget": budget,
@@ -26,7 +26,7 @@ def _state(visit: Visit) -> Values:
 def _events(visit: Visit) -> Values:
     calendars, now = visit.lull.calendars, visit.lull.hub.now()
     ahead = [event for event in calendars.events if event.end > now and event.kind != EventKind.FREE]
-    return {"events": ahead[:EVENTS_SHOWN], "calendars": calendars}
+    return {"events": ahead[:EVENTS_SHOWN], "has_calendar": calendars.configured, "problems": calendars.problems}
 
 
 def _report(visit: Visit) -> Values:
@@ -39,11 +39,27 @@ def _health(visit: Visit) -> Values:
     return {"conditions": sorted(conditions, key=lambda c: (("problem", "ok", "off").index(c.level), c.name))}
 
 
-PARTS = [
+PARTS: list[Page | Panel] = [
     Page("now", "Now", "now", 10),
-    Panel("state", "now", "now/state.html", _state, ("state", "settings", "minute"), order=10),
-    Panel("holding", "now", "now/holding.html", partial(held, limit=4), ("messages", "state", "minute"), order=20),
-    Panel("report", "now", "now/report.html", _report, ("messages", "state", "minute"), order=60),
-    Panel("events", "now", "now/events.html", _events, ("calendars", "health", "minute"), "Next", order=10, aside=True),
-    Panel("health", "now", "now/health.html", _health, ("health",), "Sources", order=20, aside=True),
+    Panel("state", "now", "now/state.html", _state, (Topic.STATE, Topic.SETTINGS, Topic.MINUTE), order=10),
+    Panel(
+        "holding",
+        "now",
+        "now/holding.html",
+        partial(held, limit=4),
+        (Topic.MESSAGES, Topic.STATE, Topic.MINUTE),
+        order=20,
+    ),
+    Panel("report", "now", "now/report.html", _report, (Topic.MESSAGES, Topic.STATE, Topic.MINUTE), order=60),
+    Panel(
+        "events",
+        "now",
+        "now/events.html",
+        _events,
+        (Topic.CALENDARS, Topic.HEALTH, Topic.MINUTE),
+        "Next",
+        order=10,
+        aside=True,
+    ),
+    Panel("health", "now", "now/health.html", _health, (Topic.HEALTH,), "Sources", order=20, aside=True),
 ]

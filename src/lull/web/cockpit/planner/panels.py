@@ -1,5 +1,6 @@
 """The scheduled jobs, and the settings for them and for advice."""
 
+from lull.runtime.topics import Topic
 from lull.settings.jobs import JobName
 from lull.web.cockpit.parts import Panel, Values, Visit
 
@@ -18,13 +19,15 @@ def _jobs(visit: Visit) -> Values:
 
 
 PARTS = [
-    Panel("jobs", "now", "planner/runs.html", _jobs, ("jobs", "settings"), "Jobs", order=40, aside=True),
-    Panel("schedule", "settings/assistant", "planner/schedule.html", _jobs, ("jobs", "settings"), "Jobs", order=60),
+    Panel("jobs", "now", "planner/runs.html", _jobs, (Topic.JOBS, Topic.SETTINGS), "Jobs", order=40, aside=True),
+    Panel(
+        "schedule", "settings/assistant", "planner/schedule.html", _jobs, (Topic.JOBS, Topic.SETTINGS), "Jobs", order=60
+    ),
     Panel(
         "advice",
         "settings/assistant",
         "planner/advice.html",
-        topics=("settings",),
+        topics=(Topic.SETTINGS,),
         title="Advice",
         lead="By rule, with no model. It waits for a good moment like any other message.",
         order=70,

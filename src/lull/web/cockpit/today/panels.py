@@ -7,6 +7,7 @@ from lull.core.activity import Track
 from lull.core.days import ONE_DAY, local_date
 from lull.core.vocabulary import EventKind, Span, State
 from lull.errors import BadInput
+from lull.runtime.topics import Topic
 from lull.settings.fields import HOUR
 from lull.store.spans import spans_between
 from lull.store.traffic import Traffic, passages_between, traffic_between
@@ -94,10 +95,12 @@ def _pager(visit: Visit, day: date, step: timedelta) -> Values:
     return {"day": day, "today": today, "earlier": day - step, "later": day + step if day + step <= today else None}
 
 
-PARTS = [
+PARTS: list[Page | Panel] = [
     Page("today", "Today", "timeline", 30, tab="Day"),
     Page("today/week", "Week"),
-    Panel("so-far", "now", "today/so_far.html", _so_far, ("state", "minute"), order=50),
-    Panel("day", "today", "today/day.html", _day, ("messages", "state", "calendars", "minute"), order=10),
-    Panel("week", "today/week", "today/week.html", _week, ("messages", "minute"), order=10),
+    Panel("so-far", "now", "today/so_far.html", _so_far, (Topic.STATE, Topic.MINUTE), order=50),
+    Panel(
+        "day", "today", "today/day.html", _day, (Topic.MESSAGES, Topic.STATE, Topic.CALENDARS, Topic.MINUTE), order=10
+    ),
+    Panel("week", "today/week", "today/week.html", _week, (Topic.MESSAGES, Topic.MINUTE), order=10),
 ]

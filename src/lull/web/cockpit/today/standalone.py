@@ -10,12 +10,12 @@ from lull.core.days import ONE_DAY, local_date
 from lull.core.vocabulary import EventKind, Span, State, Status
 from lull.replay.player import Replay, ReplayedMessage
 from lull.store.traffic import AT_ONCE, Passage, Traffic
-from lull.web.cockpit.catalogue import STATIC
+from lull.web.cockpit.assets import STYLES
 from lull.web.cockpit.templating import environment
 from lull.web.cockpit.today.panels import MESSAGES_DRAWN
 from lull.web.cockpit.today.timeline import Day, Timeline, bounds, within
 
-_SHEETS = ("base", "tokens", "components", "timeline")
+_SHEETS = ("base", "tokens", "components", "today")
 
 
 def replay_page(replay: Replay) -> str:
@@ -48,7 +48,7 @@ def replay_page(replay: Replay) -> str:
         .render(
             **shared,
             ui=environment().get_template("shared/ui.html").make_module(shared),
-            style=Markup("\n".join((STATIC / f"css/{sheet}.css").read_text("utf-8") for sheet in _SHEETS)),
+            style=Markup("\n".join(STYLES[sheet].read_text("utf-8") for sheet in _SHEETS)),
             days=days,
             total=Traffic.total(traffic for _, traffic in days),
             most_drawn=MESSAGES_DRAWN,

@@ -9,7 +9,7 @@ from lull.core.draft import lulls_id
 from lull.core.vocabulary import Mode
 from lull.features.goals.pace import GoalProgress
 from lull.features.goals.wording import by_concern, name, say_day
-from lull.features.planner.advice import day_plan as day_plan
+from lull.features.planner.advice import day_plan
 from lull.features.planner.advice.facts import Advice, Facts
 from lull.settings.fields import DAY, HOUR, MINUTE
 from lull.text import say_duration

@@ -1,0 +1,13 @@
+"""The style sheets and scripts that every page loads."""
+
+from pathlib import Path
+
+_HERE = Path(__file__).parent
+STATIC = _HERE / "static"
+STYLES = {
+    # base.css declares the layers, so it comes first.
+    **{name: STATIC / f"css/{name}.css" for name in ("base", "tokens", "components", "controls", "shell")},
+    **{name: STATIC / f"css/{name}.css" for name in ("messages", "presence")},
+    **{name: _HERE / name / f"{name}.css" for name in ("ambient", "assistant", "goals", "now", "today")},
+}
+SCRIPTS = ("main", "features/chat", "features/location", "features/telemetry")
