@@ -10,7 +10,7 @@ from lull.core.draft import Draft
 from lull.core.requests import ChannelKind
 from lull.errors import LullError
 from lull.runtime.health import Part
-from tests.support.mind import write_config
+from tests.support.assistant import write_config
 from tests.support.model_server import HANG
 from tests.support.servers import PLAIN_CONFIG, Screen, eventually, running_lull, soon
 

@@ -1,4 +1,4 @@
-from tests.support.mind import write_config
+from tests.support.assistant import write_config
 from tests.support.model_server import Failure
 from tests.support.servers import run_lull
 

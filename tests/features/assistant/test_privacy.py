@@ -5,32 +5,32 @@ import re
 from datetime import UTC
 
 import pytest
-
 from lull.features.assistant.describe import DIMENSION_TOPICS
+
 from lull.features.assistant.llm.disclosure import Private
 from lull.features.assistant.memory.recall import remembered
-from tests.support.mind import chat, configure, data_in, post, use_calendar
+from tests.support.assistant import chat, configure, data_in, post, use_calendar
 from tests.support.model_server import calls, decision
 
 MARKS = {"titles": "TITLEMARK", "screen": "SCREENMARK", "events": "EVENTMARK"}
 
 
 @pytest.fixture
-async def working(minded):
-    await use_calendar(minded, ("EVENTMARK", minded.clock.time + 3600))
-    await post(minded, "/api/observer/telemetry", locale="pt-BR", timezone="UTC", network="wifi")
-    await post(minded, "/api/observer/context", app="Mail", title="TITLEMARK", screen_context="SCREENMARK")
-    return minded
+async def working(with_model):
+    await use_calendar(with_model, ("EVENTMARK", with_model.clock.time + 3600))
+    await post(with_model, "/api/observer/telemetry", locale="pt-BR", timezone="UTC", network="wifi")
+    await post(with_model, "/api/observer/context", app="Mail", title="TITLEMARK", screen_context="SCREENMARK")
+    return with_model
 
 
 async def use_everything(live, model):
-    mind = live.lull.assistant
-    note = mind.remember("They asked about revenue", about="EVENTMARK")
+    assistant = live.lull.assistant
+    note = assistant.remember("They asked about revenue", about="EVENTMARK")
     model.script(calls(("get_calendar", {}), ("search_memory", {"query": "revenue"})), "Fine", '{"memories": []}')
     await chat(live, "What about revenue?")
-    await mind.consolidate(asked=True)
-    await mind.strategist_tick(asked=True)
-    await mind.narrate("briefing", {"next": Private("EVENTMARK", "events"), "notes": [remembered(note, UTC)]})
+    await assistant.consolidate(asked=True)
+    await assistant.strategist_tick(asked=True)
+    await assistant.narrate("briefing", {"next": Private("EVENTMARK", "events"), "notes": [remembered(note, UTC)]})
 
 
 def marks_in(model):
@@ -69,12 +69,12 @@ async def test_place_energy_and_traits_each_need_an_opt_in(working, model, share
 
 
 async def test_what_a_local_model_wrote_from_private_text_does_not_follow_a_move_elsewhere(working, model):
-    mind = working.lull.assistant
+    assistant = working.lull.assistant
     model.script("You are reading TITLEMARK.", '{"memories": ["The revenue mail is TITLEMARK."]}')
     model.script(decision("Prepare for EVENTMARK."), "Still TITLEMARK.")
     await chat(working, "What am I reading?")
-    await mind.consolidate(asked=True)
-    await mind.strategist_tick(asked=True)
+    await assistant.consolidate(asked=True)
+    await assistant.strategist_tick(asked=True)
     await chat(working, "And now?")
     assert len((await working.get("/api/memories", q="revenue"))["memories"]) == 1
 

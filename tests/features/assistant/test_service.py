@@ -9,7 +9,7 @@ import pytest
 from lull.core.events import Observed
 from lull.settings.fields import DAY, HOUR, MINUTE
 from lull.settings.jobs import JOB_NAMES
-from tests.support.mind import chat, notice, post, use_calendar, write_config
+from tests.support.assistant import chat, notice, post, use_calendar, write_config
 from tests.support.model_server import calls, decision
 from tests.support.servers import TUESDAY_AT_TEN, running_lull, soon
 
@@ -81,11 +81,11 @@ async def test_twelve_days_away_make_no_call(day, model):
     assert background_calls(day)["strategist"]
 
 
-async def test_an_unreadable_soul_is_a_notice_and_costs_only_the_narrative(minded, home):
+async def test_an_unreadable_soul_is_a_notice_and_costs_only_the_narrative(with_model, home):
     home.soul.mkdir()
-    assert minded.lull.assistant.user_name() is None
-    assert await minded.lull.assistant.narrate("briefing", {}) is None
-    assert "Cannot read" in notice(minded, "Soul")
+    assert with_model.lull.assistant.user_name() is None
+    assert await with_model.lull.assistant.narrate("briefing", {}) is None
+    assert "Cannot read" in notice(with_model, "Soul")
 
 
 def test_the_sdk_is_not_loaded_until_it_is_used():

@@ -1,7 +1,7 @@
 from playwright.async_api import expect
 
+from tests.support.assistant import configure, post
 from tests.support.browser import NARROW, check_accessible
-from tests.support.mind import configure, post
 from tests.support.model_server import Failure, Stall, calls
 
 MARKUP = "<img src=x onerror=alert(1)> 🙂"

@@ -1,4 +1,4 @@
-from tests.support.mind import chat
+from tests.support.assistant import chat
 from tests.support.model_server import ModelServer
 
 
@@ -10,11 +10,11 @@ async def test_a_model_is_set_up_without_a_restart_and_its_key_is_never_shown(li
     assert "sk-secret" not in answer.text + home.config.read_text() + str(await live.get("/api/model", limit=5))
 
 
-async def test_a_stored_key_does_not_follow_the_address_to_another_server(minded):
-    await minded.api.put("/api/model", json={"key": "sk-secret"})
+async def test_a_stored_key_does_not_follow_the_address_to_another_server(with_model):
+    await with_model.api.put("/api/model", json={"key": "sk-secret"})
     with ModelServer() as other:
-        await minded.api.put("/api/model", json={"base_url": other.url})
-        await chat(minded, "Hello")
+        await with_model.api.put("/api/model", json={"base_url": other.url})
+        await chat(with_model, "Hello")
     assert "sk-secret" not in str(other.headers[0])
 
 

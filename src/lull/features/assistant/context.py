@@ -1,9 +1,10 @@
-"""What the model's side of the advisor may know of the running Lull."""
+"""The assistant's interface to the rest of Lull: what it may read, and what its jobs return."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
+from lull.core.draft import Draft
 from lull.core.vocabulary import CalendarEvent, Mode, Situation
 from lull.features.goals.forms import GoalChange, NewGoal
 from lull.settings.home import Home
@@ -15,11 +16,13 @@ Json = dict[str, Any]
 
 @dataclass(frozen=True, slots=True)
 class PresentState:
+    """A snapshot of what the user is doing, taken for one prompt."""
+
     situation: Situation
     mode: Mode
     budget_left: int
     last_seen: float
-    """The user's last dealing with Lull, or else its start."""
+    """When the user last used Lull, or when Lull started if that is later."""
     screen: str | None = None
     git_activity: str | None = None
     ambient: Mapping[str, str] = field(default_factory=dict)
@@ -42,6 +45,8 @@ class GoalBook(Protocol):
 
 
 class AssistantContext(Protocol):
+    """The parts of the running Lull that the assistant uses. It stands in for the hub, which only the service knows."""
+
     @property
     def goals(self) -> GoalBook: ...
 
@@ -56,9 +61,19 @@ class AssistantContext(Protocol):
 
     def now(self) -> float: ...
 
-    def scene(self) -> PresentState: ...
+    def present_state(self) -> PresentState: ...
 
     def events(self, start: float, end: float) -> Sequence[CalendarEvent]: ...
 
     def said_since(self, since: float) -> Sequence[str]:
         """The text of the advice that Lull has given by rule."""
+
+
+class ModelJobResult(NamedTuple):
+    """The result of a scheduled job that calls the model."""
+
+    drafts: Sequence[Draft]
+    """Messages to submit to the gate."""
+    result: str
+    """One line for the list of jobs."""
+    failed: bool = False

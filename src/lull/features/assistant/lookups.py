@@ -14,33 +14,33 @@ _PRESSING = ("overdue", "behind", "stalled", "on_track", "done")
 _BRIEF = ("id", "level", "start_date", "due_date", "progress", "target", "unit", "status", "pace")
 
 
-def pressing_goals(around: AssistantContext, limit: int) -> list[Json]:
-    goals = [goal for goal in around.goals.views() if goal["status"] != "dropped"]
+def pressing_goals(context: AssistantContext, limit: int) -> list[Json]:
+    goals = [goal for goal in context.goals.views() if goal["status"] != "dropped"]
     goals.sort(key=lambda goal: (goal["status"] != "active", _PRESSING.index(goal["pace"]), goal["due_date"] or "~"))
     return [{"title": shorten(goal["title"], 100), **{key: goal[key] for key in _BRIEF}} for goal in goals[:limit]]
 
 
-def find_goal(around: AssistantContext, goal_id: object) -> Json:
-    for goal in around.goals.views():
+def find_goal(context: AssistantContext, goal_id: object) -> Json:
+    for goal in context.goals.views():
         if str(goal["id"]) == str(goal_id):
             return goal
     raise NotFound("No goal has that goal_id")
 
 
-def lookups(around: AssistantContext) -> list[Tool]:
+def lookups(context: AssistantContext) -> list[Tool]:
     def progress(arguments: Json) -> object:
         if arguments.get("goal_id") is None:
-            return pressing_goals(around, GOALS_IN_TOOL)
-        detail = around.goals.detail(find_goal(around, arguments["goal_id"])["id"])
+            return pressing_goals(context, GOALS_IN_TOOL)
+        detail = context.goals.detail(find_goal(context, arguments["goal_id"])["id"])
         return {**detail, "history": detail["history"][:10]}
 
     return [
         Tool(
             "view_soul",
             "The whole of the user's own account of their values and preferences.",
-            lambda _: read_soul(around.home)[:SOUL_CHARS_IN_TOOL],
+            lambda _: read_soul(context.home)[:SOUL_CHARS_IN_TOOL],
         ),
-        Tool("get_goals", "The user's goals, most pressing first.", lambda _: pressing_goals(around, GOALS_IN_TOOL)),
+        Tool("get_goals", "The user's goals, most pressing first.", lambda _: pressing_goals(context, GOALS_IN_TOOL)),
         Tool(
             "get_goal_progress",
             "One goal in full, with its velocity and recent progress.",

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from typing import Literal
 
 from lull.features.assistant.context import AssistantContext
-from lull.features.assistant.describe import describe_soul
 from lull.features.assistant.llm.client import ModelClient
 from lull.features.assistant.llm.disclosure import DATA_RULE
 from lull.features.assistant.llm.requests import Request, prompt
+from lull.features.assistant.prompt_data import describe_soul
 from lull.text import shorten
 
 NarrativeKind = Literal["briefing", "review", "goals"]
@@ -35,12 +35,12 @@ _RETELLS_THE_CALENDAR = re.compile(
 
 
 async def narrate(
-    around: AssistantContext, model: ModelClient, report: NarrativeKind, facts: Mapping[str, object], asked: bool
+    context: AssistantContext, model: ModelClient, report: NarrativeKind, facts: Mapping[str, object], asked: bool
 ) -> str | None:
     disclosure = model.disclosure()
-    material = disclosure.quote({"soul": describe_soul(around), "facts": facts})
+    material = disclosure.quote({"soul": describe_soul(context), "facts": facts})
     messages = prompt(f"{_TASKS[report]} {_MANNER} {DATA_RULE}", material)
-    wait = around.settings.llm.narrative_wait
+    wait = context.settings.llm.narrative_wait
     reply = await model.complete(Request(report, messages, disclosure, not asked, temperature=0.7, timeout=wait))
     return harmless_part(reply.text)
 

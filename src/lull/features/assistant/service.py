@@ -16,9 +16,7 @@ from lull.features.assistant.chat import consolidation
 from lull.features.assistant.chat import store as chat
 from lull.features.assistant.chat.conversation import Conversation
 from lull.features.assistant.chat.goal_changes import GoalChanges
-from lull.features.assistant.context import PresentState
-from lull.features.assistant.describe import is_absent
-from lull.features.assistant.job_result import ModelJobResult
+from lull.features.assistant.context import ModelJobResult, PresentState
 from lull.features.assistant.llm import store as model_calls
 from lull.features.assistant.llm.client import NO_MODEL, ModelClient
 from lull.features.assistant.llm.failures import ModelError, NotCalled
@@ -26,6 +24,7 @@ from lull.features.assistant.llm.requests import Request, prompt
 from lull.features.assistant.memory import recall
 from lull.features.assistant.memory import store as memories
 from lull.features.assistant.memory.store import Memory
+from lull.features.assistant.prompt_data import is_absent
 from lull.features.assistant.soul import name_in, read_soul
 from lull.features.assistant.strategist import store as strategist
 from lull.features.assistant.strategist.thinking import think
@@ -57,7 +56,7 @@ class LiveContext:
     def settings(self) -> Settings:
         return self._hub.settings
 
-    def scene(self) -> PresentState:
+    def present_state(self) -> PresentState:
         hub, status = self._hub, self._status
         hub.tell(Tick())
         context = status.current_context()
@@ -89,14 +88,14 @@ class Assistant(Service):
     def __init__(self, hub: Hub, inbox: Inbox, status: StatusService) -> None:
         self._hub = hub
         self._inbox = inbox
-        self._around = around = LiveContext(hub, status)
+        self._context = context = LiveContext(hub, status)
         self.on_change: list[Callable[[], None]] = []
         """Called when memories change."""
         self._busy: set[str] = set()
-        self.model = ModelClient(around, self._show_health)
-        self.recall = recall.Recall(around, self.model, partial(self._notice, Part.RECALL))
-        self.goal_changes = GoalChanges(around)
-        self.conversation = Conversation(around, self.model, self.recall, self.goal_changes)
+        self.model = ModelClient(context, self._show_health)
+        self.recall = recall.Recall(context, self.model, partial(self._notice, Part.RECALL))
+        self.goal_changes = GoalChanges(context)
+        self.conversation = Conversation(context, self.model, self.recall, self.goal_changes)
         hub.on_step.append(self._hear_bridge)
         hub.on_settings.append(lambda _: self._show_health())
 
@@ -111,21 +110,21 @@ class Assistant(Service):
             await asyncio.sleep(HOUR)
 
     async def strategist_tick(self, asked: bool = False, trigger: Trigger | None = None) -> ModelJobResult:
-        return await self._job("strategist", partial(think, self._around, self.model, asked, trigger))
+        return await self._job("strategist", partial(think, self._context, self.model, asked, trigger))
 
     async def consolidate(self, asked: bool = False) -> ModelJobResult:
-        outcome = await self._job("memory", partial(consolidation.consolidate, self._around, self.model, asked))
+        outcome = await self._job("memory", partial(consolidation.consolidate, self._context, self.model, asked))
         self._memories_changed()
         return outcome
 
     async def narrate(
         self, report: narrative.NarrativeKind, facts: Mapping[str, object], asked: bool = False
     ) -> str | None:
-        if not self.has_model or (not asked and is_absent(self._around.scene(), self._hub.now())):
+        if not self.has_model or (not asked and is_absent(self._context.present_state(), self._hub.now())):
             return None
         with suppress(ModelError):  # It stands as a notice and in the log, and the report does without.
             if self._soul() is not None:
-                return await narrative.narrate(self._around, self.model, report, facts, asked)
+                return await narrative.narrate(self._context, self.model, report, facts, asked)
         return None
 
     async def test_model(self) -> str:

@@ -5,7 +5,7 @@ from datetime import date
 from typing import NamedTuple, assert_never
 
 from lull.core.ticket import ReportKind
-from lull.features.assistant.job_result import ModelJobResult
+from lull.features.assistant.context import ModelJobResult
 from lull.features.assistant.service import Assistant
 from lull.features.planner.advice.service import AdviceService
 from lull.features.planner.reports.service import ReportService

@@ -1,12 +1,12 @@
 import pytest
 
-from tests.support.mind import chat, data_in, post
+from tests.support.assistant import chat, data_in, post
 from tests.support.model_server import calls
 
 
 @pytest.fixture
-async def goal(minded):
-    return await post(minded, "/api/goals", title="Run 100 km", target=100, due_date="2026-03-31")
+async def goal(with_model):
+    return await post(with_model, "/api/goals", title="Run 100 km", target=100, due_date="2026-03-31")
 
 
 async def propose(live, model, **arguments):
@@ -18,44 +18,44 @@ def settle(live, proposal, confirm):
     return live.api.post(f"/api/chat/proposals/{proposal['id']}", json={"confirm": confirm})
 
 
-async def test_a_goal_changes_only_when_the_user_confirms(minded, model, goal):
-    (proposal,) = await propose(minded, model, goal_id=goal["id"], due_date="2026-04-30")
+async def test_a_goal_changes_only_when_the_user_confirms(with_model, model, goal):
+    (proposal,) = await propose(with_model, model, goal_id=goal["id"], due_date="2026-04-30")
     assert proposal["summary"] == "Change “Run 100 km”: due date 2026-04-30"
-    assert minded.lull.goals.detail(goal["id"])["due_date"] == "2026-03-31"
-    assert (await settle(minded, proposal, True)).json()["status"] == "confirmed"
-    assert minded.lull.goals.detail(goal["id"])["due_date"] == "2026-04-30"
+    assert with_model.lull.goals.detail(goal["id"])["due_date"] == "2026-03-31"
+    assert (await settle(with_model, proposal, True)).json()["status"] == "confirmed"
+    assert with_model.lull.goals.detail(goal["id"])["due_date"] == "2026-04-30"
 
 
-async def test_a_double_click_logs_progress_once(minded, model, goal):
-    (proposal,) = await propose(minded, model, goal_id=goal["id"], amount=12)
-    assert [(await settle(minded, proposal, True)).status_code for _ in range(2)] == [200, 422]
-    assert minded.lull.goals.detail(goal["id"])["progress"] == 12
+async def test_a_double_click_logs_progress_once(with_model, model, goal):
+    (proposal,) = await propose(with_model, model, goal_id=goal["id"], amount=12)
+    assert [(await settle(with_model, proposal, True)).status_code for _ in range(2)] == [200, 422]
+    assert with_model.lull.goals.detail(goal["id"])["progress"] == 12
 
 
-async def test_a_declined_proposal_cannot_be_confirmed_later(minded, model):
-    (proposal,) = await propose(minded, model, title="Learn Welsh", level="annual")
+async def test_a_declined_proposal_cannot_be_confirmed_later(with_model, model):
+    (proposal,) = await propose(with_model, model, title="Learn Welsh", level="annual")
     assert proposal["summary"] == "Add the goal “Learn Welsh”, level annual"
-    await settle(minded, proposal, False)
-    await settle(minded, proposal, True)
-    assert minded.lull.goals.views() == []
+    await settle(with_model, proposal, False)
+    await settle(with_model, proposal, True)
+    assert with_model.lull.goals.views() == []
 
 
 @pytest.mark.parametrize(
     ("said", "status"),
     [("Yes, please!", "confirmed"), ("no thanks", "declined"), ("Yes, but next year", "open"), ("Thanks", "open")],
 )
-async def test_only_a_bare_yes_or_no_answers_in_words(minded, model, said, status):
-    await propose(minded, model, title="Learn Welsh")
-    await chat(minded, said)
-    assert (await minded.get("/api/chat"))["messages"][1]["proposals"][0]["status"] == status
-    assert len(minded.lull.goals.views()) == (status == "confirmed")
+async def test_only_a_bare_yes_or_no_answers_in_words(with_model, model, said, status):
+    await propose(with_model, model, title="Learn Welsh")
+    await chat(with_model, said)
+    assert (await with_model.get("/api/chat"))["messages"][1]["proposals"][0]["status"] == status
+    assert len(with_model.lull.goals.views()) == (status == "confirmed")
 
 
-async def test_a_yes_to_something_else_confirms_no_earlier_proposal(minded, model):
-    await propose(minded, model, title="Learn Welsh")
-    await chat(minded, "Is it raining?")
-    await chat(minded, "yes")
-    assert minded.lull.goals.views() == []
+async def test_a_yes_to_something_else_confirms_no_earlier_proposal(with_model, model):
+    await propose(with_model, model, title="Learn Welsh")
+    await chat(with_model, "Is it raining?")
+    await chat(with_model, "yes")
+    assert with_model.lull.goals.views() == []
 
 
 @pytest.mark.parametrize(
@@ -67,13 +67,15 @@ async def test_a_yes_to_something_else_confirms_no_earlier_proposal(minded, mode
         ({"level": "daily"}, "title"),
     ],
 )
-async def test_an_impossible_change_goes_back_to_the_model_and_not_to_the_user(minded, model, goal, arguments, cause):
-    assert await propose(minded, model, **arguments) == []
+async def test_an_impossible_change_goes_back_to_the_model_and_not_to_the_user(
+    with_model, model, goal, arguments, cause
+):
+    assert await propose(with_model, model, **arguments) == []
     assert cause in data_in(model.requests[-1]["messages"][-1])["error"]
 
 
-async def test_a_proposal_for_a_goal_that_is_gone_stays_open_with_the_cause(minded, model, goal):
-    (proposal,) = await propose(minded, model, goal_id=goal["id"], status="done")
-    await minded.api.delete(f"/api/goals/{goal['id']}")
-    assert (await settle(minded, proposal, True)).status_code == 404
-    assert (await minded.get("/api/chat"))["messages"][-1]["proposals"] == [proposal]
+async def test_a_proposal_for_a_goal_that_is_gone_stays_open_with_the_cause(with_model, model, goal):
+    (proposal,) = await propose(with_model, model, goal_id=goal["id"], status="done")
+    await with_model.api.delete(f"/api/goals/{goal['id']}")
+    assert (await settle(with_model, proposal, True)).status_code == 404
+    assert (await with_model.get("/api/chat"))["messages"][-1]["proposals"] == [proposal]

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from tests.support.mind import chat, configure, notice, post, write_config
+from tests.support.assistant import chat, configure, notice, post, write_config
 from tests.support.model_server import HANG, Failure, ModelServer, Raw, decision
 from tests.support.servers import TUESDAY_AT_TEN, running_lull, soon
 
@@ -27,64 +27,64 @@ async def test_the_daily_cap_covers_every_purpose_and_outlasts_a_restart_and_a_c
         assert "message" in await chat(live, "It is midnight")
 
 
-async def test_background_calls_have_a_cap_of_their_own_that_keeps_room_for_the_reports(minded, model):
-    configure(minded, background_calls=3)
+async def test_background_calls_have_a_cap_of_their_own_that_keeps_room_for_the_reports(with_model, model):
+    configure(with_model, background_calls=3)
     model.default = "Onwards."
     told = [
-        await minded.lull.assistant.narrate(kind, {}) for kind in ("goals", "goals", "briefing", "review", "review")
+        await with_model.lull.assistant.narrate(kind, {}) for kind in ("goals", "goals", "briefing", "review", "review")
     ]
     assert told == ["Onwards.", None, "Onwards.", "Onwards.", None]
-    assert "message" in await chat(minded, "Hello")
+    assert "message" in await chat(with_model, "Hello")
 
 
-async def test_calls_made_at_once_cannot_slip_past_the_cap(minded, model):
-    configure(minded, daily_calls=2)
-    await asyncio.gather(*(chat(minded, "Hello") for _ in range(6)))
+async def test_calls_made_at_once_cannot_slip_past_the_cap(with_model, model):
+    configure(with_model, daily_calls=2)
+    await asyncio.gather(*(chat(with_model, "Hello") for _ in range(6)))
     assert len(model.requests) == 2
 
 
-async def test_tokens_are_counted_for_every_call_and_estimated_where_the_server_is_silent(minded, model):
-    await chat(minded, "Hello")
-    await tick(minded)
+async def test_tokens_are_counted_for_every_call_and_estimated_where_the_server_is_silent(with_model, model):
+    await chat(with_model, "Hello")
+    await tick(with_model)
     model.usage = None
-    await tick(minded)
-    estimated, counted, streamed = (await minded.get("/api/model", limit=5))["calls"]
+    await tick(with_model)
+    estimated, counted, streamed = (await with_model.get("/api/model", limit=5))["calls"]
     for call in (counted, streamed):
         assert (call["tokens_in"], call["tokens_out"], call["estimated"]) == (100, 10, False)
     assert estimated["estimated"]
     assert estimated["tokens_in"] > 100
-    today = (await minded.get("/api/model"))["today"]
+    today = (await with_model.get("/api/model"))["today"]
     assert [(row["purpose"], row["calls"]) for row in today] == [("strategist", 2), ("chat", 1)]
 
 
-async def test_the_log_holds_exactly_what_the_server_received_until_it_is_pruned(minded, model):
-    await chat(minded, "Grüße <b>")
-    (call,) = (await minded.get("/api/model", limit=5))["calls"]
+async def test_the_log_holds_exactly_what_the_server_received_until_it_is_pruned(with_model, model):
+    await chat(with_model, "Grüße <b>")
+    (call,) = (await with_model.get("/api/model", limit=5))["calls"]
     assert [json.loads(call["request"])] == model.requests
-    minded.clock.time += 8 * 86400
-    minded.lull.assistant.prune()
-    (call,) = (await minded.get("/api/model", limit=5))["calls"]
+    with_model.clock.time += 8 * 86400
+    with_model.lull.assistant.prune()
+    (call,) = (await with_model.get("/api/model", limit=5))["calls"]
     assert (call["request"], call["tokens_in"]) == (None, 100)
 
 
 @pytest.mark.parametrize("status", [429, 500, 503])
-async def test_a_struggling_server_is_left_alone_for_longer_each_time(minded, model, status):
+async def test_a_struggling_server_is_left_alone_for_longer_each_time(with_model, model, status):
     model.script(Failure(status), Failure(status))
     for pause, calls in (("0s", 1), ("29s", 1), ("2s", 2), ("119s", 2)):
-        await minded.wait(pause)
-        await tick(minded)
+        await with_model.wait(pause)
+        await tick(with_model)
         assert len(model.requests) == calls
-        assert f"answered {status}" in notice(minded)
-    await minded.wait("2s")
-    await tick(minded)
-    assert notice(minded) is None
+        assert f"answered {status}" in notice(with_model)
+    await with_model.wait("2s")
+    await tick(with_model)
+    assert notice(with_model) is None
 
 
-async def test_retry_after_is_honoured(minded, model):
+async def test_retry_after_is_honoured(with_model, model):
     model.script(Failure(429, retry_after=600))
-    await tick(minded)
-    await minded.wait("9m")
-    assert "until 10:10" in (await chat(minded, "Hello"))["error"]
+    await tick(with_model)
+    await with_model.wait("9m")
+    assert "until 10:10" in (await chat(with_model, "Hello"))["error"]
     assert len(model.requests) == 1
 
 
@@ -104,48 +104,48 @@ async def test_a_refused_key_stops_all_calls_visibly_even_after_a_restart(home, 
     assert b"sk-wrong" not in home.database.read_bytes()
 
 
-async def test_testing_the_model_lifts_a_stop(minded, model):
+async def test_testing_the_model_lifts_a_stop(with_model, model):
     model.script(Failure(402, "Out of credit"), "Hello there")
-    await tick(minded)
-    assert await post(minded, "/api/model/test") == {"reply": "Hello there"}
-    assert notice(minded) is None
+    await tick(with_model)
+    assert await post(with_model, "/api/model/test") == {"reply": "Hello there"}
+    assert notice(with_model) is None
 
 
-async def test_a_hanging_model_delays_no_message_and_no_request(minded, model):
+async def test_a_hanging_model_delays_no_message_and_no_request(with_model, model):
     model.default = HANG
-    screen, mind = minded.screen(), minded.lull.assistant
-    work = (tick(minded), chat(minded, "Hello"), mind.narrate("briefing", {}))
+    screen, assistant = with_model.screen(), with_model.lull.assistant
+    work = (tick(with_model), chat(with_model, "Hello"), assistant.narrate("briefing", {}))
     waiting = [asyncio.ensure_future(call) for call in work]
     await soon(lambda: len(model.requests) == 3)
-    await minded.send("The server is down", urgency=5)
-    await post(minded, "/api/memories", text="A note")
+    await with_model.send("The server is down", urgency=5)
+    await post(with_model, "/api/memories", text="A note")
     await soon(lambda: screen.popups)
-    assert "still waiting" in (await tick(minded)).result
+    assert "still waiting" in (await tick(with_model)).result
     assert not any(call.done() for call in waiting)
     model.release.set()
     await asyncio.gather(*waiting)
 
 
-async def test_a_timeout_is_named_and_pauses_only_the_background(minded, model):
+async def test_a_timeout_is_named_and_pauses_only_the_background(with_model, model):
     model.default = HANG
-    configure(minded, timeout=1)
-    outcome = await tick(minded)
+    configure(with_model, timeout=1)
+    outcome = await tick(with_model)
     assert (outcome.failed, outcome.result) == (True, "The model did not answer within 1 second")
     model.default = "Here"
-    configure(minded, timeout=60)
-    assert await minded.lull.assistant.narrate("briefing", {}) is None
-    assert (await chat(minded, "Hello"))["message"]["text"] == "Here"
+    configure(with_model, timeout=60)
+    assert await with_model.lull.assistant.narrate("briefing", {}) is None
+    assert (await chat(with_model, "Hello"))["message"]["text"] == "Here"
 
 
 @pytest.mark.parametrize(
     "answer",
     [Raw("<html>Welcome</html>", "text/html"), Raw("{"), Raw("[]"), Raw('{"choices": []}'), Raw('{"choices": [7]}')],
 )
-async def test_an_answer_that_is_no_completion_is_a_failure_with_a_notice(minded, model, answer):
+async def test_an_answer_that_is_no_completion_is_a_failure_with_a_notice(with_model, model, answer):
     model.default = answer
-    assert (await tick(minded)).failed
-    assert "model server" in notice(minded)
-    assert "model server" in (await chat(minded, "Hello"))["error"]
+    assert (await tick(with_model)).failed
+    assert "model server" in notice(with_model)
+    assert "model server" in (await chat(with_model, "Hello"))["error"]
 
 
 async def test_a_server_that_is_not_running_is_named(home):
@@ -155,20 +155,20 @@ async def test_a_server_that_is_not_running_is_named(home):
         assert f"The model server at {model.url} is down" in (await chat(live, "Hello"))["error"]
 
 
-async def test_a_prompt_follows_no_redirect_and_no_proxy(minded, model, monkeypatch):
+async def test_a_prompt_follows_no_redirect_and_no_proxy(with_model, model, monkeypatch):
     with ModelServer() as elsewhere:
         for name in ("NO_PROXY", "no_proxy"):
             monkeypatch.delenv(name, raising=False)
         monkeypatch.setenv("http_proxy", elsewhere.url.removesuffix("/v1"))
         model.script(Raw("", status=307, location=f"{elsewhere.url}/chat/completions"))
-        assert "307" in (await tick(minded)).result
+        assert "307" in (await tick(with_model)).result
         assert elsewhere.requests == []
 
 
-async def test_credentials_meant_for_openai_go_to_no_other_server(minded, model, monkeypatch):
+async def test_credentials_meant_for_openai_go_to_no_other_server(with_model, model, monkeypatch):
     for name in ("OPENAI_API_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"):
         monkeypatch.setenv(name, "for-openai-alone")
-    await tick(minded)
+    await tick(with_model)
     assert "for-openai-alone" not in str(model.headers[0])
 
 
@@ -184,31 +184,31 @@ async def test_credentials_meant_for_openai_go_to_no_other_server(minded, model,
         ("max_tokens", Failure(400, "Use 'max_completion_tokens' instead")),
     ],
 )
-async def test_a_feature_that_the_server_lacks_is_left_out_from_then_on(minded, model, key, refusal):
+async def test_a_feature_that_the_server_lacks_is_left_out_from_then_on(with_model, model, key, refusal):
     model.default = lambda request: refusal if key in request else decision("Ring the bank.")
-    assert (await tick(minded)).drafts[0].content == "Ring the bank."
-    await tick(minded)
+    assert (await tick(with_model)).drafts[0].content == "Ring the bank."
+    await tick(with_model)
     assert [key in request for request in model.requests] == [True, False, False]
-    assert notice(minded) is None
+    assert notice(with_model) is None
 
 
-async def test_a_model_that_takes_tools_only_without_reasoning_keeps_its_tools(minded, model):
+async def test_a_model_that_takes_tools_only_without_reasoning_keeps_its_tools(with_model, model):
     refusal = Failure(400, "Function tools with reasoning_effort are not supported. Set reasoning_effort to 'none'.")
     model.default = lambda request: decision() if request.get("reasoning_effort") == "none" else refusal
-    await tick(minded)
+    await tick(with_model)
     assert [("tools" in sent, sent.get("reasoning_effort")) for sent in model.requests] == [
         (True, None),
         (True, "none"),
     ]
 
 
-async def test_a_routers_refusal_gives_its_providers_cause(minded, model):
+async def test_a_routers_refusal_gives_its_providers_cause(with_model, model):
     error = {"message": "Provider returned error", "metadata": {"raw": "This model is retired"}}
     model.default = Raw(json.dumps({"error": error}), status=400)
-    assert "This model is retired" in (await tick(minded)).result
+    assert "This model is retired" in (await tick(with_model)).result
 
 
-async def test_a_prompt_that_is_too_long_is_not_sent_again(minded, model):
+async def test_a_prompt_that_is_too_long_is_not_sent_again(with_model, model):
     model.default = Failure(400, "request (3031 tokens) exceeds the available context size")
-    assert "context size" in (await tick(minded)).result
+    assert "context size" in (await tick(with_model)).result
     assert len(model.requests) == 1

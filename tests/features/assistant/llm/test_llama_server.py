@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import pytest
 
 from lull.features.assistant.strategist.decision import Decision
-from tests.support.mind import chat, configure, notice, post, use_calendar, write_config
+from tests.support.assistant import chat, configure, notice, post, use_calendar, write_config
 from tests.support.servers import eventually, running_lull
 
 pytestmark = [pytest.mark.heavy, pytest.mark.needs("llama-server"), pytest.mark.timeout(900)]

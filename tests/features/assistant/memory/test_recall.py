@@ -2,7 +2,7 @@ import pytest
 
 from lull import limits
 from lull.features.assistant.memory import sentence_model
-from tests.support.mind import configure, notice, post
+from tests.support.assistant import configure, notice, post
 from tests.support.model_server import Failure
 
 NOTES = [
@@ -37,28 +37,28 @@ async def test_a_query_is_never_read_as_syntax(live):
 
 
 async def test_a_meeting_gets_its_own_notes_newest_first_and_no_strangers(live):
-    mind = live.lull.assistant
-    mind.remember("Call the plumber")
-    mind.remember("The design of the logo is final")
-    mind.remember("The investors asked about revenue")
-    mind.remember("They want a demo", about="Investor call")
-    assert [n.text for n in mind.notes_about("Investor call")] == [
+    assistant = live.lull.assistant
+    assistant.remember("Call the plumber")
+    assistant.remember("The design of the logo is final")
+    assistant.remember("The investors asked about revenue")
+    assistant.remember("They want a demo", about="Investor call")
+    assert [n.text for n in assistant.notes_about("Investor call")] == [
         "They want a demo",
         "The investors asked about revenue",
     ]
-    assert [n.text for n in mind.notes_about("Investor update", limit=1)] == ["They want a demo"]
-    assert mind.notes_about("Database schema design review") == []
-    assert mind.notes_about("") == []
+    assert [n.text for n in assistant.notes_about("Investor update", limit=1)] == ["They want a demo"]
+    assert assistant.notes_about("Database schema design review") == []
+    assert assistant.notes_about("") == []
 
 
-async def test_a_deleted_memory_leaves_no_trace_in_the_files(minded, home):
-    configure(minded, embedding_model="embedder", keep_sent=0)
-    remember_all(minded)
-    secret = await post(minded, "/api/memories", text="xyzzyplugh")
-    assert (await search(minded, "xyzzyplugh"))[0] == "xyzzyplugh"
-    assert (await minded.api.delete(f"/api/memories/{secret['id']}")).status_code == 200
+async def test_a_deleted_memory_leaves_no_trace_in_the_files(with_model, home):
+    configure(with_model, embedding_model="embedder", keep_sent=0)
+    remember_all(with_model)
+    secret = await post(with_model, "/api/memories", text="xyzzyplugh")
+    assert (await search(with_model, "xyzzyplugh"))[0] == "xyzzyplugh"
+    assert (await with_model.api.delete(f"/api/memories/{secret['id']}")).status_code == 200
     assert not any(b"yzzyplugh" in path.read_bytes() for path in home.data_dir.glob("lull.db*"))
-    assert (await minded.api.delete(f"/api/memories/{secret['id']}")).status_code == 404
+    assert (await with_model.api.delete(f"/api/memories/{secret['id']}")).status_code == 404
 
 
 async def test_an_empty_or_overlong_note_is_refused(live):
@@ -66,31 +66,31 @@ async def test_an_empty_or_overlong_note_is_refused(live):
         assert (await live.api.post("/api/memories", json={"text": text})).status_code == status
 
 
-async def test_the_servers_embeddings_find_what_shares_no_word_and_each_memory_is_embedded_once(minded, model):
-    configure(minded, embedding_model="embedder")
+async def test_the_servers_embeddings_find_what_shares_no_word_and_each_memory_is_embedded_once(with_model, model):
+    configure(with_model, embedding_model="embedder")
     model.embed = lambda text: [1, -1] if "revenue" in text or "income" in text else [-1, 1]
-    remember_all(minded)
-    assert await search(minded, "income") == await search(minded, "income") == [NOTES[0]]
+    remember_all(with_model)
+    assert await search(with_model, "income") == await search(with_model, "income") == [NOTES[0]]
     assert [len(request["input"]) for request in model.requests] == [1 + len(NOTES), 1]
-    assert (await minded.get("/api/model"))["today"][0]["calls"] == 2
+    assert (await with_model.get("/api/model"))["today"][0]["calls"] == 2
 
 
-async def test_another_embedding_model_starts_afresh(minded, model):
-    remember_all(minded)
+async def test_another_embedding_model_starts_afresh(with_model, model):
+    remember_all(with_model)
     for name in ("one", "another"):
-        configure(minded, embedding_model=name)
-        await search(minded, "revenue")
+        configure(with_model, embedding_model=name)
+        await search(with_model, "revenue")
     assert [len(request["input"]) for request in model.requests] == [1 + len(NOTES)] * 2
 
 
 @pytest.mark.parametrize("embed", [Failure(501, "Start it with --embeddings"), lambda _: [], lambda _: [float("nan")]])
-async def test_failing_embeddings_fall_back_to_words_and_say_so(minded, model, embed):
-    configure(minded, embedding_model="embedder")
+async def test_failing_embeddings_fall_back_to_words_and_say_so(with_model, model, embed):
+    configure(with_model, embedding_model="embedder")
     model.embed = embed
-    remember_all(minded)
-    assert await search(minded, "revenue") == [NOTES[0]]
-    assert "by their words alone" in notice(minded, "Recall")
-    assert notice(minded) is None
+    remember_all(with_model)
+    assert await search(with_model, "revenue") == [NOTES[0]]
+    assert "by their words alone" in notice(with_model, "Recall")
+    assert notice(with_model) is None
 
 
 async def test_a_folder_with_no_sentence_model_is_named(live):

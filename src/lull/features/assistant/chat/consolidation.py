@@ -5,15 +5,14 @@ from collections.abc import Sequence
 from lull.core.days import local_date
 from lull.features.assistant.chat import store as chat
 from lull.features.assistant.chat.store import ChatMessage
-from lull.features.assistant.context import AssistantContext
-from lull.features.assistant.describe import is_absent
-from lull.features.assistant.job_result import ModelJobResult
+from lull.features.assistant.context import AssistantContext, ModelJobResult
 from lull.features.assistant.llm.client import ModelClient
 from lull.features.assistant.llm.disclosure import DATA_RULE, Private
 from lull.features.assistant.llm.failures import ModelError
 from lull.features.assistant.llm.requests import Request, object_schema, prompt
 from lull.features.assistant.memory import store as memories
 from lull.features.assistant.memory.words import keywords
+from lull.features.assistant.prompt_data import is_absent
 from lull.settings.fields import MINUTE
 from lull.store.database import Database
 from lull.store.values import delete_value, read_value, write_value
@@ -37,32 +36,32 @@ Answer with JSON alone: {{"memories": ["..."]}}. The list may be empty."""
 SCHEMA = object_schema({"memories": {"type": "array", "items": {"type": "string"}, "maxItems": MOST_MEMORIES}})
 
 
-async def consolidate(around: AssistantContext, model: ModelClient, asked: bool) -> ModelJobResult:
-    batch = _next_batch(around)
+async def consolidate(context: AssistantContext, model: ModelClient, asked: bool) -> ModelJobResult:
+    batch = _next_batch(context)
     if not batch:
         return ModelJobResult([], "No new conversation")
-    if not asked and (reason := _reason_to_wait(around, model)):
+    if not asked and (reason := _reason_to_wait(context, model)):
         return ModelJobResult([], reason)
 
     disclosure = model.disclosure()
     said = [{message.role: Private(_excerpt(message), *message.topics)} for message in batch]
-    material = disclosure.quote({"date": local_date(batch[0].at, around.settings.zone), "conversation": said})
+    material = disclosure.quote({"date": local_date(batch[0].at, context.settings.zone), "conversation": said})
     request = Request(
         "consolidation", prompt(INSTRUCTIONS, material), disclosure, not asked, temperature=0.2, schema=SCHEMA
     )
     facts = ((await model.complete(request)).json_object() or {}).get("memories")
     if not isinstance(facts, list) or not all(isinstance(fact, str) for fact in facts):
-        raise ModelError(f"The model's reply was not a list of memories. {_put_off_or_pass_over(around.db, batch)}")
+        raise ModelError(f"The model's reply was not a list of memories. {_put_off_or_pass_over(context.db, batch)}")
 
     kept = 0
-    with around.db.transaction():
-        if chat.mark_consolidated(around.db, batch[0].id, batch[-1].id) < len(batch):
+    with context.db.transaction():
+        if chat.mark_consolidated(context.db, batch[0].id, batch[-1].id) < len(batch):
             raise ModelError("The conversation changed while the model read it. It waits for the next run")
         for fact in (printable(shorten(fact, 500)) for fact in facts[:MOST_MEMORIES]):
-            if keywords(fact) and not _is_known(around.db, fact):
+            if keywords(fact) and not _is_known(context.db, fact):
                 # Dated with the conversation, so that forgetting any of that period forgets this too.
                 memories.add_memory(
-                    around.db, batch[0].at, fact, source="chat", topics=disclosure.used, until=batch[-1].at
+                    context.db, batch[0].at, fact, source="chat", topics=disclosure.used, until=batch[-1].at
                 )
                 kept += 1
     return ModelJobResult([], f"Read {count(len(batch), 'message')} and kept {count(kept, 'new fact')}")
@@ -81,19 +80,19 @@ def _put_off_or_pass_over(db: Database, batch: Sequence[ChatMessage]) -> str:
     return f"After {MOST_TRIES} tries that conversation is passed over. `lull remember` can keep what matters of it"
 
 
-def _reason_to_wait(around: AssistantContext, model: ModelClient) -> str | None:
-    if is_absent(around.scene(), around.now()):
+def _reason_to_wait(context: AssistantContext, model: ModelClient) -> str | None:
+    if is_absent(context.present_state(), context.now()):
         return "No call while you are away"
-    if 0 <= around.now() - chat.latest_messages(around.db, 1)[0].at < SETTLED_AFTER:
+    if 0 <= context.now() - chat.latest_messages(context.db, 1)[0].at < SETTLED_AFTER:
         return "Waiting for the conversation to end"
-    if model.log.background_calls("consolidation") >= around.settings.memory.daily_calls:
+    if model.log.background_calls("consolidation") >= context.settings.memory.daily_calls:
         return "Today's calls for memory are spent"
     return None
 
 
-def _next_batch(around: AssistantContext) -> Sequence[ChatMessage]:
+def _next_batch(context: AssistantContext) -> Sequence[ChatMessage]:
     """Small enough for a local model, and of one day, so that "tomorrow" in it has one meaning."""
-    messages, size, zone = chat.unconsolidated_messages(around.db, 100), 0, around.settings.zone
+    messages, size, zone = chat.unconsolidated_messages(context.db, 100), 0, context.settings.zone
     for position, message in enumerate(messages):
         size += len(_excerpt(message))
         another_day = local_date(message.at, zone) != local_date(messages[0].at, zone)

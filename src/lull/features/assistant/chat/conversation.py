@@ -11,7 +11,6 @@ from lull.features.assistant.chat import store as chat
 from lull.features.assistant.chat.goal_changes import GoalChanges
 from lull.features.assistant.chat.store import ChatMessage
 from lull.features.assistant.context import AssistantContext, Json
-from lull.features.assistant.describe import describe_event, describe_scene, describe_soul
 from lull.features.assistant.llm.client import NO_MODEL, ModelClient
 from lull.features.assistant.llm.disclosure import DATA_RULE, WITHHELD, Disclosure, Private
 from lull.features.assistant.llm.failures import ModelError, NotCalled
@@ -20,6 +19,7 @@ from lull.features.assistant.llm.requests import Request
 from lull.features.assistant.llm.tools import Tool, complete_with_tools
 from lull.features.assistant.lookups import GOALS_IN_PROMPT, lookups, pressing_goals
 from lull.features.assistant.memory.recall import Recall, remembered
+from lull.features.assistant.prompt_data import describe_event, describe_present, describe_soul
 from lull.features.calendars.reading import known_days
 from lull.text import printable
 
@@ -38,8 +38,8 @@ _NO = frozenset({"no", "n", "nope", "cancel", "decline"})
 
 
 class Conversation:
-    def __init__(self, around: AssistantContext, model: ModelClient, recall: Recall, changes: GoalChanges) -> None:
-        self._around = around
+    def __init__(self, context: AssistantContext, model: ModelClient, recall: Recall, changes: GoalChanges) -> None:
+        self._context = context
         self._model = model
         self._recall = recall
         self._changes = changes
@@ -51,13 +51,13 @@ class Conversation:
             raise BadInput("The message is empty")
         if not self._model.is_set_up:
             raise NotCalled(NO_MODEL)
-        return chat.add_message(self._around.db, self._around.now(), "user", said)
+        return chat.add_message(self._context.db, self._context.now(), "user", said)
 
     async def answer(self, question: ChatMessage, show: Callable[[str], None]) -> ChatMessage:
         """`show` is given the whole of the reply so far, each time that it changes."""
         if settled := self._settle_by_word(question):
             show(settled)
-            return chat.add_message(self._around.db, self._around.now(), "assistant", settled)
+            return chat.add_message(self._context.db, self._context.now(), "assistant", settled)
 
         disclosure, shown = self._model.disclosure(), ""
         proposed: dict[str, Json] = {}
@@ -69,7 +69,7 @@ class Conversation:
                 show(shown)
 
         request = Request("chat", await self._prompt(question, disclosure), disclosure, temperature=0.7)
-        tools = [*lookups(self._around), *self._tools(disclosure), self._changes.tool(proposed)]
+        tools = [*lookups(self._context), *self._tools(disclosure), self._changes.tool(proposed)]
         try:
             text = (await complete_with_tools(self._model, request, tools, listener=listen)).text
         except BaseException:
@@ -81,16 +81,16 @@ class Conversation:
         return self._keep(text or shown or "Shall I make this change?", disclosure, proposed)
 
     def _keep(self, text: str, disclosure: Disclosure, proposed: dict[str, Json]) -> ChatMessage:
-        db = self._around.db
+        db = self._context.db
         with db.transaction():
-            message = chat.add_message(db, self._around.now(), "assistant", text, disclosure.used)
+            message = chat.add_message(db, self._context.now(), "assistant", text, disclosure.used)
             for summary, change in proposed.items():
                 chat.add_proposal(db, message.id, summary, change)
         return message
 
     def _settle_by_word(self, question: ChatMessage) -> str | None:
         """A bare yes or no straight after a proposal answers it. Code reads that, never the model."""
-        db = self._around.db
+        db = self._context.db
         said = " ".join(re.sub(r"please|thanks|[,.!]", " ", question.text.casefold()).split())
         confirmed = said in _YES
         if not confirmed and said not in _NO:
@@ -111,12 +111,12 @@ class Conversation:
     async def _prompt(self, question: ChatMessage, disclosure: Disclosure) -> list[Json]:
         material = {
             "memories": await self._memories(question.text, disclosure),
-            "soul": describe_soul(self._around),
-            "context": describe_scene(self._around),
-            "goals": pressing_goals(self._around, GOALS_IN_PROMPT),
+            "soul": describe_soul(self._context),
+            "context": describe_present(self._context),
+            "goals": pressing_goals(self._context, GOALS_IN_PROMPT),
         }
         messages: list[Json] = [{"role": "system", "content": f"{INSTRUCTIONS}\n{disclosure.quote(material)}"}]
-        zone = self._around.settings.zone
+        zone = self._context.settings.zone
         for message in [*self._history(question), question]:
             text = self._with_proposals(message) if disclosure.admit(message.topics) else WITHHELD
             if message.role == "user" and (day := local_date(message.at, zone)) != local_date(question.at, zone):
@@ -129,19 +129,19 @@ class Conversation:
         return messages
 
     def _history(self, question: ChatMessage) -> list[ChatMessage]:
-        messages = chat.latest_messages(self._around.db, 20, before=question.id)
+        messages = chat.latest_messages(self._context.db, 20, before=question.id)
         while sum(len(message.text) for message in messages) > HISTORY_CHARS and len(messages) > 2:
             del messages[0]
         return messages
 
     def _with_proposals(self, message: ChatMessage) -> str:
-        proposals = chat.proposals_of(self._around.db, message.id)
+        proposals = chat.proposals_of(self._context.db, message.id)
         return "\n".join([message.text, *(f"(Proposal, {p.status}: {p.summary})" for p in proposals)])
 
     async def _memories(self, query: str, disclosure: Disclosure) -> list[Private]:
         found = await self._recall.search(query, 5 * MEMORIES_IN_PROMPT)
         allowed = [memory for memory in found if disclosure.allows(memory.topics)]
-        return [remembered(memory, self._around.settings.zone) for memory in allowed[:MEMORIES_IN_PROMPT]]
+        return [remembered(memory, self._context.settings.zone) for memory in allowed[:MEMORIES_IN_PROMPT]]
 
     def _tools(self, disclosure: Disclosure) -> list[Tool]:
         day = {"type": "string", "description": "YYYY-MM-DD"}
@@ -156,15 +156,15 @@ class Conversation:
         ]
 
     def _calendar(self, arguments: Json) -> list[Json]:
-        zone = self._around.settings.zone
-        today = local_date(self._around.now(), zone)
+        zone = self._context.settings.zone
+        today = local_date(self._context.now(), zone)
         try:
             first = date.fromisoformat(arguments.get("first") or today.isoformat())
             last = date.fromisoformat(arguments.get("last") or first.isoformat())
-            events = self._around.events(instant_on(first, zone), instant_on(last + ONE_DAY, zone))
+            events = self._context.events(instant_on(first, zone), instant_on(last + ONE_DAY, zone))
         except (TypeError, ValueError, OverflowError):
             raise BadInput("Write first and last as YYYY-MM-DD") from None
-        found = [describe_event(self._around, event) for event in events[:EVENTS_IN_TOOL]]
+        found = [describe_event(self._context, event) for event in events[:EVENTS_IN_TOOL]]
         # What Lull has not read must not pass for free time.
         known_from, known_until = known_days(today)
         if first < known_from or last > known_until:

@@ -29,8 +29,8 @@ _PARAMETERS = {
 
 
 class GoalChanges:
-    def __init__(self, around: AssistantContext) -> None:
-        self._around = around
+    def __init__(self, context: AssistantContext) -> None:
+        self._context = context
 
     def tool(self, proposed: dict[str, Json]) -> Tool:
         """It fills `proposed` with each change under its summary."""
@@ -45,7 +45,7 @@ class GoalChanges:
         )
 
     def settle(self, proposal_id: int, confirmed: bool) -> Proposal:
-        db = self._around.db
+        db = self._context.db
         proposal = chat.find_proposal(db, proposal_id)
         if proposal is None:
             raise NotFound(f"There is no proposal {proposal_id}")
@@ -60,7 +60,7 @@ class GoalChanges:
         given = {name: value for name, value in arguments.items() if value is not None}
         if unknown := given.keys() - _PARAMETERS.keys():
             raise BadInput(f"There is no parameter {', '.join(unknown)}")
-        goal = find_goal(self._around, given.pop("goal_id")) if "goal_id" in given else None
+        goal = find_goal(self._context, given.pop("goal_id")) if "goal_id" in given else None
         form = NewGoal if goal is None else ProgressStep if "amount" in given else GoalChange
         try:
             fields = form.model_validate(given).model_dump(mode="json", exclude_unset=True)
@@ -77,7 +77,7 @@ class GoalChanges:
         return summary, {"goal_id": goal and goal["id"], "title": goal and goal["title"], "fields": fields}
 
     def _make(self, change: Json) -> None:
-        goals, goal_id, fields = self._around.goals, change["goal_id"], change["fields"]
+        goals, goal_id, fields = self._context.goals, change["goal_id"], change["fields"]
         if goal_id is None:
             goals.add(NewGoal.model_validate(fields))
         elif goals.detail(goal_id)["title"] != change["title"]:

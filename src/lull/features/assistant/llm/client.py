@@ -29,40 +29,40 @@ Listener = Callable[[Reply], None]
 
 
 class ModelClient:
-    def __init__(self, around: AssistantContext, after_call: Callable[[], None]) -> None:
-        self._around = around
+    def __init__(self, context: AssistantContext, after_call: Callable[[], None]) -> None:
+        self._context = context
         self._after_call = after_call
-        self.log = CallLog(around)
+        self.log = CallLog(context)
         self._lacking: defaultdict[tuple[str, str], frozenset[str]] = defaultdict(frozenset)
 
     @property
     def is_set_up(self) -> bool:
-        return bool(self._around.settings.llm.base_url)
+        return bool(self._context.settings.llm.base_url)
 
     @property
     def key(self) -> str | None:
-        return os.environ.get(KEY_VARIABLE, "").strip() or read_secret(self._around.home, self._key_name)
+        return os.environ.get(KEY_VARIABLE, "").strip() or read_secret(self._context.home, self._key_name)
 
     def keep_key(self, key: str | None) -> None:
-        write_secret(self._around.home, self._key_name, key)
+        write_secret(self._context.home, self._key_name, key)
 
     def disclosure(self) -> Disclosure:
-        return Disclosure(self._around.settings.llm.shared)
+        return Disclosure(self._context.settings.llm.shared)
 
     def trouble(self) -> str | None:
         """What the user should know of the model's state, if anything."""
         if not self.is_set_up:
             return None
-        pause = read_pause(self._around.db, self._setup())
+        pause = read_pause(self._context.db, self._setup())
         return self._cap_reached() or (self._explain(pause) if pause else None)
 
     def resume(self) -> None:
-        write_pause(self._around.db, None)
+        write_pause(self._context.db, None)
 
     async def complete(self, request: Request, listener: Listener | None = None) -> Reply:
         """With a listener the reply is streamed, and the listener sees it grow."""
-        llm = self._around.settings.llm
-        model = request.model(self._around.settings)
+        llm = self._context.settings.llm
+        model = request.model(self._context.settings)
         lacking = self._lacking[llm.base_url, model]
         while True:
             body = request.body(model, llm.reply_tokens, listener is not None, lacking)
@@ -77,12 +77,12 @@ class ModelClient:
                 return reply
 
     async def embed(self, texts: Sequence[str], disclosure: Disclosure, timeout: float) -> list[list[float]]:
-        body = {"model": self._around.settings.llm.embedding_model, "input": texts}
+        body = {"model": self._context.settings.llm.embedding_model, "input": texts}
         request = Request("embedding", (), disclosure, timeout=timeout)
         return (await self._call("/embeddings", body, request, None)).vectors
 
     async def _call(self, path: str, body: dict[str, Any], request: Request, listener: Listener | None) -> Reply:
-        db, llm, setup = self._around.db, self._around.settings.llm, self._setup()
+        db, llm, setup = self._context.db, self._context.settings.llm, self._setup()
         self._allow(request)
         call_id = self.log.begin(llm.base_url + path, body, request)
         reply, outcome = Reply(), "cancelled"
@@ -93,7 +93,7 @@ class ModelClient:
             if isinstance(error, ModelRefused):
                 reply.tokens = (0, 0)
             if _reason_to_pause(error, body, request):
-                write_pause(db, after_failure(error, setup, read_pause(db, setup), self._around.now()))
+                write_pause(db, after_failure(error, setup, read_pause(db, setup), self._context.now()))
             raise
         else:
             outcome = "ok"
@@ -107,7 +107,7 @@ class ModelClient:
     async def _send(
         self, path: str, body: dict[str, Any], reply: Reply, listener: Listener | None, timeout: float
     ) -> None:
-        transport = Transport(self._around.settings.llm.base_url, self.key)
+        transport = Transport(self._context.settings.llm.base_url, self.key)
         try:
             async with asyncio.timeout(timeout):
                 if listener is None:
@@ -129,18 +129,18 @@ class ModelClient:
             raise NotCalled("What the model may see has just changed. Try again")
         if not (self.key or "").isascii() or not (self.key or "").isprintable():
             raise NotCalled("The model's key holds a character that no key has. Copy it again")
-        pause = read_pause(self._around.db, self._setup())
-        if pause and pause.holds(self._around.now(), request.background):
+        pause = read_pause(self._context.db, self._setup())
+        if pause and pause.holds(self._context.now(), request.background):
             raise NotCalled(self._explain(pause))
         if reached := self._cap_reached():
             raise NotCalled(reached)
         kept_for_reports = 0 if request.purpose in ("briefing", "review") else 2
-        allowance = self._around.settings.llm.background_calls - kept_for_reports
+        allowance = self._context.settings.llm.background_calls - kept_for_reports
         if request.background and self.log.background_calls() >= allowance:
             raise NotCalled("No call, as today's background calls are spent")
 
     def _cap_reached(self) -> str | None:
-        cap = self._around.settings.llm.daily_calls
+        cap = self._context.settings.llm.daily_calls
         if self.log.calls_today() < cap:
             return None
         return f"Today's limit of {count(cap, 'model call')} is reached. Wait for midnight, or raise llm.daily_calls"
@@ -149,19 +149,19 @@ class ModelClient:
         cause = pause.cause if pause.cause.endswith((".", "?")) else f"{pause.cause}."
         if pause.until is None:
             return f"{cause} Lull has stopped calling it. Check the key and the account, then run `lull model test`"
-        if pause.until <= self._around.now():
+        if pause.until <= self._context.now():
             return f"{cause} Lull will try again; `lull model test` tries now"
-        until = say_time(pause.until, self._around.now(), self._around.settings.zone)
+        until = say_time(pause.until, self._context.now(), self._context.settings.zone)
         return f"{cause} Lull leaves it alone until {until}; `lull model test` tries now"
 
     @property
     def _key_name(self) -> str:
         """A stored key belongs to one server, and is never sent to the next."""
-        address = urlsplit(self._around.settings.llm.base_url)
+        address = urlsplit(self._context.settings.llm.base_url)
         return f"model at {address.scheme}://{address.netloc}"
 
     def _setup(self) -> str:
-        llm = self._around.settings.llm
+        llm = self._context.settings.llm
         return hashlib.sha256(repr((llm.base_url, llm.main, llm.cheap, self.key)).encode()).hexdigest()
 
 

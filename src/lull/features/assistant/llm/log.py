@@ -23,23 +23,23 @@ GAP = '"[sent, but not stored]"'
 
 
 class CallLog:
-    def __init__(self, around: AssistantContext) -> None:
-        self._around = around
+    def __init__(self, context: AssistantContext) -> None:
+        self._context = context
         self._whole: deque[tuple[int, float, str]] = deque(maxlen=KEPT_WHOLE)
 
     @property
     def midnight(self) -> float:
-        zone = self._around.settings.zone
-        return instant_on(local_date(self._around.now(), zone), zone)
+        zone = self._context.settings.zone
+        return instant_on(local_date(self._context.now(), zone), zone)
 
     def begin(self, url: str, body: dict[str, Any], request: Request) -> int:
-        settings, now = self._around.settings, self._around.now()
+        settings, now = self._context.settings, self._context.now()
         stored = sent = json.dumps(body, ensure_ascii=False)
         titles = [] if settings.privacy.store_titles else request.disclosure.quoted("titles")
         for text in (*request.disclosure.quoted("screen"), *titles):
             stored = stored.replace(_within_json(text), _within_json(GAP))
         call_id = model_calls.begin_call(
-            self._around.db,
+            self._context.db,
             now,
             purpose=request.purpose,
             background=request.background,
@@ -54,25 +54,25 @@ class CallLog:
 
     def end(self, call_id: int, outcome: str, reply: Reply) -> None:
         tokens_in, tokens_out = reply.tokens or (None, len(reply.record) // CHARS_PER_TOKEN)
-        model_calls.end_call(self._around.db, call_id, outcome, reply.record, tokens_in, tokens_out)
+        model_calls.end_call(self._context.db, call_id, outcome, reply.record, tokens_in, tokens_out)
 
     def latest(self, limit: int, before: int | None = None) -> list[Call]:
         whole = {call_id: sent for call_id, _, sent in self._whole}
-        calls = model_calls.list_calls(self._around.db, limit, before)
+        calls = model_calls.list_calls(self._context.db, limit, before)
         return [replace(call, request=whole.get(call.id, call.request)) for call in calls]
 
     def usage(self, days: int) -> list[Usage]:
         """By purpose, over that many days up to and including today."""
-        return model_calls.usage_since(self._around.db, self.midnight - (days - 1) * DAY)
+        return model_calls.usage_since(self._context.db, self.midnight - (days - 1) * DAY)
 
     def calls_today(self) -> int:
-        return model_calls.count_calls(self._around.db, self.midnight)
+        return model_calls.count_calls(self._context.db, self.midnight)
 
     def background_calls(self, purpose: Purpose | None = None, since: float | None = None) -> int:
-        return model_calls.count_background_calls(self._around.db, since or self.midnight, purpose)
+        return model_calls.count_background_calls(self._context.db, since or self.midnight, purpose)
 
     def forget_texts(self, start: float, end: float) -> None:
-        model_calls.forget_texts(self._around.db, start, end)
+        model_calls.forget_texts(self._context.db, start, end)
         self._whole = deque((entry for entry in self._whole if not start <= entry[1] < end), KEPT_WHOLE)
 
 

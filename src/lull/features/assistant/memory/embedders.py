@@ -25,13 +25,13 @@ class Embedder:
     embed: Callable[[Sequence[str]], Awaitable[list[list[float]]]]
 
 
-def find_embedder(around: AssistantContext, model: ModelClient) -> Embedder | None:
-    llm, memory = around.settings.llm, around.settings.memory
+def find_embedder(context: AssistantContext, model: ModelClient) -> Embedder | None:
+    llm, memory = context.settings.llm, context.settings.memory
     if llm.base_url and llm.embedding_model:
         disclosure = model.disclosure()
         by_server = partial(model.embed, disclosure=disclosure, timeout=TIMEOUT_SECONDS)
         return Embedder(llm.embedding_model, 64, disclosure, by_server)
-    folder = sentence_model.model_folder(around.home, memory)
+    folder = sentence_model.model_folder(context.home, memory)
     if memory.embedding_folder or (folder / sentence_model.TOKENIZER).exists():
         return Embedder(folder.name, 256, Disclosure(frozenset(TOPICS)), partial(_in_a_process, folder))
     return None

@@ -64,21 +64,21 @@ def _telling_words(title: str) -> list[str]:
 
 
 class Recall:
-    def __init__(self, around: AssistantContext, model: ModelClient, report: Callable[[str | None], None]) -> None:
-        self._around = around
+    def __init__(self, context: AssistantContext, model: ModelClient, report: Callable[[str | None], None]) -> None:
+        self._context = context
         self._model = model
         self._report = report
 
     async def search(self, query: str, limit: int) -> list[Memory]:
-        db = self._around.db
+        db = self._context.db
         scores = await self._by_meaning(query)
         for rank, found in enumerate(memories.match_words(db, keywords(query)[:MOST_WORDS], CANDIDATES), 1):
             scores[found] = scores.get(found, LEAST_COSINE) + WORD_WEIGHT / rank
         return memories.memories_by_id(db, sorted(scores, key=scores.__getitem__, reverse=True)[:limit])
 
     async def _by_meaning(self, query: str) -> dict[int, float]:
-        embedder = find_embedder(self._around, self._model)
-        if embedder is None or not memories.list_memories(self._around.db, 1):
+        embedder = find_embedder(self._context, self._model)
+        if embedder is None or not memories.list_memories(self._context.db, 1):
             self._report(None)
             return {}
         try:
@@ -89,12 +89,12 @@ class Recall:
             self._report(f"Memories are recalled by their words alone. {error}")
             return {}
         self._report(None)
-        cosines = vectors.nearest(self._around.db, embedder.name, vector)
+        cosines = vectors.nearest(self._context.db, embedder.name, vector)
         return {memory_id: cosine for memory_id, cosine in cosines.items() if cosine >= LEAST_COSINE}
 
     async def _embed_with_backlog(self, embedder: Embedder, query: str) -> Sequence[float]:
         """New memories ride along with a query, so that nothing is embedded in the background."""
-        db, disclosure = self._around.db, embedder.disclosure
+        db, disclosure = self._context.db, embedder.disclosure
         waiting = memories.without_vector(db, embedder.name, vectors.SEARCHED, disclosure.allowed, embedder.batch)
         texts = [printable(query)]
         for memory in waiting:

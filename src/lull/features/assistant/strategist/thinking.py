@@ -7,14 +7,13 @@ from datetime import date
 from lull.core.ambient.bridge import ChangeKind, Trigger
 from lull.core.days import instant_on, local_date
 from lull.core.draft import STRATEGIST, Draft
-from lull.features.assistant.context import AssistantContext
-from lull.features.assistant.describe import describe_scene, describe_soul, is_absent
-from lull.features.assistant.job_result import ModelJobResult
+from lull.features.assistant.context import AssistantContext, ModelJobResult
 from lull.features.assistant.llm.client import ModelClient
 from lull.features.assistant.llm.disclosure import DATA_RULE, Disclosure, Private
 from lull.features.assistant.llm.requests import Request, prompt
 from lull.features.assistant.llm.tools import MOST_STEPS, complete_with_tools
 from lull.features.assistant.lookups import GOALS_IN_PROMPT, lookups, pressing_goals
+from lull.features.assistant.prompt_data import describe_present, describe_soul, is_absent
 from lull.features.assistant.strategist.decision import SCHEMA, Decision, Silence, read_decision
 from lull.features.assistant.strategist.repeats import is_repeat
 from lull.features.assistant.strategist.store import GivenAdvice, add_advice, advice_since
@@ -57,46 +56,49 @@ words), content (one or two sentences to the user, or "" for silence), intervent
 "alert"), urgency (1 can wait for days, 4 cannot wait an hour)."""
 
 
-async def think(around: AssistantContext, model: ModelClient, asked: bool, trigger: Trigger | None) -> ModelJobResult:
+async def think(context: AssistantContext, model: ModelClient, asked: bool, trigger: Trigger | None) -> ModelJobResult:
     events = trigger.events if trigger else ()
-    state = _digest(around)
+    state = _digest(context)
     steps = MOST_STEPS
     if not asked:
-        if is_absent(around.scene(), around.now()):
+        if is_absent(context.present_state(), context.now()):
             return ModelJobResult([], "No call while you are away")
-        if not any(event.kind in _NEWS for event in events) and read_value(around.db, _LAST_SEEN) == state:
+        if not any(event.kind in _NEWS for event in events) and read_value(context.db, _LAST_SEEN) == state:
             return ModelJobResult([], "No call, as nothing has changed")
-        steps = min(steps, _calls_left(around, model))
+        steps = min(steps, _calls_left(context, model))
         if steps <= 0:
             return ModelJobResult([], "No call, as the strategist's share is spent for now")
 
     disclosure = model.disclosure()
-    said = advice_since(around.db, around.now() - around.settings.strategist.cooldown)
+    said = advice_since(context.db, context.now() - context.settings.strategist.cooldown)
     material = {
-        "soul": describe_soul(around),
-        "context": describe_scene(around),
-        "goals": pressing_goals(around, GOALS_IN_PROMPT),
+        "soul": describe_soul(context),
+        "context": describe_present(context),
+        "goals": pressing_goals(context, GOALS_IN_PROMPT),
         "already_said": [Private(shorten(advice.content, 120), *advice.topics) for advice in said[-5:]],
         "just_happened": [Private(event.summary, *_TOPICS.get(event.kind, ())) for event in events] or None,
     }
-    messages = prompt(_instructions(around.settings.strategist.proactivity_level), disclosure.quote(material))
+    messages = prompt(_instructions(context.settings.strategist.proactivity_level), disclosure.quote(material))
     request = Request("strategist", messages, disclosure, not asked, temperature=0.4, schema=SCHEMA)
-    decision = read_decision(await complete_with_tools(model, request, lookups(around), steps))
-    write_value(around.db, _LAST_SEEN, state)
+    decision = read_decision(await complete_with_tools(model, request, lookups(context), steps))
+    write_value(context.db, _LAST_SEEN, state)
     if isinstance(decision, Silence):
         return ModelJobResult([], decision)
-    return _propose(around, decision, disclosure)
+    return _propose(context, decision, disclosure)
 
 
-def _propose(around: AssistantContext, decision: Decision, disclosure: Disclosure) -> ModelJobResult:
-    now = around.now()
-    since = now - around.settings.strategist.cooldown
-    said, subject = advice_since(around.db, since), decision.topic.casefold()
-    earlier = [*(advice.content for advice in said), *around.said_since(since)]
-    titles = [*(goal["title"] for goal in around.goals.views()), *(e.title for e in around.events(now, now + 2 * DAY))]
+def _propose(context: AssistantContext, decision: Decision, disclosure: Disclosure) -> ModelJobResult:
+    now = context.now()
+    since = now - context.settings.strategist.cooldown
+    said, subject = advice_since(context.db, since), decision.topic.casefold()
+    earlier = [*(advice.content for advice in said), *context.said_since(since)]
+    titles = [
+        *(goal["title"] for goal in context.goals.views()),
+        *(e.title for e in context.events(now, now + 2 * DAY)),
+    ]
     if any(advice.subject == subject != "" for advice in said) or is_repeat(decision.content, earlier, titles):
         return ModelJobResult([], "Silent: that topic has been raised already")
-    add_advice(around.db, GivenAdvice(now, subject, decision.content, frozenset(disclosure.used)))
+    add_advice(context.db, GivenAdvice(now, subject, decision.content, frozenset(disclosure.used)))
     draft = Draft(
         content=decision.content,
         urgency=decision.urgency,
@@ -108,18 +110,18 @@ def _propose(around: AssistantContext, decision: Decision, disclosure: Disclosur
     return ModelJobResult([draft], "Proposed one piece of advice")
 
 
-def _calls_left(around: AssistantContext, model: ModelClient) -> int:
-    daily = around.settings.strategist.daily_calls
-    if 3 * model.log.background_calls("strategist", since=around.now() - PACING_WINDOW) >= daily:
+def _calls_left(context: AssistantContext, model: ModelClient) -> int:
+    daily = context.settings.strategist.daily_calls
+    if 3 * model.log.background_calls("strategist", since=context.now() - PACING_WINDOW) >= daily:
         return 0
     return daily - model.log.background_calls("strategist")
 
 
-def _digest(around: AssistantContext) -> str:
+def _digest(context: AssistantContext) -> str:
     """Of what could change the advice. The window in front and the passing of time, by themselves, do not."""
-    now, scene = around.now(), around.scene()
-    today = local_date(now, around.settings.zone)
-    midnight = instant_on(today, around.settings.zone)
+    now, present = context.now(), context.present_state()
+    today = local_date(now, context.settings.zone)
+    midnight = instant_on(today, context.settings.zone)
 
     def nearness(due: str | None) -> int | None:
         return bisect_left(NEARING_DAYS, (date.fromisoformat(due) - today).days) if due else None
@@ -127,12 +129,12 @@ def _digest(around: AssistantContext) -> str:
     state = (
         [
             (goal, nearness(goal["due_date"]) if goal["pace"] != "done" else None)
-            for goal in pressing_goals(around, limit=1000)
+            for goal in pressing_goals(context, limit=1000)
         ],
-        [(event.title, event.start, event.end) for event in around.events(midnight, midnight + 2 * DAY)],
-        scene.mode,
-        describe_soul(around),
-        around.settings.strategist.proactivity_level,
-        around.settings.llm.cheap,
+        [(event.title, event.start, event.end) for event in context.events(midnight, midnight + 2 * DAY)],
+        present.mode,
+        describe_soul(context),
+        context.settings.strategist.proactivity_level,
+        context.settings.llm.cheap,
     )
     return hashlib.sha256(repr(state).encode()).hexdigest()

@@ -18,7 +18,7 @@ def model():
 
 
 @pytest.fixture
-async def minded(home, model):
+async def with_model(home, model):
     write_config(home, model)
     async with running_lull(home) as live:
         yield live

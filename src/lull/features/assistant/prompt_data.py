@@ -25,44 +25,44 @@ DIMENSION_TOPICS: dict[str, tuple[PrivateKind, ...]] = {
 }
 
 
-def is_absent(scene: PresentState, now: float) -> bool:
+def is_absent(present: PresentState, now: float) -> bool:
     """Without a sensor Lull never sees the user leave, so a day without a word counts too, or an hour at night."""
-    situation = scene.situation
+    situation = present.situation
     if situation.state is State.AWAY:
         return True
     if situation.blind:
-        return now - scene.last_seen > (HOUR if situation.quiet else DAY)
+        return now - present.last_seen > (HOUR if situation.quiet else DAY)
     return situation.desk is None and situation.state is not State.AVAILABLE
 
 
-def describe_soul(around: AssistantContext) -> str:
-    return read_soul(around.home).strip()[:SOUL_CHARS]
+def describe_soul(context: AssistantContext) -> str:
+    return read_soul(context.home).strip()[:SOUL_CHARS]
 
 
-def describe_scene(around: AssistantContext) -> Json:
-    scene, now = around.scene(), around.now()
-    situation = scene.situation
-    moment = datetime.fromtimestamp(now, around.settings.zone)
+def describe_present(context: AssistantContext) -> Json:
+    present, now = context.present_state(), context.now()
+    situation = present.situation
+    moment = datetime.fromtimestamp(now, context.settings.zone)
     return {
         "now": f"{moment:%A %Y-%m-%d %H:%M}, {time_of_day(moment.hour)}",
         "user_state": situation.state,
-        "interruption_mode": scene.mode,
-        "attention_budget_remaining": scene.budget_left,
+        "interruption_mode": present.mode,
+        "attention_budget_remaining": present.budget_left,
         "app": shorten(situation.app or "", 60) or None,
         "window_title": Private(shorten(situation.title or "", 200), "titles"),
-        "screen_text": Private(shorten(scene.screen or "", 500), "screen"),
-        "recent_git_activity": Private(shorten(scene.git_activity or "", 200), "commits"),
+        "screen_text": Private(shorten(present.screen or "", 500), "screen"),
+        "recent_git_activity": Private(shorten(present.git_activity or "", 200), "commits"),
         "ambient": {
-            name: Private(scene.ambient.get(name, "unknown"), *topics) for name, topics in DIMENSION_TOPICS.items()
+            name: Private(present.ambient.get(name, "unknown"), *topics) for name, topics in DIMENSION_TOPICS.items()
         },
-        "traits": Private(dict(list(scene.traits.items())[:10]), "traits"),
-        "calendar": [describe_event(around, event) for event in around.events(now, now + 2 * DAY)[:UPCOMING]],
-        "calendar_warning": "A calendar cannot be read, so events may be missing" if scene.calendar_failing else None,
+        "traits": Private(dict(list(present.traits.items())[:10]), "traits"),
+        "calendar": [describe_event(context, event) for event in context.events(now, now + 2 * DAY)[:UPCOMING]],
+        "calendar_warning": "A calendar cannot be read, so events may be missing" if present.calendar_failing else None,
     }
 
 
-def describe_event(around: AssistantContext, event: CalendarEvent) -> Json:
-    now, zone = around.now(), around.settings.zone
+def describe_event(context: AssistantContext, event: CalendarEvent) -> Json:
+    now, zone = context.now(), context.settings.zone
     if event.all_day:
         when = f"all day from {local_date(event.start, zone)} to {local_date(event.end - 1, zone)}"
     else:
