@@ -41,7 +41,10 @@ def forget(lull: Lull, what: Forgetting) -> str:
     """Returns what was done, in a sentence."""
     hub, forgotten = lull.hub, _resolve(what, lull)
     hub.flush_open_spans()
-    gone = ", ".join(filter(None, [service.forget(forgotten) for service in lull.services]))
+    plan = [step for service in lull.services for step in service.forget(forgotten)]
+    for step in plan:
+        step.erase()
+    gone = ", ".join(step.description for step in plan if step.description)
     scrub_index(hub.db)
     hub.db.scrub()
     hub.announce(Topic.STATE)

@@ -1,7 +1,11 @@
-"""What the user can ask Lull to forget."""
+"""What the user can ask Lull to forget, and the plan that each service answers with."""
 
 import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
+
+from lull.text import count
 
 REDACTED = "[forgotten]"
 
@@ -27,3 +31,17 @@ class ForgottenApp:
 
 
 Forgotten = ForgottenPeriod | ForgottenApp
+
+
+class Erasure(NamedTuple):
+    description: str
+    """What goes, such as "3 notes". Empty for a step that takes nothing of the user's, such as refreshing a page."""
+    erase: Callable[[], object]
+
+
+Plan = Iterable[Erasure]
+
+
+def counted(number: int, noun: str, rest: str = "") -> str:
+    """An erasure's description, which is empty if nothing goes."""
+    return f"{count(number, noun)} {rest}".strip() if number else ""

@@ -1,11 +1,12 @@
 """Looks after stored messages and the timeline: saves and indexes them, prunes the old, and forgets on request."""
 
 import asyncio
+from functools import partial
 
 from lull.core.activity import Track
 from lull.core.draft import LULL, STRATEGIST
 from lull.runtime.delivery import DeliveryService
-from lull.runtime.forgotten import Forgotten, ForgottenApp
+from lull.runtime.forgotten import Erasure, Forgotten, ForgottenApp, Plan
 from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.service import Service
@@ -14,6 +15,7 @@ from lull.settings.fields import DAY, MINUTE
 from lull.store import messages, spans
 from lull.store.database import is_sound
 from lull.store.gate import forget_deliveries
+from lull.store.rows import Rows
 from lull.store.search import index_some
 from lull.text import count
 
@@ -41,24 +43,30 @@ class History(Service):
         finally:
             saving.cancel()
 
-    def forget(self, what: Forgotten) -> str:
+    def forget(self, what: Forgotten) -> Plan:
+        if isinstance(what, ForgottenApp):
+            return [Erasure("the stays", partial(self._erase, what))]
+        arrived = Rows.between(self._hub.db, "messages", "created_at", what.start, what.end)
+        return [Erasure(count(arrived.size(), "message"), partial(self._erase, what))]
+
+    def _erase(self, what: Forgotten) -> None:
         hub, db = self._hub, self._hub.db
         if isinstance(what, ForgottenApp):
             with db.transaction():
-                stays = spans.forget_app(db, what.name)
+                spans.forget_app(db, what.name)
                 for sender in (LULL, STRATEGIST):
                     messages.reword(db, sender, what.redact)
             hub.announce(Topic.MESSAGES)
-            return count(stays, "stay")
+            return
         with db.transaction():
-            cut = sum(spans.forget_spans(db, track, what.start, what.end) for track in Track)
+            for track in Track:
+                spans.forget_spans(db, track, what.start, what.end)
             ids = messages.forget_messages(db, what.start, what.end)
             ids += messages.forget_reports(db, what.end, what.end + REPORTS_LOOK_BACK)
             forget_deliveries(db, what.start, what.end)
         hub.reload()
         for id in ids:
             self._delivery.retract(id)
-        return f"{count(len(ids), 'message')}, {count(cut, 'span')} of the timeline"
 
     async def check_database(self) -> None:
         if not await asyncio.to_thread(is_sound, self._hub.db.path):

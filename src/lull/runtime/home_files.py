@@ -15,7 +15,7 @@ from lull.client.outbox import kept_files
 from lull.core.draft import Draft
 from lull.errors import BadInput, LullError
 from lull.runtime.checks import Check, Checkup, attempt
-from lull.runtime.forgotten import Forgotten, ForgottenPeriod
+from lull.runtime.forgotten import Erasure, Forgotten, ForgottenPeriod, Plan
 from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
@@ -48,7 +48,10 @@ class HomeFiles(Service):
     def check(cls, checkup: Checkup) -> Iterator[Check]:
         yield attempt(Part.HOME, partial(_check_home, checkup.home))
 
-    def forget(self, what: Forgotten) -> None:
+    def forget(self, what: Forgotten) -> Plan:
+        yield Erasure("", lambda: self._erase(what))
+
+    def _erase(self, what: Forgotten) -> None:
         """What was sent while Lull was down."""
         if isinstance(what, ForgottenPeriod):
             for path in (*self._hub.home.outbox.glob("*"), *self._hub.home.agent_reports.glob("*")):

@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from lull.errors import LullError
 from lull.runtime.checks import Check, Checkup
-from lull.runtime.forgotten import Forgotten
+from lull.runtime.forgotten import Forgotten, Plan
 from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.text import sentence
@@ -31,10 +31,11 @@ class Service(ABC):
         return ()
 
     @abstractmethod
-    def forget(self, what: Forgotten) -> str | None:
-        """Erase it from this feature's memory, tables and files, and say what went if that is worth telling.
+    def forget(self, what: Forgotten) -> Plan:
+        """Plan how to erase it from this feature's memory, tables and files. Planning changes nothing.
 
-        There is no default, so that no feature is left out by mistake.
+        The user reads the plan, and then the same plan is carried out. There is no default, so that no feature is
+        left out by mistake.
         """
 
 

@@ -4,6 +4,7 @@ from lull.core.events import Observed
 from lull.features.ambient.store import KEPT_FATES
 from lull.runtime.forgotten import ForgottenPeriod
 from tests.support.ambient import FLAT, OFFICE, on_disk, potter, report
+from tests.support.forgetting import carry_out
 from tests.support.servers import running_lull, soon
 
 KNOWN = "/system/observability"
@@ -124,7 +125,7 @@ async def test_forgetting_a_period_takes_its_new_places_visits_and_events(live):
     await potter(live, 5)
     assert len((await live.get(KNOWN))["places"]) == 2
     await step_away(live, 5)
-    live.lull.ambient.forget(ForgottenPeriod(start, live.hub.now()))
+    carry_out(live.lull.ambient.forget(ForgottenPeriod(start, live.hub.now())))
     known = await live.get(KNOWN)
     assert [place["network"] for place in known["places"]] == ["wifi:77c2"]
     assert [visit["place"] for visit in known["patterns"]["recent_places"]] == ["work"]

@@ -6,6 +6,7 @@ from lull.core.events import Observed
 from lull.core.timing.habits import Move
 from lull.runtime.forgotten import ForgottenApp, ForgottenPeriod
 from lull.store.values import read_value
+from tests.support.forgetting import carry_out
 from tests.support.servers import running_lull
 
 
@@ -108,8 +109,8 @@ async def test_forgetting_an_app_or_a_period_leaves_no_name_behind(live):
 
     for app in ["Code", "Mail", "Tinder"] * 3:
         await work(live, app, 6)
-    live.lull.timing.forget(ForgottenApp("tinder"))
+    carry_out(live.lull.timing.forget(ForgottenApp("tinder")))
     assert "Mail" in stored()
     assert "Tinder" not in stored()
-    live.lull.timing.forget(ForgottenPeriod(live.clock.time - 3600, live.clock.time))
+    carry_out(live.lull.timing.forget(ForgottenPeriod(live.clock.time - 3600, live.clock.time)))
     assert "Mail" not in stored()

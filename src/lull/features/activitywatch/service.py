@@ -10,7 +10,7 @@ from lull.core.events import SensorFailed
 from lull.errors import LullError
 from lull.features.desktop.service import DesktopService
 from lull.runtime.checks import Check, Checkup, NotSetUp, attempt
-from lull.runtime.forgotten import Forgotten
+from lull.runtime.forgotten import Forgotten, Plan
 from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.service import PollingService
@@ -74,8 +74,9 @@ class ActivityWatchService(PollingService):
 
         yield attempt(cls.part, look)
 
-    def forget(self, what: Forgotten) -> None:
+    def forget(self, what: Forgotten) -> Plan:
         """What it reports is stored in the timeline, like any sensor's."""
+        return ()
 
     @property
     def _interval(self) -> float:

@@ -13,7 +13,7 @@ from lull.core.draft import Draft, Name, Text
 from lull.errors import LullError
 from lull.features.agents.store import AgentRun, RunState, find_run, forget_runs, runs_since, save_run
 from lull.runtime.checks import Check, Checkup, NotSetUp, attempt
-from lull.runtime.forgotten import Forgotten, ForgottenPeriod
+from lull.runtime.forgotten import Erasure, Forgotten, ForgottenPeriod, Plan, counted
 from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
@@ -22,6 +22,7 @@ from lull.runtime.topics import Topic
 from lull.settings.fields import DAY, MINUTE, explain
 from lull.settings.home import Home
 from lull.store.messages import ids_with_key
+from lull.store.rows import Rows
 
 BLOCKED_WAITS = 2 * MINUTE
 LISTED_FOR = DAY
@@ -108,9 +109,10 @@ class AgentService(Service):
     def check(cls, checkup: Checkup) -> Iterator[Check]:
         yield attempt(cls.part, partial(_check_hooks, checkup.home))
 
-    def forget(self, what: Forgotten) -> None:
+    def forget(self, what: Forgotten) -> Plan:
         if isinstance(what, ForgottenPeriod):
-            forget_runs(self._hub.db, what.start, what.end)
+            runs = Rows.between(self._hub.db, "agent_runs", "since", what.start, what.end)
+            yield Erasure(counted(runs.size(), "run", "of coding agents"), runs.delete)
 
     async def _hear_kept_reports(self) -> None:
         for path, data in kept_reports(self._hub.home):

@@ -14,7 +14,7 @@ from lull.core.step import Step
 from lull.core.vocabulary import LONG_AGO, NEVER, Mode
 from lull.errors import NotFound
 from lull.features.ambient import store
-from lull.runtime.forgotten import Forgotten, ForgottenPeriod
+from lull.runtime.forgotten import Erasure, Forgotten, ForgottenPeriod, Plan
 from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
@@ -101,7 +101,10 @@ class AmbientService(Service):
                 self._forget_events(LONG_AGO, NEVER)
                 self._correct()
 
-    def forget(self, what: Forgotten) -> None:
+    def forget(self, what: Forgotten) -> Plan:
+        yield Erasure("", lambda: self._erase(what))
+
+    def _erase(self, what: Forgotten) -> None:
         if isinstance(what, ForgottenPeriod):
             self._forget_events(what.start, what.end)
             undated = [edits.ForgetUndated()] if what.is_everything else []

@@ -30,7 +30,7 @@ from lull.features.assistant.strategist import store as strategist
 from lull.features.assistant.strategist.thinking import think
 from lull.features.status.service import StatusService
 from lull.runtime.checks import Check, Checkup, NotSetUp, attempt
-from lull.runtime.forgotten import Forgotten, ForgottenApp
+from lull.runtime.forgotten import Erasure, Forgotten, ForgottenApp, Plan
 from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
@@ -164,7 +164,10 @@ class Assistant(Service):
     def check(cls, checkup: Checkup) -> Iterator[Check]:
         yield attempt(Part.MODEL, partial(_check_model, checkup.settings))
 
-    def forget(self, what: Forgotten) -> None:
+    def forget(self, what: Forgotten) -> Plan:
+        yield Erasure("", lambda: self._erase(what))
+
+    def _erase(self, what: Forgotten) -> None:
         db = self._hub.db
         with db.transaction():
             if isinstance(what, ForgottenApp):

@@ -20,7 +20,7 @@ from lull.features.calendars.source import Source, describe, is_url
 from lull.features.calendars.store import delete_copies, read_copies, save_copy
 from lull.features.calendars.worker import read_in_process
 from lull.runtime.checks import Check, Checkup, judged, not_set_up
-from lull.runtime.forgotten import Forgotten
+from lull.runtime.forgotten import Forgotten, Plan
 from lull.runtime.health import Condition, Part
 from lull.runtime.hub import Hub
 from lull.runtime.service import PollingService
@@ -94,8 +94,9 @@ class CalendarService(PollingService):
     def check(cls, checkup: Checkup) -> Iterator[Check]:
         yield _check_calendars(checkup.home, checkup.settings)
 
-    def forget(self, what: Forgotten) -> None:
+    def forget(self, what: Forgotten) -> Plan:
         """The copies only mirror the calendars."""
+        return ()
 
     async def ready(self) -> None:
         """Gives a calendar with no copy yet a moment, so that a message sent right after the start meets it."""

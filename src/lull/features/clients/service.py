@@ -10,7 +10,7 @@ from lull.core.step import Step
 from lull.features.clients.channel import ClientChannel
 from lull.features.status.service import StatusService
 from lull.runtime.delivery import DeliveryService
-from lull.runtime.forgotten import Forgotten
+from lull.runtime.forgotten import Forgotten, Plan
 from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.popup import Popup
@@ -87,8 +87,9 @@ class ClientService(Service):
         if gone := missing():
             self._remember_sensors(self._sensors - gone)
 
-    def forget(self, what: Forgotten) -> None:
+    def forget(self, what: Forgotten) -> Plan:
         """It stores only the names of devices."""
+        return ()
 
     def disconnect(self, connection: Connection) -> None:
         if connection.channel.stalled.is_set():

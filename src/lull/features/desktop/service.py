@@ -21,7 +21,7 @@ from lull.features.desktop.session import DesktopSession, open_page
 from lull.features.timing.service import TimingService
 from lull.runtime.checks import Check, Checkup
 from lull.runtime.delivery import DeliveryService
-from lull.runtime.forgotten import Forgotten
+from lull.runtime.forgotten import Forgotten, Plan
 from lull.runtime.health import HealthKey, Part
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
@@ -108,8 +108,9 @@ class DesktopService(Service):
 
         return desktop_checks(checkup)
 
-    def forget(self, what: Forgotten) -> None:
+    def forget(self, what: Forgotten) -> Plan:
         """What it sees is stored in the timeline, and screen text is never stored."""
+        return ()
 
     def _pictures(self) -> Allowance:
         db = self._hub.db

@@ -10,7 +10,7 @@ from lull.core.events import Committed
 from lull.errors import LullError
 from lull.features.git.reflog import Commit, Repository
 from lull.runtime.checks import Check, Checkup, attempt, not_set_up
-from lull.runtime.forgotten import Forgotten
+from lull.runtime.forgotten import Forgotten, Plan
 from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.service import PollingService
@@ -65,8 +65,9 @@ class GitService(PollingService):
         if not checkup.settings.git.repos:
             yield not_set_up(cls.part, NO_REPO)
 
-    def forget(self, what: Forgotten) -> None:
+    def forget(self, what: Forgotten) -> Plan:
         """Commits are read from the repositories, and never stored."""
+        return ()
 
     async def look(self) -> None:
         async with self._looking:

@@ -15,12 +15,13 @@ from lull.features.goals.forms import GoalChange, NewGoal
 from lull.features.goals.pace import ENTRIES_NEEDED_FOR, GoalProgress, assess
 from lull.features.goals.store import Goal
 from lull.features.goals.tree import Tree
-from lull.runtime.forgotten import Forgotten, ForgottenPeriod
+from lull.runtime.forgotten import Erasure, Forgotten, ForgottenPeriod, Plan, counted
 from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.service import Service
 from lull.runtime.topics import Topic
 from lull.settings.fields import DAY, MINUTE
+from lull.store.rows import Rows
 from lull.text import count
 
 CLOSED_STAY_LISTED = 30 * DAY
@@ -97,10 +98,11 @@ class GoalService(Service):
         with self._changing() as tree:
             tree.delete(id)
 
-    def forget(self, what: Forgotten) -> None:
+    def forget(self, what: Forgotten) -> Plan:
         if isinstance(what, ForgottenPeriod):
-            store.forget_progress(self._hub.db, what.start, what.end)
-            self._changed()
+            logged = Rows.between(self._hub.db, "goal_progress", "at", what.start, what.end)
+            yield Erasure(counted(logged.size(), "record", "of progress on goals, whose totals stay"), logged.delete)
+            yield Erasure("", self._changed)
 
     def summary(self) -> str:
         """`active_goals_summary`, which is empty when there are none."""

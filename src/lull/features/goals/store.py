@@ -101,11 +101,6 @@ def earned_between(db: Database, start: float, end: float) -> dict[int, float]:
     return {id: round(amount, 6) for id, amount in rows}
 
 
-def forget_progress(db: Database, start: float, end: float) -> None:
-    """Forget when progress was made. The totals stay."""
-    db.execute("DELETE FROM goal_progress WHERE at >= ? AND at < ?", (start, end))
-
-
 def set_blocked(db: Database, blocker: int, blocked: Iterable[int]) -> None:
     db.execute("DELETE FROM goal_blocks WHERE blocker = ?", (blocker,))
     db.execute_many("INSERT OR IGNORE INTO goal_blocks VALUES (?, ?)", [(blocker, id) for id in blocked])

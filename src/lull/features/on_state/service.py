@@ -14,7 +14,7 @@ from lull.core.step import Step
 from lull.core.vocabulary import Mode, State
 from lull.errors import LullError
 from lull.features.on_state.command import run_command
-from lull.runtime.forgotten import Forgotten
+from lull.runtime.forgotten import Forgotten, Plan
 from lull.runtime.health import OneOf, Part
 from lull.runtime.hub import Hub
 from lull.runtime.service import Service
@@ -83,8 +83,9 @@ class StateHooks(Service):
                 task.cancel()
                 hub.health.clear(hook.key)
 
-    def forget(self, what: Forgotten) -> None:
+    def forget(self, what: Forgotten) -> Plan:
         """It stores nothing."""
+        return ()
 
     def _follow(self, _: Step | None = None) -> None:
         if not self._hooks:

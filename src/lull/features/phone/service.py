@@ -13,7 +13,7 @@ from lull.errors import BadInput, LullError
 from lull.features.phone.worker import PhoneNote
 from lull.runtime.checks import Check, Checkup, NotSetUp, attempt
 from lull.runtime.delivery import DeliveryService
-from lull.runtime.forgotten import Forgotten
+from lull.runtime.forgotten import Forgotten, Plan
 from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
@@ -107,8 +107,9 @@ class PhoneService(Service):
 
         yield attempt(cls.part, is_set_up)
 
-    def forget(self, what: Forgotten) -> None:
+    def forget(self, what: Forgotten) -> Plan:
         """It stores only its addresses."""
+        return ()
 
     def _attach(self) -> None:
         if service := self.service:

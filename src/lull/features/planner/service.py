@@ -18,7 +18,7 @@ from lull.features.planner.reports.service import ReportService
 from lull.features.planner.store import JobRun, days_done, last_runs, record_run
 from lull.features.planner.timetable import Due, JobHistory, next_due
 from lull.features.status.service import StatusService
-from lull.runtime.forgotten import Forgotten, ForgottenPeriod
+from lull.runtime.forgotten import Erasure, Forgotten, ForgottenPeriod, Plan
 from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
@@ -102,7 +102,10 @@ class Scheduler(Service):
             "next_run": due and iso(max(due.at, hub.now()), zone),
         }
 
-    def forget(self, what: Forgotten) -> None:
+    def forget(self, what: Forgotten) -> Plan:
+        yield Erasure("", lambda: self._erase(what))
+
+    def _erase(self, what: Forgotten) -> None:
         """That a job ran is kept, or it would run again."""
         if not isinstance(what, ForgottenPeriod):
             return

@@ -11,7 +11,7 @@ from lull.features.calendars.service import CalendarService
 from lull.features.desktop.service import DesktopService
 from lull.features.git.service import GitService
 from lull.features.goals.service import GoalService
-from lull.runtime.forgotten import Forgotten
+from lull.runtime.forgotten import Forgotten, Plan
 from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.service import Service
@@ -73,8 +73,9 @@ class StatusService(Service):
             state, tooltip = self.goals.presence() or ("waiting", "Nothing is waiting.")
         return {"type": "ambient", "state": state, "tooltip": tooltip}
 
-    def forget(self, what: Forgotten) -> None:
+    def forget(self, what: Forgotten) -> Plan:
         """It stores nothing."""
+        return ()
 
     def _event(self, event: CalendarEvent) -> dict[str, Any]:
         zone = self.hub.settings.zone

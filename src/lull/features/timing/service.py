@@ -16,7 +16,7 @@ from lull.core.timing.trail import SPAN
 from lull.core.vocabulary import Status
 from lull.errors import NotFound
 from lull.features.timing import store
-from lull.runtime.forgotten import Forgotten, ForgottenApp
+from lull.runtime.forgotten import Erasure, Forgotten, ForgottenApp, Plan
 from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
@@ -122,7 +122,10 @@ class TimingService(Service):
             store.forget_verdicts(self._hub.db)
             self._save()
 
-    def forget(self, what: Forgotten) -> None:
+    def forget(self, what: Forgotten) -> Plan:
+        yield Erasure("", lambda: self._erase(what))
+
+    def _erase(self, what: Forgotten) -> None:
         if isinstance(what, ForgottenApp):
             self._hub.edit(edits.ForgetHabits(what.name))
         else:

@@ -6,6 +6,7 @@ import pytest
 from lull.core.vocabulary import LONG_AGO, NEVER
 from lull.runtime.forgotten import ForgottenPeriod
 from tests.support.assistant import chat, data_in, post, write_config
+from tests.support.forgetting import carry_out
 from tests.support.model_server import Failure
 from tests.support.servers import running_lull, soon
 
@@ -72,7 +73,7 @@ async def test_forgetting_the_end_of_a_conversation_forgets_what_was_made_of_it(
     await with_model.wait("20m")
     await chat(with_model, "A secret")
     await with_model.lull.assistant.consolidate(asked=True)
-    with_model.lull.assistant.forget(ForgottenPeriod(with_model.clock.time - 60, NEVER))
+    carry_out(with_model.lull.assistant.forget(ForgottenPeriod(with_model.clock.time - 60, NEVER)))
     assert await remembered(with_model) == ["An older note"]
     assert "secret" not in str([await with_model.get("/api/chat"), await with_model.get("/api/model", limit=9)])
 
@@ -82,7 +83,7 @@ async def test_a_conversation_forgotten_while_the_model_reads_it_leaves_no_memor
     await chat(with_model, "A secret")
     running = asyncio.ensure_future(with_model.lull.assistant.consolidate(asked=True))
     await soon(lambda: len(model.requests) == 2)
-    with_model.lull.assistant.forget(ForgottenPeriod(LONG_AGO, NEVER))
+    carry_out(with_model.lull.assistant.forget(ForgottenPeriod(LONG_AGO, NEVER)))
     model.release.set()
     await running
     assert await remembered(with_model) == []

@@ -2,6 +2,7 @@ import pytest
 
 from lull.core.events import Observed
 from lull.runtime.forgotten import ForgottenPeriod
+from tests.support.forgetting import carry_out
 from tests.support.planning import add_goal, at, jump, run_job, said, set_up, spend, write_calendar
 from tests.support.servers import running_lull
 
@@ -153,7 +154,7 @@ async def test_forgetting_a_day_removes_when_things_happened_and_brings_back_no_
         await spend(live, "09:00", "1h")
         before = len(said(live))
         for service in (live.lull.goals, live.lull.scheduler):
-            service.forget(ForgottenPeriod(at("00:00"), at("Wed 00:00")))
+            carry_out(service.forget(ForgottenPeriod(at("00:00"), at("Wed 00:00"))))
         goal = await live.get(f"/api/goals/{late['id']}")
         assert (goal["progress"], goal["velocity"], goal["history"]) == (30, 0, [])
     async with running_lull(home, at("09:01")) as live:
