@@ -5,10 +5,10 @@ import re
 from datetime import UTC
 
 import pytest
-from lull.features.assistant.describe import DIMENSION_TOPICS
 
 from lull.features.assistant.llm.disclosure import Private
 from lull.features.assistant.memory.recall import remembered
+from lull.features.assistant.prompt_data import DIMENSION_TOPICS
 from tests.support.assistant import chat, configure, data_in, post, use_calendar
 from tests.support.model_server import calls, decision
 
