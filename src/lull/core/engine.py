@@ -1,4 +1,4 @@
-"""The core's one entry: an event and the time go in, and decisions come out as data."""
+"""The core's only entry point: an event and the time go in, and decisions come out as data."""
 
 from collections.abc import Iterable
 from itertools import islice
@@ -11,6 +11,7 @@ from lull.core.gate.channels import OpenChannels
 from lull.core.gate.dispatch import Dispatcher
 from lull.core.gate.feedback import Feedback
 from lull.core.gate.held import HeldMessages
+from lull.core.gate.lifecycle import MessageEvent
 from lull.core.gate.rules import ORDINARY, GateInput, at_once, open_break, state_hold
 from lull.core.saved_state import SavedState
 from lull.core.step import Change, Step
@@ -45,7 +46,11 @@ Event = Sensed | Declared | AboutMessages | FromChannels
 
 
 class Engine:
-    """Call `step` with each event, and with a Tick when `deadline` comes."""
+    """Works out the user's state and decides what to deliver. It does no I/O and reads no clock.
+
+    Call `step` with each event, and with a Tick when `deadline` comes. Store what a step returns before sending its
+    deliveries, and answer each delivery with Confirm or Fail.
+    """
 
     def __init__(self, settings: Settings, now: float) -> None:
         self.settings = settings
@@ -57,7 +62,7 @@ class Engine:
         self.now = self.deadline = now
         self._break_awaited_until = self._seam_open_until = LONG_AGO
         self._channels = OpenChannels(self.context.presence)
-        self._hold_afresh(())
+        self._rebuild_gate(())
 
     @property
     def situation(self) -> Situation:
@@ -74,16 +79,16 @@ class Engine:
 
     @property
     def is_break(self) -> bool:
-        moment = self._moment(None)
-        is_eager = bool(self.situation.desk and at_once(ORDINARY, moment))
-        is_open = is_eager or self.now < self._seam_open_until or open_break(moment, LONG_AGO) is not None
-        return is_open and not state_hold(ORDINARY, moment)
+        inputs = self._gate_input(None)
+        is_eager = bool(self.situation.desk and at_once(ORDINARY, inputs))
+        is_open = is_eager or self.now < self._seam_open_until or open_break(inputs, LONG_AGO) is not None
+        return is_open and not state_hold(ORDINARY, inputs)
 
     def restore(self, saved: SavedState, tickets: Iterable[Ticket]) -> None:
-        """Take what the store holds. What was in flight is sent again if the gate still lets it."""
+        """Replace the gate's state with the stored one. What was in flight passes the gate again."""
         self.saved = saved
         self.context.reconfigure(self.settings, saved)
-        self._hold_afresh(tickets)
+        self._rebuild_gate(tickets)
 
     def reconfigure(self, settings: Settings) -> None:
         self.settings = settings
@@ -106,14 +111,14 @@ class Engine:
             editing.edit_feedback(self.feedback, edit, now)
 
     def sample_held(self, most: int) -> list[Ticket]:
-        """The latest to arrive in all, and in each lane, so that nothing urgent is lost among thousands."""
-        groups = [self.held, *(lane.tickets for lane in self._messages.to_screen.backlog.lanes.values())]
+        """The newest `most` overall and of each lane, so that thousands of others cannot hide an urgent one."""
+        groups = [self.held, *(lane.tickets for lane in self._messages.to_screen.lanes.by_key.values())]
         latest = {ticket.id: ticket for group in groups for ticket in islice(reversed(group.values()), most)}
         return list(latest.values())
 
     def why_held(self, id: str) -> str | None:
         ticket = self.held.get(id)
-        return self._dispatcher.why_held(ticket, self._moment(None)) if ticket else None
+        return self._dispatcher.why_held(ticket, self._gate_input(None)) if ticket else None
 
     def step(self, event: Event, now: float) -> Step:
         self._pass_time(event, now)
@@ -127,8 +132,8 @@ class Engine:
         self.budget.advance(now)
 
         if isinstance(event, FromChannels):
-            self._hear_channel(event, step)
-        arrival = self._handle(event, step) if isinstance(event, AboutMessages) else None
+            self._handle_channel(event, step)
+        arrival = self._handle_message(event, step) if isinstance(event, AboutMessages) else None
         gate_deadline = self._run_gate(seam, step)
         if arrival and arrival[0].status == Status.HELD:
             ticket, note = arrival
@@ -164,8 +169,8 @@ class Engine:
             case events.ClockJumped():
                 context.start_afresh(now > event.before, now)
                 self.seams.leave(min(now, event.before))
-                self._channels.end_rests()
-                self._hold_afresh({**self.held, **self._messages.paging}.values())
+                self._channels.end_backoffs()
+                self._rebuild_gate(self._messages.open_tickets())
 
     def _declare(self, event: Declared, now: float) -> None:
         match event:
@@ -194,7 +199,7 @@ class Engine:
             self._seam_open_until = now + SEAM_STAYS_OPEN
         return seam
 
-    def _hear_channel(self, event: FromChannels, step: Step) -> None:
+    def _handle_channel(self, event: FromChannels, step: Step) -> None:
         match event:
             case requests.OpenChannel():
                 self._channels.open(event.channel, event.device, event.kind)
@@ -202,38 +207,38 @@ class Engine:
                     self._messages.set_phone(True, step)
             case requests.CloseChannel():
                 self._channels.close(event.channel)
-                self._dispatcher.abandon(event.channel, step)
+                self._dispatcher.fail_all_on(event.channel, step)
                 self._messages.set_phone(self._channels.has_phone, step)
             case requests.Confirm():
                 self._dispatcher.confirm(event.delivery_id, step)
             case requests.Fail():
                 self._dispatcher.fail(event.delivery_id, event.cause, step)
 
-    def _handle(self, event: AboutMessages, step: Step) -> tuple[Ticket, str] | None:
+    def _handle_message(self, event: AboutMessages, step: Step) -> tuple[Ticket, str] | None:
         messages = self._messages
         match event:
             case requests.Submit():
                 return messages.admit(event, step)
             case requests.Withdraw():
-                messages.end(event.id, Status.WITHDRAWN, event.reason, step)
+                messages.end(event.id, MessageEvent.WITHDRAWN, event.reason, step)
             case requests.MarkRead():
-                messages.end(event.id, Status.DELIVERED, "You read it in the inbox.", step)
+                messages.end(event.id, MessageEvent.READ, "You read it in the inbox.", step)
             case requests.Dismiss():
-                messages.end(event.id, Status.DROPPED, "You dismissed it.", step)
+                messages.end(event.id, MessageEvent.DISMISSED, "You dismissed it.", step)
             case requests.Snooze():
                 messages.snooze(event.ticket, event.until, step)
             case requests.ShowEverything():
-                self._dispatcher.show_everything(self._moment(None), step)
+                self._dispatcher.show_everything(self._gate_input(None), step)
         return None
 
     def _run_gate(self, seam: Seam | None, step: Step) -> float:
-        if not (self.held or self._messages.paging):
+        if not (self.held or self._messages.pager.tickets):
             self.saved.budget_exhausted = False
             return NEVER
-        self._dispatcher.advance(self._moment(seam), step)
+        self._dispatcher.advance(self._gate_input(seam), step)
         return self._dispatcher.deadline
 
-    def _moment(self, seam: Seam | None) -> GateInput:
+    def _gate_input(self, seam: Seam | None) -> GateInput:
         saved, context = self.saved, self.context
         return GateInput(
             self.now,
@@ -245,10 +250,10 @@ class Engine:
             seam,
             self.settings.gate,
             self.seams.notch.stretch,
-            self._messages.has_phone,
+            self._messages.pager.has_phone,
         )
 
-    def _hold_afresh(self, tickets: Iterable[Ticket]) -> None:
+    def _rebuild_gate(self, tickets: Iterable[Ticket]) -> None:
         self.budget = Budget(self.settings, self.saved)
         self._messages = HeldMessages(self.settings, self.saved, self.feedback, self._channels.has_phone)
         for ticket in tickets:

@@ -7,7 +7,7 @@ from lull.core.vocabulary import LOCAL_DEVICE, CalendarEvent
 
 @dataclass(slots=True)
 class Tick:
-    """Nothing happened but time."""
+    """Time has passed, with no other event."""
 
 
 @dataclass(slots=True)
@@ -33,7 +33,7 @@ class Observed:
 
 @dataclass(slots=True)
 class SensorFailed:
-    """A sensor knows that it cannot see, which is not the same as the user's leaving."""
+    """A sensor can no longer see the desktop. Unlike a sensor's silence, this does not mean that the user is away."""
 
     device: str = LOCAL_DEVICE
 

@@ -21,9 +21,9 @@ class Submit:
     at_break: bool = False
     """Waits for a break even in Active mode."""
     sent_at: float | None = None
-    """When it was sent, if that was before it could be accepted."""
+    """When it was sent, for a message that was kept in an outbox meanwhile."""
     delayed: bool = False
-    """Its sender chose `not_before`, not the user, so from then on it waits for a break like any other."""
+    """The sender chose `not_before`. Unlike a reminder, it then waits for a break like any other message."""
 
 
 @dataclass(slots=True)
@@ -45,7 +45,7 @@ class Dismiss:
 @dataclass(slots=True)
 class Snooze:
     ticket: Ticket
-    """As stored, since the core has forgotten a message that was delivered."""
+    """Read from the store, because the engine keeps no ticket of a delivered message."""
     until: float | None
     """None for the end of the meeting."""
 

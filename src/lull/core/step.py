@@ -20,12 +20,14 @@ class Change(NamedTuple):
     ticket: Ticket
     status: Status
     reason: str | None
-    """None when only the ticket's bookkeeping changed, which adds nothing to the history."""
+    """None when only other fields of the ticket changed, which adds no line to its history."""
     delivery_id: str | None = None
 
 
 @dataclass(slots=True)
 class Delivery:
+    """One pop-up, or one send to the phone, with one or more messages in it."""
+
     id: str
     channel: str
     device: str
@@ -37,6 +39,7 @@ class Delivery:
     while_you_were: str | None
     hide_text: bool
     costs: bool
+    """Confirming it spends one of the day's budget."""
     attended: bool
     """The user is known to be at the desk that shows it."""
 
@@ -48,12 +51,15 @@ class Delivery:
 
 @dataclass(slots=True)
 class Step:
+    """The result of one `Engine.step`."""
+
     at: float
     situation: Situation
     accepted: list[Accepted] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
     deliveries: list[Delivery] = field(default_factory=list)
     ledger_changed: bool = False
+    """`Engine.saved` has changed, and must be stored with this step."""
     trigger: Trigger | None = None
 
     @property

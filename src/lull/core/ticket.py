@@ -12,6 +12,8 @@ ReportKind = Literal["briefing", "review"]
 
 @dataclass(slots=True)
 class Ticket:
+    """A message without its text. gate/lifecycle.py says how its status changes."""
+
     id: str
     sender: str
     urgency: int
@@ -19,9 +21,10 @@ class Ticket:
     fingerprint: int
     created_at: float
     waiting_since: float
-    """In `SavedState.time_present`, which stands still while the user is away."""
+    """A value of `SavedState.time_present`, which stands still while the user is away."""
     expires_at: float | None = None
     own_expiry: bool = False
+    """The sender set `expires_at`, so neither a mute nor a spent budget postpones it."""
     max_wait: float | None = None
     requested: bool = False
     scheduled: ReportKind | None = None
@@ -33,7 +36,7 @@ class Ticket:
     count: int = 1
     status: Status = Status.HELD
     paging: bool = False
-    """Still owed to the phone, which it can be after a desktop has shown it to an empty chair."""
+    """Still to be sent to the phone. A pop-up on an unattended desktop does not clear this: see gate/paging.py."""
 
 
 def fingerprint(draft: Draft) -> int:

@@ -70,7 +70,7 @@ class Span:
 
 @dataclass(slots=True)
 class Situation:
-    """What Lull makes of the user at one moment. The flags hold even where another decides the state."""
+    """The user's state at one moment. Each flag is set whenever it is true, even if something else decides `state`."""
 
     state: State
     cause: str
@@ -90,4 +90,4 @@ class Situation:
     in_block: bool = False
     quiet: bool = False
     absorbed: bool = False
-    """The windows show deep work."""
+    """The apps in use suggest deep work."""

@@ -22,7 +22,7 @@ class DeliveryService:
         self._hub = hub
         self.channels: dict[str, Channel] = {}
         self.on_popup: list[Callable[[Popup], None]] = []
-        """Called with every delivery as it is sent, for those who only watch."""
+        """Called with every delivery as it is sent. These listeners confirm nothing."""
         self._holds = 0
         self._unopened: dict[str, OpenChannel] = {}
         hub.on_step.append(self._send_deliveries)
@@ -34,7 +34,7 @@ class DeliveryService:
 
     @contextmanager
     def holding_back(self) -> Iterator[None]:
-        """Channels that attach meanwhile open at the end, so nothing is delivered until then."""
+        """Deliver nothing during the block: channels that attach meanwhile are opened when it ends."""
         self._holds += 1
         try:
             yield

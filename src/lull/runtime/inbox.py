@@ -1,4 +1,4 @@
-"""All that can be done to a message. Each call returns once it is on disk."""
+"""Every action on a message. Each call returns once it is on disk."""
 
 import secrets
 from collections.abc import Callable, Sequence
@@ -7,6 +7,7 @@ from typing import Any
 
 from lull.core.days import iso
 from lull.core.draft import DEFAULT_SENDER, LULL, LULLS_IDS, Draft
+from lull.core.gate.lifecycle import MessageEvent, allows
 from lull.core.requests import WITHDRAWN, Dismiss, MarkRead, ShowEverything, Snooze, Submit, Withdraw
 from lull.core.ticket import ReportKind
 from lull.core.vocabulary import NEVER, Status
@@ -35,10 +36,10 @@ class Inbox:
         return message
 
     def locate(self, sender: str, id: str) -> tuple[str, Message | None]:
-        """Where a sender's message with this id stands, and the message if it has been sent.
+        """The id under which a sender's message is stored, and the message if there is one.
 
         The owner, Lull and each token's sender have ids of their own, so that none can swallow another's message
-        by using its id first. An id that is another's gives way to one that is derived from it.
+        by using its id first. If another sender has the id, one derived from it is used.
         """
         while True:
             if id in self._arriving:
@@ -109,7 +110,7 @@ class Inbox:
         hub.commit()
         until = None if after_meeting else hub.now() + (duration or hub.settings.gate.snooze)
         tickets = [ticket for id in ids if (ticket := messages.find_ticket(hub.db, id))]
-        if ended := next((t for t in tickets if t.status not in (Status.HELD, Status.DELIVERED)), None):
+        if ended := next((t for t in tickets if not allows(t.status, MessageEvent.SNOOZED)), None):
             raise BadInput(f"The message {ended.id} cannot be snoozed, as it is {ended.status}")
         await hub.apply(*(Snooze(ticket, until) for ticket in tickets))
         self._seen(ids, None)

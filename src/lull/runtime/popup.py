@@ -30,7 +30,7 @@ class Item:
     scheduled: str | None = None
     choices: Sequence[str] = ()
     count: int = 1
-    """How many times it was said."""
+    """How many identical messages were folded into it."""
     others: int = 0
     """How many other messages of a flooding sender it stands for."""
 
@@ -66,7 +66,7 @@ class Popup:
 
     @property
     def question(self) -> Item | None:
-        """The one that buttons answer. With two on show, a button would not say which it is for."""
+        """The question that the buttons answer. None if two are shown, as a button would be ambiguous."""
         questions = [item for item in self.items[:LINES_SHOWN] if item.choices]
         return questions[0] if len(questions) == 1 else None
 
@@ -99,12 +99,12 @@ def compose(delivery: Delivery, flood: int, load: Callable[[str], Message]) -> P
         return Popup(delivery.id, "Lull", HIDDEN_TEXT, urgency, total, hidden)
 
     items = [_item(load(ticket.id), others) for ticket, others in leading]
-    items.sort(key=lambda item: (-item.urgency, not item.choices))  # Someone is waiting for an answer.
+    items.sort(key=lambda item: (-item.urgency, not item.choices))  # Questions first: someone is waiting.
     if total == 1:
         (item,) = items
         title = item.title or (item.sender if item.sender != DEFAULT_SENDER else "Lull")
         return Popup(delivery.id, printable(shorten(title, 120)), item.body, urgency, 1, items)
-    # A briefing or a review says nothing in one line, so it follows the others whole.
+    # One line of a briefing or a review is of no use, so its body follows the list.
     reports = [item for item in items if item.scheduled]
     listed = [item for item in items if not item.scheduled][:LINES_SHOWN]
     lines = [f"• {item.line}" for item in listed]
@@ -115,7 +115,7 @@ def compose(delivery: Delivery, flood: int, load: Callable[[str], Message]) -> P
 
 
 def _fold_floods(tickets: Sequence[Ticket], flood: int) -> list[tuple[Ticket, int]]:
-    """Each ticket to show, with how many others it stands for. A flood shows its latest most urgent one."""
+    """Each ticket to show, with how many others it stands for. A sender with over `flood` gets one line."""
     ordinary = [ticket for ticket in tickets if not ticket.scheduled]
     sent = Counter(ticket.sender for ticket in ordinary)
     calm = [(ticket, 0) for ticket in tickets if ticket.scheduled or sent[ticket.sender] <= flood]

@@ -1,4 +1,4 @@
-"""The day's touchpoints."""
+"""How many interruptions the day has left."""
 
 from lull.core.days import ONE_DAY, instant_on, local_date
 from lull.core.saved_state import SavedState
@@ -29,6 +29,6 @@ class Budget:
         if now < instant_on(day, zone, starts):
             day -= ONE_DAY
         self.refills_at = instant_on(day + ONE_DAY, zone, starts)
-        # Flying west repeats a day and refills nothing. A clock that was far ahead must not starve the user.
+        # Going back one day is a flight west, which refills nothing. Going back further is a corrected clock.
         if self._saved.budget_day - day.toordinal() not in (0, 1):
             self._saved.budget_day, self._saved.spent = day.toordinal(), 0

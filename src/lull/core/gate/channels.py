@@ -15,10 +15,12 @@ class ChannelState:
     device: str
     kind: ChannelKind
     failures: int = 0
-    resting_until: float = LONG_AGO
+    retry_at: float = LONG_AGO
 
 
 class OpenChannels:
+    """Chooses among the open channels, and backs off from those that fail."""
+
     def __init__(self, presence: Presence) -> None:
         self._presence = presence
         self._open: dict[str, ChannelState] = {}
@@ -36,27 +38,27 @@ class OpenChannels:
             channel.failures = 0
 
     def failed(self, name: str, now: float) -> bool:
-        """Rest the channel before it is tried again. True unless it was failing already."""
+        """Back off before the channel is tried again. True unless it was failing already."""
         channel = self._open.get(name)
         if channel is None:
             return True
-        channel.resting_until = now + min(LONGEST_RETRY, FIRST_RETRY * 2 ** min(channel.failures, 10))
+        channel.retry_at = now + min(LONGEST_RETRY, FIRST_RETRY * 2 ** min(channel.failures, 10))
         channel.failures += 1
         return channel.failures == 1
 
-    def end_rests(self) -> None:
+    def end_backoffs(self) -> None:
         for channel in self._open.values():
-            channel.resting_until = LONG_AGO
+            channel.retry_at = LONG_AGO
 
     def next_retry(self, now: float) -> float:
-        return min((o.resting_until for o in self._open.values() if o.resting_until > now), default=NEVER)
+        return min((c.retry_at for c in self._open.values() if c.retry_at > now), default=NEVER)
 
     @property
     def has_phone(self) -> bool:
         return any(channel.kind == ChannelKind.PHONE for channel in self._open.values())
 
     def phone(self, now: float) -> ChannelState | None:
-        phones = (o for o in self._open.values() if o.kind == ChannelKind.PHONE and now >= o.resting_until)
+        phones = (c for c in self._open.values() if c.kind == ChannelKind.PHONE and now >= c.retry_at)
         return next(phones, None)
 
     def screen(self, now: float) -> tuple[ChannelState | None, bool]:
@@ -65,7 +67,7 @@ class OpenChannels:
         best, best_rank = None, None
         for channel in self._open.values():
             device = self._device_of(channel)
-            if channel.kind == ChannelKind.PHONE or now < channel.resting_until or (device and device.locked):
+            if channel.kind == ChannelKind.PHONE or now < channel.retry_at or (device and device.locked):
                 continue
             watched = device is desk if desk else self._presence.blind
             is_guess = device is not None and device.name != channel.device

@@ -1,12 +1,16 @@
-"""Bundles a backlog into deliveries, keeps them a minute apart, and tracks them until they are confirmed."""
+"""Bundles waiting messages into deliveries, keeps them a minute apart, and tracks them until they are confirmed."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from lull.core.gate.deadlines import Deadlines
 from lull.core.gate.lanes import Lane, Lanes
 from lull.core.gate.rules import Action, GateInput, Ruling, judge, why_sent
+from lull.core.gate.senders import lane_key, muted_until
 from lull.core.step import Delivery
 from lull.core.ticket import Ticket
 from lull.core.vocabulary import LONG_AGO, NEVER, State
+from lull.settings.schema import Settings
 
 
 class Bundle(NamedTuple):
@@ -16,53 +20,76 @@ class Bundle(NamedTuple):
 
 
 class SendQueue:
-    def __init__(self) -> None:
-        self.backlog = Lanes()
+    """The messages bound for the screen, or those for the phone. Each is parked, in a lane, or in flight."""
+
+    def __init__(self, settings: Settings, expiries: Deadlines) -> None:
+        self.settings = settings
+        self.lanes = Lanes()
         self.in_flight: dict[str, Delivery] = {}
-        self.carrying: dict[str, str] = {}
-        """The delivery that each message in flight is in."""
+        self.delivery_of: dict[str, str] = {}
+        """For each message in flight, the id of its delivery."""
         self.last_delivery = LONG_AGO
         self.deadline = NEVER
         self._last_alarm: dict[str, float] = {}
+        self._expiries = expiries
 
-    def is_ready(self, moment: GateInput) -> bool:
-        return not self.in_flight and moment.now >= self.last_delivery + moment.settings.spacing
+    def add(self, ticket: Ticket, not_before: float = LONG_AGO) -> None:
+        key = lane_key(ticket, self.settings)
+        until = max(not_before, ticket.not_before or LONG_AGO, muted_until(ticket, self.settings))
+        if until > LONG_AGO or ticket.after_meeting:
+            self.lanes.park(ticket, key, until if until > LONG_AGO else None)
+        else:
+            self.lanes.add(ticket, key)
+        # Set each time, because an expiry that comes while the message is in flight is skipped.
+        if ticket.expires_at is not None:
+            self._expiries.set(ticket.id, ticket.expires_at)
 
-    def collect(self, moment: GateInput, urgent_only: bool = False) -> Bundle | None:
+    def reconfigure(self, settings: Settings, tickets: Iterable[Ticket]) -> None:
+        """Sort the tickets into lanes again, as the rules for their senders may have changed."""
+        self.settings = settings
+        for ticket in tickets:
+            if ticket.id not in self.delivery_of:
+                self.remove(ticket.id)
+                self.add(ticket)
+
+    def is_ready(self, inputs: GateInput) -> bool:
+        return not self.in_flight and inputs.now >= self.last_delivery + inputs.settings.spacing
+
+    def collect(self, inputs: GateInput, urgent_only: bool = False) -> Bundle | None:
         """Take what should go now, with all that may ride along. Sets `deadline` for what stays."""
-        lanes = [lane for lane in self.backlog.lanes.values() if lane.traits.is_urgent or not urgent_only]
-        verdicts = [(lane, judge(lane, moment)) for lane in lanes]
-        leaders = [(lane, verdict) for lane, verdict in verdicts if verdict.action == Action.GO]
-        if not leaders:
-            if moment.situation.state != State.AWAY:
-                due = min((verdict.due for _, verdict in verdicts), default=NEVER)
-                self.deadline = moment.now + due - moment.time_present
+        lanes = [lane for lane in self.lanes.by_key.values() if lane.key.is_urgent or not urgent_only]
+        rulings = [(lane, judge(lane, inputs)) for lane in lanes]
+        due_now = [(lane, ruling) for lane, ruling in rulings if ruling.action == Action.GO]
+        if not due_now:
+            if inputs.situation.state != State.AWAY:
+                due = min((ruling.due for _, ruling in rulings), default=NEVER)
+                self.deadline = inputs.now + due - inputs.time_present
             return None
-        if not self.is_ready(moment) and not any(self._has_new_alarm(lane, moment) for lane, _ in leaders):
-            self.deadline = NEVER if self.in_flight else self.last_delivery + moment.settings.spacing
+        if not self.is_ready(inputs) and not any(self._has_new_alarm(lane, inputs) for lane, _ in due_now):
+            self.deadline = NEVER if self.in_flight else self.last_delivery + inputs.settings.spacing
             return None
 
-        staying = (
-            {Action.HOLD} if any(lane.traits.scheduled for lane, _ in leaders) else {Action.HOLD, Action.JOIN_REPORT}
+        left_behind = (
+            {Action.HOLD} if any(lane.key.scheduled for lane, _ in due_now) else {Action.HOLD, Action.JOIN_REPORT}
         )
-        return self._take([(lane, verdict) for lane, verdict in verdicts if verdict.action not in staying], moment)
+        return self._take([(lane, ruling) for lane, ruling in rulings if ruling.action not in left_behind], inputs)
 
-    def collect_everything(self, moment: GateInput) -> Bundle | None:
-        if not self.backlog.lanes:
+    def collect_everything(self, inputs: GateInput) -> Bundle | None:
+        if not self.lanes.by_key:
             return None
         asked = Ruling(Action.GO, "You asked to see everything.")
-        return self._take([(lane, asked) for lane in self.backlog.lanes.values()], moment)._replace(costs=False)
+        return self._take([(lane, asked) for lane in self.lanes.by_key.values()], inputs)._replace(costs=False)
 
     def send(self, delivery: Delivery) -> None:
         self.in_flight[delivery.id] = delivery
-        self.carrying.update((ticket.id, delivery.id) for ticket in delivery.tickets)
+        self.delivery_of.update((ticket.id, delivery.id) for ticket in delivery.tickets)
 
-    def land(self, delivery: Delivery, confirmed: bool) -> list[Ticket]:
-        """The delivery's messages, less those that ended on the way."""
+    def finish(self, delivery: Delivery, confirmed: bool) -> list[Ticket]:
+        """Stop tracking the delivery. Returns its messages, less those that ended while it was in flight."""
         del self.in_flight[delivery.id]
-        tickets = [ticket for ticket in delivery.tickets if self.carrying.get(ticket.id) == delivery.id]
+        tickets = [ticket for ticket in delivery.tickets if self.delivery_of.get(ticket.id) == delivery.id]
         for ticket in tickets:
-            del self.carrying[ticket.id]
+            del self.delivery_of[ticket.id]
             if not confirmed and self._last_alarm.get(ticket.sender) == delivery.at:
                 del self._last_alarm[ticket.sender]
         if confirmed:
@@ -70,23 +97,23 @@ class SendQueue:
         return tickets
 
     def remove(self, id: str) -> None:
-        self.backlog.remove(id)
-        self.carrying.pop(id, None)
+        self.lanes.remove(id)
+        self.delivery_of.pop(id, None)
 
-    def _has_new_alarm(self, lane: Lane, moment: GateInput) -> bool:
-        a_minute_ago = moment.now - moment.settings.spacing
-        return lane.traits.is_alarm and any(self._last_alarm.get(s, LONG_AGO) <= a_minute_ago for s in lane.senders)
+    def _has_new_alarm(self, lane: Lane, inputs: GateInput) -> bool:
+        a_minute_ago = inputs.now - inputs.settings.spacing
+        return lane.key.is_alarm and any(self._last_alarm.get(s, LONG_AGO) <= a_minute_ago for s in lane.senders)
 
-    def _take(self, verdicts: list[tuple[Lane, Ruling]], moment: GateInput) -> Bundle:
-        lanes = [lane for lane, _ in verdicts]
+    def _take(self, rulings: list[tuple[Lane, Ruling]], inputs: GateInput) -> Bundle:
+        lanes = [lane for lane, _ in rulings]
         reasons = {
-            ticket.id: why_sent(verdict, ticket, lane.traits, moment)
-            for lane, verdict in verdicts
+            ticket.id: why_sent(ruling, ticket, lane.key, inputs)
+            for lane, ruling in rulings
             for ticket in lane.tickets.values()
         }
-        a_minute_ago = moment.now - moment.settings.spacing
+        a_minute_ago = inputs.now - inputs.settings.spacing
         self._last_alarm = {sender: at for sender, at in self._last_alarm.items() if at > a_minute_ago}
-        self._last_alarm.update((s, moment.now) for lane in lanes if lane.traits.is_alarm for s in lane.senders)
-        tickets = [ticket for lane in lanes for ticket in self.backlog.empty(lane)]
+        self._last_alarm.update((s, inputs.now) for lane in lanes if lane.key.is_alarm for s in lane.senders)
+        tickets = [ticket for lane in lanes for ticket in self.lanes.take(lane)]
         tickets.sort(key=lambda ticket: (-ticket.urgency, ticket.scheduled is None, ticket.created_at))
-        return Bundle(tickets, reasons, costs=not any(lane.traits.is_free for lane in lanes))
+        return Bundle(tickets, reasons, costs=not any(lane.key.needs_no_budget for lane in lanes))
