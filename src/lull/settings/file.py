@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from lull import limits
 from lull.errors import BadInput, LullError, TooLarge
+from lull.settings.comments import keep_comments
 from lull.settings.fields import explain
 from lull.settings.home import Home, write_private
 from lull.settings.schema import Settings
@@ -25,11 +26,15 @@ def edit_settings(home: Home, change: Callable[[MutableMapping[str, Any]], objec
     import tomlkit
 
     before = _read(home)
-    _parse(home, before)
+    try:
+        _parse(home, before)
+    except BadInput as error:
+        raise BadInput(f"Nothing was saved, as the settings file has a mistake in it. {error}") from error
     document = tomlkit.parse(before)
     change(document)
     after = tomlkit.dumps(document)
     settings = _parse(home, after)
+    after = keep_comments(before, after)
     try:
         home.create()
         write_private(home.config, after.encode())

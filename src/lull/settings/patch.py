@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Callable, Mapping, MutableMapping
 from contextlib import suppress
+from difflib import SequenceMatcher
 from typing import Any
 
 from lull.errors import BadInput
@@ -45,6 +46,8 @@ def _merge(table: MutableMapping[str, Any], patch: Mapping[str, Any], style: Sty
     for key, value in patch.items():
         if value is None:
             table.pop(key, None)
+        elif _is_list_of_text(value) and _is_list_of_text(table.get(key)):
+            _edit_list(table[key], value)
         elif not isinstance(value, dict):
             table[key] = style(_without_nulls(value))
         elif "$add" in value or "$remove" in value:
@@ -55,6 +58,21 @@ def _merge(table: MutableMapping[str, Any], patch: Mapping[str, Any], style: Sty
             # Filled before it is put in, as tomlkit loses what is added to a new table of a scattered one.
             _merge(new := dict[str, Any](), value, _as_it_is)
             table[key] = style(new)
+
+
+def _is_list_of_text(value: object) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(item, str) for item in value)
+
+
+def _edit_list(items: list[str], wanted: list[str]) -> None:
+    """Item by item, so that those that stay keep their lines and the comments beside them."""
+    changes = SequenceMatcher(None, list(map(str, items)), wanted).get_opcodes()
+    for change, start, end, first, last in reversed(changes):
+        if change != "equal":
+            for item in reversed(wanted[first:last]):
+                items.insert(end, item)
+            for index in reversed(range(start, end)):
+                del items[index]
 
 
 def _change_list(table: MutableMapping[str, Any], key: str, change: Mapping[str, Any], style: Style) -> None:
