@@ -1,20 +1,24 @@
-"""Every failure as `{"detail": one line}`. The input itself is never echoed."""
+"""Every failure as `{"detail": one line}`, or as a page for a browser that asked for one."""
 
 from typing import Any
 
 from fastapi import FastAPI
+from fastapi.exception_handlers import http_exception_handler
 from fastapi.exceptions import RequestValidationError
-from starlette.requests import HTTPConnection
+from starlette.exceptions import HTTPException
+from starlette.requests import HTTPConnection, Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
-from lull.errors import BadInput, LullError
+from lull.errors import BadInput, LullError, NotFound
 from lull.settings.fields import explain_problem
-from lull.text import printable, shorten
+from lull.web.wording import for_api, for_cockpit
 
-_SIGN_IN_PAGE = """<!doctype html>
+_PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>Lull</title>
 <link rel="stylesheet" href="/static/signed-out.css"><link rel="icon" href="data:,">
-<main><h1>Lull</h1><p>This browser is not signed in. Run <code>lull open</code> in a terminal.</p></main></html>"""
+<main>{}</main></html>"""
+_SIGN_IN = "<h1>Lull</h1><p>This browser is not signed in. Run <code>lull open</code> in a terminal.</p>"
+_NO_SUCH_PAGE = '<h1>No such page</h1><p>Check the address, or <a href="/">go to the cockpit</a>.</p>'
 
 
 class Unauthorized(LullError):
@@ -24,15 +28,35 @@ class Unauthorized(LullError):
 def refusal(error: LullError, connection: HTTPConnection) -> Response:
     unauthorized = isinstance(error, Unauthorized)
     headers = {"WWW-Authenticate": "Bearer"} if unauthorized else None
-    if unauthorized and connection.headers.get("accept", "").startswith("text/html"):
-        return HTMLResponse(_SIGN_IN_PAGE, error.http_status, headers)
-    return JSONResponse({"detail": printable(shorten(str(error), 1000))}, error.http_status, headers)
+    if unauthorized and _accepts_html(connection):
+        return HTMLResponse(_PAGE.format(_SIGN_IN), error.http_status, headers)
+    if isinstance(error, NotFound) and _asks_for_page(connection):
+        return HTMLResponse(_PAGE.format(_NO_SUCH_PAGE), error.http_status)
+    caller = connection.scope.get("caller")
+    detail = for_cockpit(error) if caller and caller.scope == "session" else for_api(error)
+    return JSONResponse({"detail": detail}, error.http_status, headers)
+
+
+def _accepts_html(connection: HTTPConnection) -> bool:
+    return connection.headers.get("accept", "").startswith("text/html")
+
+
+def _asks_for_page(connection: HTTPConnection) -> bool:
+    is_api = connection.scope["path"].startswith(("/api/", "/system/"))
+    return connection.scope.get("method") == "GET" and _accepts_html(connection) and not is_api
 
 
 def handle_failures(app: FastAPI) -> None:
     @app.exception_handler(LullError)
     async def refuse(connection: HTTPConnection, error: LullError) -> Response:
         return refusal(error, connection)
+
+    @app.exception_handler(404)
+    @app.exception_handler(405)
+    async def refuse_unknown_route(request: Request, error: HTTPException) -> Response:
+        if _asks_for_page(request):
+            return refusal(NotFound(), request)
+        return await http_exception_handler(request, error)
 
     @app.exception_handler(400)
     async def refuse_unreadable(connection: HTTPConnection, error: Exception) -> Response:

@@ -30,11 +30,16 @@ export function withText(tag, text) {
   return Object.assign(document.createElement(tag), { textContent: text });
 }
 
+const TOAST_STAYS = 3000;
+const TOAST_WITH_BUTTON_STAYS = 15_000;
+const READING_TIME_PER_CHARACTER = 40;
+
 let toastTimer = 0;
 
-/** @param {string} text */
-export function toast(text) {
-  byId("toast").textContent = text;
+/** @param {string} text @param {HTMLElement} [button] */
+export function toast(text, button) {
+  byId("toast").replaceChildren(text, button ?? "");
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => byId("toast").replaceChildren(), 3000 + 40 * text.length);
+  const stays = (button ? TOAST_WITH_BUTTON_STAYS : TOAST_STAYS) + READING_TIME_PER_CHARACTER * text.length;
+  toastTimer = setTimeout(() => byId("toast").replaceChildren(), stays);
 }

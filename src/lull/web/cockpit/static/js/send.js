@@ -1,6 +1,7 @@
 // Forms and buttons with data-send="METHOD /api/…" send JSON there, and say in place what came of it.
 
 import { all, byId, on, toast, withText } from "./dom.js";
+import { inFormsWords } from "./labels.js";
 import { refresh } from "./panels.js";
 
 /** @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement | HTMLButtonElement} Control */
@@ -16,8 +17,9 @@ const touched = new WeakSet();
 export async function api(method, path, body) {
   const request = { method, headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   const response = await fetch(path, request).catch(() => {
-    throw new Refusal("Lull is not answering, so nothing was changed. Is `lull serve` running?");
+    throw new Refusal("Lull is not answering, so nothing was changed. Try again once it is running.");
   });
+  if (response.status === 401) location.reload(); // Which says how to sign in.
   const isJson = response.status !== 204 && response.headers.get("Content-Type")?.includes("json");
   const answer = isJson ? await response.json() : null;
   if (!response.ok) throw new Refusal(answer?.detail ?? `Lull answered with status ${response.status}.`);
@@ -26,7 +28,7 @@ export async function api(method, path, body) {
 
 /** @param {HTMLElement} source @param {HTMLElement | null} [submitter] */
 async function send(source, submitter) {
-  const { send: route = "", body: given, confirm: question, done, show, then } = { ...source.dataset, ...submitter?.dataset };
+  const { send: route = "", body: given, confirm: question, done, show, then, undo } = { ...source.dataset, ...submitter?.dataset };
   if (source.hasAttribute("aria-busy") || (question && !confirm(question))) return;
   const [method, path] = route.split(" ");
   const form = source instanceof HTMLFormElement ? source : null;
@@ -45,11 +47,17 @@ async function send(source, submitter) {
     source.closest("details.menu, details[data-close]")?.removeAttribute("open");
     if (panel instanceof HTMLElement) await refresh(panel);
     if (!typedSince && !changedAgain.has(source)) form?.reset();
-    report(form, (show && answer?.[show]) || done, "status");
+    const outcome = (show && answer?.[show]) || done;
+    if (undo) toast(outcome ?? "Done.", undoButton(undo));
+    else report(form, outcome, "status");
     if (hadFocus && document.activeElement === document.body) keepFocusNear(panel);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    report(form, form ? pointAtField(form, error.message) : error.message, "alert");
+    const { text, controls } = inFormsWords(error.message, source);
+    for (const control of controls) control.setAttribute("aria-invalid", "true");
+    controls[0]?.focus();
+    report(form, text, "alert");
+    if (!form && panel instanceof HTMLElement) refresh(panel); // A button is refused when the page is out of date.
   } finally {
     source.removeAttribute("aria-busy");
     if (changedAgain.delete(source)) form?.requestSubmit();
@@ -96,15 +104,12 @@ function isChanged(control) {
   return control.value !== control.defaultValue;
 }
 
-/** The server names a field by its key, and the user knows it by its label. @param {HTMLFormElement} form @param {string} detail */
-function pointAtField(form, detail) {
-  const [key] = detail.split(": ");
-  const control = all("[name]", form).find((candidate) => `.${key}`.endsWith(`.${candidate.getAttribute("name")}`));
-  if (!control) return detail;
-  control.setAttribute("aria-invalid", "true");
-  control.focus();
-  const label = control.closest(".field")?.querySelector(".field-label")?.textContent ?? control.getAttribute("aria-label");
-  return (label ?? key) + detail.slice(key.length);
+/** @param {string} undo A route and a body, as JSON. */
+function undoButton(undo) {
+  const [route, body] = JSON.parse(undo);
+  const button = Object.assign(withText("button", "Undo"), { type: "button" });
+  Object.assign(button.dataset, { send: route, done: "Undone." }, body && { body: JSON.stringify(body) });
+  return button;
 }
 
 /** @param {HTMLFormElement | null} form @param {string | undefined} text @param {"status" | "alert"} role */
