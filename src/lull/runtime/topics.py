@@ -20,6 +20,8 @@ class Topic(StrEnum):
     MODEL = auto()
     MODES = auto()
     PHONE = auto()
+    PRESENTING = auto()
+    """The user began or stopped presenting. Even panels that are out of sight are fetched again."""
     SESSIONS = auto()
     SETTINGS = auto()
     SETUP = auto()

@@ -108,3 +108,20 @@ async def test_a_flood_hides_no_other_held_message(cockpit, live):
         await live.send(f"article {number}", urgency=1, sender="rss")
     page = await cockpit.open()
     await expect(page.locator("#page .message")).to_contain_text(["site is down", "article 29", "article 28", "letter"])
+
+
+async def test_reading_a_pending_reminder_keeps_it_and_cancelling_asks_first(cockpit, live):
+    reminder = (await live.api.post("/api/reminders", json={"content": "call the bank", "when": "15:00"})).json()
+    page = await cockpit.open("/cockpit/inbox")
+    await row(page, "call the bank").get_by_role("button", name="Reminder", exact=True).click()
+    await expect(page.locator("#popups")).to_contain_text("call the bank")
+    await page.get_by_role("button", name="Done").click()
+    await live.send("a later request", urgency=1)
+    await expect(row(page, "a later request")).to_be_visible()
+    assert status_of(live, reminder) == "held"
+
+    asked = []
+    page.once("dialog", lambda dialog: asked.append(dialog.message) or dialog.accept())
+    await page.locator("#page").get_by_label("Cancel this reminder").click()
+    await soon(lambda: status_of(live, reminder) == "dropped")
+    assert asked[0].startswith("Cancel the reminder “call the bank”?")

@@ -89,3 +89,24 @@ async def test_a_switch_that_is_flipped_while_another_is_being_saved_is_saved_to
     await page.locator("[name=digest_only], [name=during_focus]").evaluate_all("all => all.forEach(box => box.click())")
     await soon(lambda: saved(home)["senders"]["ci"] == {"max_urgency": 4, "digest_only": True, "during_focus": True})
     await expect(page.get_by_label("Allow during focus blocks")).to_be_checked()
+
+
+async def test_adding_a_rule_keeps_a_mute_and_removing_one_can_be_undone(cockpit, live):
+    await live.api.post("/api/mutes", json={"sender": "ci", "duration": "1h"})
+    await live.api.patch("/api/settings", json={"senders": {"ci": {"max_urgency": 2}}, "break_through": ["ci"]})
+    before = live.hub.settings
+    page = await cockpit.open("/cockpit/settings/senders")
+    await page.get_by_label("Sender", exact=True).fill("ci")
+    await page.keyboard.press("Enter")
+    await expect(page.get_by_label("Sender", exact=True)).to_have_value("")
+    assert live.hub.settings == before
+
+    await page.locator("#panel-sender-rules summary").click()
+    await page.get_by_role("button", name="Remove").click()
+    await expect(page.locator("#toast")).to_contain_text(
+        "Removed the rule for ci: muted until 11:00, at most urgency 2"
+    )
+    assert not live.hub.settings.senders
+    await page.get_by_role("button", name="Undo").click()
+    await expect(page.locator("#toast")).to_have_text("Undone.")
+    assert (live.hub.settings.senders, live.hub.settings.break_through) == (before.senders, ("ci",))

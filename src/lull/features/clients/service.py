@@ -47,7 +47,7 @@ class ClientService(Service):
         self._serial = count(1)
         self._stale: set[Topic] = set()
         self._presence: dict[str, str] = {}
-        self._now: tuple[object, ...] = ()
+        self._situation = hub.engine.situation
         self._sensors = set[str](read_value(hub.db, _SENSORS) or ())
         """The devices whose pop-ups a `lull sensor` has shown."""
         hub.on_step.append(self._follow)
@@ -108,13 +108,14 @@ class ClientService(Service):
                 connection.channel.send(popup.to_wire())
 
     def _follow(self, step: Step) -> None:
-        if not self._connections:
-            return
         if step.changes:
             self._announce(Topic.MESSAGES)
-        if self._now != (now := (step.situation.cause, step.situation.desk)) or step.ledger_changed:
-            self._now = now
+        old, new = self._situation, step.situation
+        self._situation = new
+        if (old.state, old.cause, old.desk) != (new.state, new.cause, new.desk) or step.ledger_changed:
             self._announce(Topic.STATE)
+        if old.presenting != new.presenting:
+            self._announce(Topic.PRESENTING)
 
     def _announce(self, topic: Topic) -> None:
         if self._connections:

@@ -9,6 +9,9 @@ from starlette.datastructures import QueryParams
 from lull.app import Lull
 from lull.runtime.topics import Topic
 
+ALWAYS_FOLLOWED = (Topic.SETTINGS, Topic.STATE, Topic.PRESENTING, Topic.MINUTE)
+"""Every template is given the settings, the situation and the time, so no panel has to remember to follow them."""
+
 
 @dataclass(frozen=True)
 class Visit:
@@ -49,3 +52,8 @@ class Panel:
     order: int = 50
     aside: bool = False
     """In the narrow column."""
+
+    @property
+    def followed_topics(self) -> list[Topic]:
+        """Empty for a panel that names none, such as an editor, whose text must stay as it was loaded."""
+        return sorted({*self.topics, *ALWAYS_FOLLOWED}) if self.topics else []

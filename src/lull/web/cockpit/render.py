@@ -6,10 +6,12 @@ from typing import Any
 from markupsafe import Markup
 
 from lull.errors import LullError
-from lull.store.messages import Message
+from lull.store.messages import Message, find_ticket
+from lull.text import sentence
 from lull.web.cockpit.catalogue import Catalogue
 from lull.web.cockpit.parts import Panel, Visit
 from lull.web.cockpit.templating import environment
+from lull.web.wording import for_cockpit
 
 
 class Renderer:
@@ -26,6 +28,7 @@ class Renderer:
             "situation": hub.engine.situation,
             "reason_for": visit.lull.inbox.reason,
             "rating_of": visit.lull.timing.verdict_on,
+            "ticket_of": lambda message: find_ticket(hub.db, message.id),
             "message_controls": self._message_controls,
         }
         self._shared["ui"] = environment().get_template("shared/ui.html").make_module(self._shared)
@@ -59,7 +62,7 @@ class Renderer:
             values = panel.values(self._visit)
             body = self._fill(panel.template, **(await values if isawaitable(values) else values))
         except LullError as error:
-            body = self._shared["ui"].notice(str(error), "problem")
+            body = self._shared["ui"].notice(sentence(for_cockpit(error)), "problem")
         return self._fill("shared/panel.html", panel=panel, body=body.strip())
 
     def _message_controls(self, message: Message) -> Markup:

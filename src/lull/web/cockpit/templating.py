@@ -14,6 +14,7 @@ from markupsafe import Markup, escape
 from lull.core.days import say_time
 from lull.core.vocabulary import State
 from lull.text import count, printable, say_duration, shorten
+from lull.web.wording import buttons_for_commands
 
 STATE_NAMES = {
     State.DEEP_WORK: "Deep work",
@@ -42,6 +43,8 @@ def environment() -> Environment:
         duration=say_duration,
         brief=brief_duration,
         count=count,
+        buttons_for_commands=buttons_for_commands,
+        recount=_recount,
         shorten=shorten,
         printable=printable,
         segment=lambda text: quote(str(text), safe=""),
@@ -67,6 +70,11 @@ def brief_duration(seconds: float) -> str:
     if hours >= 72:
         return f"{round(hours / 24)}d"
     return " ".join(f"{amount}{unit}" for amount, unit in ((hours, "h"), (minutes, "m")) if amount) or "0m"
+
+
+def _recount(headline: str, total: int) -> str:
+    """A bundle's headline, for the messages that are still in it."""
+    return re.sub(r"^[\d,]+ things?", count(total, "thing"), headline)
 
 
 def _ticks(text: str) -> Markup:

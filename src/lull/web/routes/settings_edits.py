@@ -17,9 +17,20 @@ from lull.web.request import Body, lull_of
 router = APIRouter(prefix="/api", tags=["settings"])
 
 
-class MuteBody(Body):
+class SenderBody(Body):
     sender: Name
+
+
+class MuteBody(SenderBody):
     duration: Duration
+
+
+@router.post("/senders", status_code=204)
+async def add_sender(request: Request, body: SenderBody) -> None:
+    """Gives that sender an empty rule. A rule or a mute that it has already is left as it is."""
+    hub = lull_of(request).hub
+    hub.edit_settings(lambda document: apply_patch(document, {"senders": {body.sender: {}}}))
+    hub.note_interaction()
 
 
 @router.post("/mutes")

@@ -52,7 +52,8 @@ def _number(text: str | None) -> int | None:
 
 
 def _filters(visit: Visit) -> Values:
-    senders = known_senders(visit.lull.hub.db, SENDERS_LISTED)
+    hub = visit.lull.hub
+    senders = [] if hub.engine.situation.presenting else known_senders(hub.db, SENDERS_LISTED)
     return {"senders": [(s, s) for s in senders], "statuses": [(s.value, s.capitalize()) for s in Status]}
 
 

@@ -7,6 +7,7 @@ from lull.core.activity import Track
 from lull.core.days import ONE_DAY, local_date
 from lull.core.vocabulary import EventKind, Span, State
 from lull.errors import BadInput
+from lull.runtime.popup import HIDDEN_TEXT
 from lull.runtime.topics import Topic
 from lull.settings.fields import HOUR
 from lull.store.spans import spans_between
@@ -53,6 +54,8 @@ def _day(visit: Visit) -> Values:
     if meetings and (current := hub.engine.situation.meeting) and now < end:
         meetings = [Span(m.start, min(end, current.end), m.name) if _is_on(m, hub.engine.now) else m for m in meetings]
     passages = passages_between(hub.db, start, end, MESSAGES_DRAWN)
+    if hub.engine.situation.presenting:
+        passages = [passage._replace(sender="Lull", text=HIDDEN_TEXT, reason="") for passage in passages]
     return {
         "timeline": Timeline(Day(day, hub.settings.zone, states, meetings, apps, passages, now)),
         "traffic": traffic_between(hub.db, start, end),

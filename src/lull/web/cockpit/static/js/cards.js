@@ -2,26 +2,27 @@
 
 import { closeIfUnasked, openConversation } from "./conversation.js";
 import { all, byId, on, toast } from "./dom.js";
-import { fetchDocument, refresh } from "./panels.js";
+import { announcements, fetchDocument, refresh } from "./panels.js";
 import { Refusal, api } from "./send.js";
 
-/** @typedef {{panel: HTMLElement, kind: string, turns: Record<string, string>}} Card */
+/** @typedef {{panel: HTMLElement, kind: string, turns: Record<string, string>, announcementsBefore: number}} Card */
 
 const CARDS_KEPT = 8;
 
 /** @param {string[]} ids @param {Record<string, string>} about @returns {Promise<Card | null>} */
 export async function fetchCard(ids, about) {
   const query = `?${new URLSearchParams([...Object.entries(about), ...ids.map((id) => ["m", id])])}`;
+  const announcementsBefore = announcements;
   const panel = (await fetchDocument(`/cockpit/panels/popup${query}`))?.body.firstElementChild;
   const popup = panel?.querySelector(".popup");
   if (!(panel instanceof HTMLElement && popup instanceof HTMLElement)) return null;
   panel.id = `card-${about.delivery ?? "read"}`;
   panel.dataset.query = query;
-  return { panel, kind: popup.dataset.kind ?? "", turns: JSON.parse(popup.dataset.turns ?? "{}") };
+  return { panel, kind: popup.dataset.kind ?? "", turns: JSON.parse(popup.dataset.turns ?? "{}"), announcementsBefore };
 }
 
 /** @param {Card} card */
-export function addCard({ panel, turns }) {
+export function addCard({ panel, turns, announcementsBefore }) {
   const earlier = all(":scope > .panel", byId("popups"));
   earlier.forEach((old, index) => {
     const isRepeated = messagesIn(old).every((id) => id in turns);
@@ -29,6 +30,7 @@ export function addCard({ panel, turns }) {
   });
   byId("popups").prepend(panel);
   panel.scrollIntoView({ block: "nearest" });
+  if (announcements !== announcementsBefore) refresh(panel);
 }
 
 /** A message that was answered, snoozed or withdrawn no longer needs the user. @param {string} id */
@@ -37,6 +39,7 @@ export function retract(id) {
     const query = new URLSearchParams(card.dataset.query);
     if (!query.has("m", id)) continue;
     query.delete("m", id);
+    if (query.has("total")) query.set("total", String(Number(query.get("total")) - 1));
     card.dataset.query = `?${query}`;
     if (query.has("m")) refresh(card);
     else removeCard(card);
@@ -71,7 +74,8 @@ on("click", "[data-message] [data-read]", async (button) => {
   if (!card) return toast("Lull is not answering.");
   openConversation();
   addCard(card);
-  await markRead(id);
+  // Marking a message as read ends it, and one that waits for a chosen time must still come then.
+  if (!card.panel.querySelector("[data-pending]")) await markRead(id);
 });
 
 on("click", "[data-done-with]", (button) => {

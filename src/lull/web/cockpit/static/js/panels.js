@@ -7,6 +7,7 @@ import { morph } from "./morph.js";
 const SHORTEST_REST = 250;
 const LONGEST_REST = 3000;
 const REST_PER_WORK = 5;
+const RETRY_AFTER = 2000;
 
 /** @type {WeakMap<HTMLElement, {latest: Promise<boolean>, queued: boolean}>} */
 const fetches = new WeakMap();
@@ -34,17 +35,18 @@ export function refresh(panel, patient = false) {
   fetches.set(panel, state);
   if (!state.queued) {
     state.queued = true;
-    state.latest = state.latest.then(async () => {
+    const next = async () => {
       const rest = (restsUntil.get(panel) ?? 0) - performance.now();
       if (patient && rest > 0) await new Promise((resolve) => setTimeout(resolve, rest));
       state.queued = false;
       return load(panel);
-    });
+    };
+    state.latest = state.latest.then(next, next); // One fetch that threw must not end all later ones.
   }
   return state.latest;
 }
 
-/** Grows with each announcement, so that a page that was on its way can tell that it missed one. */
+/** Grows with each announcement, so that a page or a card that was being fetched can tell that it missed one. */
 export let announcements = 0;
 
 /** @param {string[]} [topics] Left out, everything is stale. */
@@ -54,7 +56,13 @@ export function markStale(topics) {
     const own = panel.dataset.topics?.split(" ") ?? [];
     if (!topics || topics.some((topic) => own.includes(topic))) panel.toggleAttribute("data-stale", true);
   }
-  refreshStale();
+  if (topics?.includes("presenting")) refreshHiddenToo();
+  else refreshStale();
+}
+
+/** Otherwise a panel that comes into sight during a presentation would show its old text until it was fetched. */
+function refreshHiddenToo() {
+  for (const panel of all("[data-panel][data-stale]")) refresh(panel);
 }
 
 export function refreshStale() {
@@ -70,7 +78,11 @@ async function load(panel) {
   const [asked, began] = [query(), performance.now()];
   panel.removeAttribute("data-stale");
   const fresh = (await fetchDocument(`/cockpit/panels/${panel.dataset.panel}${asked}`))?.body.firstElementChild;
-  if (!fresh) return false;
+  if (!fresh) {
+    panel.toggleAttribute("data-stale", true);
+    if (document.body.hasAttribute("data-connected")) setTimeout(refreshStale, RETRY_AFTER); // Reconnecting does it otherwise.
+    return false;
+  }
   if (asked !== query()) return load(panel);
   fresh.id = panel.id;
   morph(panel, fresh);
