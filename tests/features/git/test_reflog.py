@@ -134,3 +134,65 @@ def test_a_commit_that_is_redone_after_a_reset_or_amended_after_a_rebase_counts_
         ("Meanwhile", "main"),
         ("Login form", "login"),
     }
+
+
+def change(folder, name, **options):
+    (folder / name).write_text(name)
+    git(folder, "add", ".")
+    commit(folder, f"Add {name}", **options)
+
+
+def test_a_cherry_pick_a_revert_and_a_merge_are_commits_but_a_fast_forward_is_not(app):
+    change(app, "a")
+    git(app, "switch", "-c", "side")
+    for name in "bcd":
+        change(app, name)
+    git(app, "switch", "main")
+    repo = Repository(app)
+    for command, made in {
+        "cherry-pick --ff side~2": [],
+        "cherry-pick side": ["Add d"],
+        "revert --no-edit HEAD": ['Revert "Add d"'],
+        "merge --no-edit side": ["Merge side"],
+        "switch side": [],
+        "merge main": [],
+    }.items():
+        git(app, *command.split())
+        assert subjects(repo.look()) == made, command
+
+
+def test_commits_in_submodules_count_at_any_depth_and_leave_the_branch_alone(app, tmp_path):
+    local = ("-c", "protocol.file.allow=always", "submodule")
+    change(inner := repository(tmp_path / "inner"), "a")
+    git(library := repository(tmp_path / "library"), *local, "add", inner, "inner")
+    commit(library, "Start")
+    commit(app, "Start")
+    repo = Repository(app)
+    git(app, *local, "add", library, "third party/library")
+    git(app, *local, "update", "--init", "--recursive")
+    change(adopted := repository(app / "adopted"), "old", at=1_700_000_000)
+    git(app, *local, "add", "./adopted")
+    assert repo.look() == []
+    for folder in (app / "third party/library", app / "third party/library/inner", adopted):
+        commit(folder, f"Fix {folder.name}")
+        assert (subjects(repo.look()), repo.branch) == ([f"Fix {folder.name}"], "main")
+
+
+@pytest.mark.parametrize("storage", ["files", "reftable"])
+def test_an_orphan_branch_brings_no_old_commit_back(tmp_path, monkeypatch, storage):
+    monkeypatch.setenv("GIT_DEFAULT_REF_FORMAT", storage)
+    app = repository(tmp_path / "app")
+    if storage == "reftable" and not (app / ".git/reftable").is_dir():
+        pytest.skip("reftable needs git 2.45")
+    commit(app, "One")
+    commit(app, "Two")
+    repo = Repository(app)
+    git(app, "switch", "--orphan", "pages")
+    started_meanwhile = Repository(app)
+    assert (repo.look(), repo.branch) == ([], "pages")
+    commit(app, "First page")
+    assert subjects(repo.look()) == subjects(started_meanwhile.look()) == ["First page"]
+    git(app, "switch", "--orphan", "other")
+    assert repo.look() == []
+    git(app, "switch", "main")
+    assert repo.look() == []

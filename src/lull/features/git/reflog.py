@@ -1,10 +1,11 @@
-"""Commits and branches, from the reflogs of a repository and its worktrees.
+"""Commits and branches, from the reflogs of a repository, its worktrees and its submodules.
 
 A reflog tells a commit made here from one that was pulled, rebased or checked out.
 """
 
 import re
 import subprocess
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +18,7 @@ _TAIL_BYTES = 512 * limits.KB
 _ENTRY = re.compile(r"\w+ (?P<id>\w+) [^\t]*> (?P<at>[0-9]{1,11}) [+-]\d{4}\t(?P<action>[^:]*):? ?(?P<subject>.*)")
 _SHOWN_ENTRY = re.compile(r"(?P<id>\w+) HEAD@\{(?P<at>[0-9]{1,11})\} (?P<action>[^:]*):? ?(?P<subject>.*)")
 _BRANCH_LEFT = re.compile(r"moving from (?:(?P<detached>[0-9a-f]{7})[0-9a-f]{33,}|(?P<branch>\S+)) to ")
-_COMMITS = ("commit", "commit (initial)", "commit (amend)", "commit (merge)")
+_SUBMODULE_PATH = re.compile(r'^[ \t]*path[ \t]*=[ \t]*"?([^"\r\n\0]+)', re.MULTILINE)
 
 
 class Commit(NamedTuple):
@@ -34,16 +35,39 @@ class _Entry(NamedTuple):
     action: str
     subject: str
 
+    @property
+    def is_commit(self) -> bool:
+        """Whether the user made a commit here. A fast-forward makes none, and a pull is not counted."""
+        command = self.action.partition(" ")[0]
+        if command == "merge":
+            return self.subject.startswith("Merge made by")
+        return command == "commit" or (self.action in ("cherry-pick", "revert", "am") and not self._is_fast_forward)
+
+    @property
+    def commit_subject(self) -> str:
+        """The reflog has no merge's own subject, only what was merged."""
+        return self.action.replace("merge", "Merge", 1) if self.action.startswith("merge ") else self.subject
+
+    @property
+    def _is_fast_forward(self) -> bool:
+        return self.subject == "fast-forward"
+
 
 class _Worktree(NamedTuple):
-    stamp: tuple[int, ...]
-    last: _Entry | None
-    branch: str
+    """What the last look found in one worktree or submodule."""
+
+    stamp: tuple[int, ...] = ()
+    last: _Entry | None = None
+    branch: str = ""
+    old_ids: frozenset[str] = frozenset()
+    """Commits that existed while the log could not be read."""
 
 
 class Repository:
+    """A repository with its worktrees and submodules. `look` reads what their reflogs have gained."""
+
     def __init__(self, path: Path) -> None:
-        self._own = _git_dir(path)
+        self._root, self._own = _find_repository(path)
         link = self._own / "commondir"
         self.common = (self._own / _line(link)).resolve() if link.exists() else self._own
         """The same for all worktrees of one repository."""
@@ -52,8 +76,10 @@ class Repository:
         self._worktrees: dict[Path, _Worktree] = {}
         self._commits: dict[str, Commit] = {}
         self._latest = self._own
+        self._looked_at = 0
         self.look()
-        self._latest = max(self._worktrees, key=lambda each: (self._worktrees[each].stamp, each == self._own))
+        worktrees = self._worktrees.keys() & self._worktree_folders()
+        self._latest = max(worktrees, key=lambda each: (self._worktrees[each].stamp, each == self._own))
 
     @property
     def commits(self) -> list[Commit]:
@@ -69,28 +95,51 @@ class Repository:
         """The commits made since the last look. With none, this costs a few `stat` calls."""
         if not (self.common / "HEAD").exists():
             raise BadInput(f"The repository {self.common} is gone. Put it back, or take it out of the settings")
-        folders = [self.common, *(self.common / "worktrees").glob("*")]
+        folders = self._worktree_folders()
         if self._latest not in folders:
             self._latest = self.common
-        self._worktrees = {folder: self._worktrees.get(folder, _Worktree((), None, "")) for folder in folders}
+        known, looked_before, self._looked_at = self._worktrees, self._looked_at, int(time.time())
+        new: list[Commit] = []
         try:
-            return [commit for folder in folders for commit in self._look_at(folder)]
+            submodules = [each for each in _submodules(self._checkouts(folders)) if each not in folders]
+            self._worktrees = {folder: known.get(folder, _Worktree()) for folder in (*folders, *submodules)}
+            for folder, before in list(self._worktrees.items()):
+                # A submodule that was just added may bring old commits with it.
+                since = looked_before if folder in submodules and folder not in known else 0
+                new += [commit for commit in self._look_at(folder) if commit.at >= since]
+                if folder in folders and self._worktrees[folder] is not before:
+                    self._latest = folder
         except OSError as error:
             raise LullError(f"The repository {self.common} cannot be read: {error.strerror}") from error
+        return new
 
     def forget_before(self, instant: float) -> None:
-        """All but the last, which is still the latest activity."""
+        """Drop older commits, but keep the last one for the status line."""
         commits = self.commits
         self._commits = {each.id: each for each in commits if each.at >= instant or each is commits[-1]}
+
+    def _worktree_folders(self) -> list[Path]:
+        return [self.common, *(self.common / "worktrees").glob("*")]
+
+    def _checkouts(self, folders: list[Path]) -> list[Path]:
+        """The folders in which the worktrees' files are."""
+        linked = [(folder / _line(link)).parent for folder in folders for link in _existing(folder, "gitdir")]
+        return [self._root, *linked, *([self.common.parent] if self.common.name == ".git" else [])]
 
     def _look_at(self, folder: Path) -> list[Commit]:
         before = self._worktrees[folder]
         stamp = _stamp(folder)
         if stamp == before.stamp:
             return []
-        entries, branch = _read_reftable(folder) if (folder / "reftable").is_dir() else _read_files(folder)
-        self._worktrees[folder] = _Worktree(stamp, entries[-1] if entries else None, branch)
-        self._latest = folder
+        is_reftable = (folder / "reftable").is_dir()
+        entries, branch = _read_reftable(folder) if is_reftable else _read_files(folder)
+        # git shows no log while HEAD has no commit, as after `switch --orphan`, and shows all of it again later.
+        old_ids = (
+            _git(folder, "rev-list", "--no-walk", "--reflog", "--all").decode().split()
+            if is_reftable and not entries
+            else ()
+        )
+        self._worktrees[folder] = _Worktree(stamp, entries[-1] if entries else None, branch, frozenset(old_ids))
         if before.last and before.last not in entries:
             return []  # The log was pruned, so nothing in it is known to be new.
         first_new = len(entries) - entries[::-1].index(before.last) if before.last else 0
@@ -100,13 +149,13 @@ class Repository:
                 self._commits.pop(undone, None)
             if entry.action.endswith(("(pick)", "(edit)")):
                 self._follow_rebase(entry)
-            if entry.action in _COMMITS:
-                self._commits[entry.id] = Commit(entry.at, self.name, entry.id, entry.subject, branches[place])
+            if entry.is_commit:
+                self._commits[entry.id] = Commit(entry.at, self.name, entry.id, entry.commit_subject, branches[place])
                 new.append(self._commits[entry.id])
-        return new
+        return [commit for commit in new if commit.id not in before.old_ids]
 
     def _follow_rebase(self, pick: _Entry) -> None:
-        """A commit gets a new id, by which a later amend will name it."""
+        """A rebase gives a commit a new id, which a later amend refers to."""
         if old := next((commit for commit in reversed(self.commits) if commit.subject == pick.subject), None):
             self._commits[pick.id] = self._commits.pop(old.id)._replace(id=pick.id)
 
@@ -120,14 +169,14 @@ def _undone(entries: list[_Entry], place: int) -> list[str]:
     for earlier in reversed(entries[:place] if entry.action == "reset" else ()):
         if earlier.id == entry.id:
             return undone
-        if earlier.action not in _COMMITS:
+        if not earlier.is_commit:
             break
         undone.append(earlier.id)
     return []
 
 
 def _branches(entries: list[_Entry], current: str) -> list[str]:
-    """The one that each entry was made on, which is the one that the next checkout left."""
+    """The branch that each entry was made on: the one that the next checkout moved away from."""
     branches = []
     for entry in reversed(entries):
         branches.append(current)
@@ -136,21 +185,40 @@ def _branches(entries: list[_Entry], current: str) -> list[str]:
     return branches[::-1]
 
 
-def _git_dir(path: Path) -> Path:
+def _find_repository(path: Path) -> tuple[Path, Path]:
+    """The top folder of the repository that the path is in, and its git folder."""
     try:
         if not path.is_dir():
             raise BadInput(f"{path} is not a folder. Give the path of a git repository")
         for folder in (path.resolve(), *path.resolve().parents):
-            dot_git = folder / ".git"
-            if dot_git.is_file():
-                dot_git = (folder / _line(dot_git).removeprefix("gitdir:").strip()).resolve()
-            if (dot_git / "HEAD").is_file():
-                return dot_git
+            if git_dir := _git_dir(folder):
+                return folder, git_dir
             if (folder / "HEAD").is_file() and (folder / "objects").is_dir():
-                return folder
+                return folder, folder
     except OSError as error:
         raise BadInput(f"{path} cannot be read: {error.strerror}") from error
     raise BadInput(f"{path} is not a git repository")
+
+
+def _git_dir(checkout: Path) -> Path | None:
+    dot_git = checkout / ".git"
+    if dot_git.is_file():
+        dot_git = checkout / _line(dot_git).removeprefix("gitdir:").strip()
+    return dot_git.resolve() if (dot_git / "HEAD").is_file() else None
+
+
+def _submodules(checkouts: list[Path]) -> list[Path]:
+    """The git folders of the submodules that are checked out, nested ones included."""
+    found: list[Path] = []
+    while checkouts:
+        checkout = checkouts.pop()
+        listing = checkout / ".gitmodules"
+        for path in _SUBMODULE_PATH.findall(_line(listing)) if listing.is_file() else ():
+            submodule = checkout / path.strip()
+            if (git_dir := _git_dir(submodule)) and git_dir not in found:
+                found.append(git_dir)
+                checkouts.append(submodule)
+    return found
 
 
 def _line(file: Path) -> str:
@@ -184,26 +252,26 @@ def _read_files(folder: Path) -> tuple[list[_Entry], str]:
 
 def _read_reftable(folder: Path) -> tuple[list[_Entry], str]:
     """Newer repositories keep their logs in a binary form, which only git reads."""
-
-    def git(*arguments: str) -> bytes:
-        try:
-            done = subprocess.run(["git", f"--git-dir={folder}", *arguments], capture_output=True, timeout=20)
-        except (OSError, subprocess.TimeoutExpired) as error:
-            raise LullError(f"git is needed to read {folder}, and did not run: {error}") from error
-        if done.returncode:
-            raise LullError(f"git cannot read {folder}: {shorten(done.stderr.decode(errors='replace'), 200)}")
-        return done.stdout
-
     form = "--format=%H %gd %gs"
-    log = git("log", "-g", "-3000", "--no-show-signature", "--date=unix", form, "--ignore-missing", "HEAD")
+    log = _git(folder, "log", "-g", "-3000", "--no-show-signature", "--date=unix", form, "--ignore-missing", "HEAD")
     entries = _entries(_SHOWN_ENTRY, log)[::-1]
-    branch = git("branch", "--show-current").decode(errors="replace").strip()
+    branch = _git(folder, "branch", "--show-current").decode(errors="replace").strip()
     return entries, printable(branch) or (entries[-1].id[:7] if entries else "")
+
+
+def _git(folder: Path, *arguments: str) -> bytes:
+    try:
+        done = subprocess.run(["git", f"--git-dir={folder}", *arguments], capture_output=True, timeout=20)
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise LullError(f"git is needed to read {folder}, and did not run: {error}") from error
+    if done.returncode:
+        raise LullError(f"git cannot read {folder}: {shorten(done.stderr.decode(errors='replace'), 200)}")
+    return done.stdout
 
 
 def _entries(form: re.Pattern[str], log: bytes) -> list[_Entry]:
     lines = filter(None, map(form.match, log.decode(errors="replace").split("\n")))
     return [
-        _Entry(float(line["at"]), line["id"], line["action"], shorten(printable(line["subject"]), 200))
+        _Entry(float(line["at"]), line["id"], printable(line["action"][:200]), shorten(printable(line["subject"]), 200))
         for line in lines
     ]
