@@ -1,6 +1,7 @@
 import pytest
 
 from lull.client.api import Client, Unreachable
+from lull.client.claim import claim
 from lull.errors import Forbidden
 from tests.support.tls import self_signed
 from tests.support.web_server import Answer, web_server
@@ -34,3 +35,19 @@ def test_the_token_goes_over_tls_only_to_a_server_that_is_trusted(tmp_path, monk
             Client(server.url, "tk_1").get("/health")
         monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
         assert (Client(server.url, "tk_1").get("/health"), len(server.asked)) == ({"ok": True}, 1)
+
+
+def test_the_address_that_a_killed_server_left_is_never_used(server, home):
+    server.start()
+    found_earlier = Client.find()
+    server.stop(kill=True)
+    with web_server(lambda _: Answer({})) as stranger:
+        home.address.write_text(stranger.url)
+        with claim(home), pytest.raises(Unreachable, match="still starting"):  # As during a restart or an import.
+            Client.find().get("/api/messages")
+        home.address.write_text(stranger.url)
+        with pytest.raises(Unreachable, match="not running"):
+            Client.find().get("/api/messages")
+        assert not stranger.asked
+    with pytest.raises(Unreachable, match="no longer running"):
+        found_earlier.get("/api/messages")

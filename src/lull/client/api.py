@@ -5,7 +5,7 @@ import os
 from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
 
-from lull.client.claim import is_claimed
+from lull.client.claim import running_address
 from lull.errors import BadInput, Forbidden, LullError, NotFound, TooLarge
 from lull.settings.home import Home
 
@@ -17,6 +17,8 @@ class Unreachable(LullError):
 
 
 class Client:
+    """Makes authenticated requests to one Lull, and raises its errors as those of `lull.errors`."""
+
     def __init__(self, url: str, token: str, timeout: float = 10.0) -> None:
         try:
             self._address = urlsplit(url)
@@ -30,32 +32,35 @@ class Client:
         self.url = url.rstrip("/")
         self.token = token
         self.timeout = timeout
+        self._found_in: Home | None = None
 
     @classmethod
     def find(cls, timeout: float = 10.0) -> "Client":
         """By LULL_URL and LULL_TOKEN, and otherwise through the home."""
         home = Home.find()
-        url, token = os.environ.get("LULL_URL"), os.environ.get("LULL_TOKEN")
-        try:
-            # A stale address could hand the token to whatever has that port now.
-            url = url or (home.address.read_text() if is_claimed(home) else None)
-        except FileNotFoundError:
-            raise Unreachable("Lull is still starting") from None
-        if not url:
+        url, token = os.environ.get("LULL_URL") or running_address(home), os.environ.get("LULL_TOKEN")
+        if url == "":
+            raise Unreachable("Lull is still starting")
+        if url is None:
             raise Unreachable("Lull is not running. Start it with `lull serve`")
         try:
             token = token or home.token.read_text()
         except OSError as error:
             raise LullError(f"Cannot read {home.token}: {error.strerror}. Set LULL_TOKEN") from error
-        return cls(url.strip(), token.strip(), timeout)
+        client = cls(url.strip(), token.strip(), timeout)
+        client._found_in = None if os.environ.get("LULL_URL") else home
+        return client
 
     def get(self, path: str, **query: object) -> Any:
         given = {name: value for name, value in query.items() if value is not None}
         return self.request("GET", f"{path}?{urlencode(given)}" if given else path)
 
     def request(self, method: str, path: str, body: object = None) -> Any:
-        import http.client  # A third of a command's start, which it is spared when Lull is down.
+        import http.client  # Imported late: it takes a third of a command's start-up, wasted if Lull is down.
 
+        # A client can outlive its server, and the token must not go to the next program on that port.
+        if self._found_in and running_address(self._found_in) != self.url:
+            raise Unreachable(f"Lull is no longer running at {self.url}")
         address = self._address
         kind = http.client.HTTPSConnection if address.scheme == "https" else http.client.HTTPConnection
         connection = kind(address.hostname or "", address.port, timeout=self.timeout)

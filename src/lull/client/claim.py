@@ -1,9 +1,9 @@
-"""One server to a home, by a lock that the system lifts however the process ends."""
+"""The lock that allows one server per home. The system releases it however the process ends."""
 
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
 from lull.errors import LullError
@@ -18,6 +18,7 @@ def claim(home: Home) -> Iterator[None]:
     except OSError as error:
         raise LullError(f"Cannot write in {home.data_dir}: {error.strerror}. Fix that, or set LULL_HOME") from error
     with file:
+        running_address(home)  # Deletes a stale address, which clients would trust once the lock is held.
         for _ in range(10):  # `is_claimed` holds the lock for an instant too.
             if _try_lock(file, shared=False):
                 break
@@ -33,6 +34,25 @@ def is_claimed(home: Home) -> bool:
             return not _try_lock(file, shared=True)
     except (FileNotFoundError, NotADirectoryError):
         return False
+
+
+def running_address(home: Home) -> str | None:
+    """The running server's address, "" if the home is claimed but nothing listens yet, and otherwise None.
+
+    A server that was killed leaves its address behind, and any program may have that port by now.
+    """
+    try:
+        with home.lock.open("rb") as file:
+            if _try_lock(file, shared=True):
+                with suppress(OSError):  # A home that cannot be written to cannot be claimed either.
+                    home.address.unlink()
+                return None
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    try:
+        return home.address.read_text().strip()
+    except FileNotFoundError:
+        return ""
 
 
 def _try_lock(file: BinaryIO, shared: bool) -> bool:
