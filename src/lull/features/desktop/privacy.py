@@ -9,6 +9,7 @@ from lull.core.context.apps import is_work_app
 from lull.core.events import Observed
 from lull.errors import TooLarge
 from lull.features.desktop.app_names import is_one_of, names_of
+from lull.features.desktop.private_marks import FIREFOX_MARKS
 from lull.settings.desktop import PrivacySettings
 from lull.text import printable
 
@@ -24,22 +25,21 @@ _PASSWORD_PAGES = re.compile(
 _PRIVATE_BROWSERS = ("Tor Browser", "Mullvad Browser")
 _PRIVATE_MARKS = re.compile(
     r"in[ck][oó]gnit|inprivate|private (browsing|window|tab)|[(\[]private( mode)?[)\]]|tor browser"
-    r"|privater modus|privates (fenster|surfen)|navigation privée|navegaci[oó]n? privada|navegação priva"
-    r"|navigazione anonima|privénavigatie|tryb prywatny|privat (surfning|browsing)|gizli gezinti|anonymní prohlížení"
-    r"|приватный|инкогнито|приватний|プライベートブラウ|シークレット|隐私浏览|无痕|隱私瀏覽|無痕|사생활 보호|시크릿"
+    r"|privates (fenster|surfen)|navegaci[oó]n? privada|navegação priva"
+    r"|приватный|инкогнито|приватний|プライベートブラウ|シークレット|无痕|隱私瀏覽|無痕|사생활 보호|시크릿"
 )
 
 
 def is_private(settings: PrivacySettings, app: str, title: str) -> bool:
     """Whether the window is to be left out altogether."""
     text = _fold(f"{app} — {title}")
-    if _is_listed(app, settings.exclude_apps) or any(_holds(text, rule) for rule in settings.exclude_titles):
+    if _is_listed(app, settings.exclude_apps) or any(_matches(text, rule) for rule in settings.exclude_titles):
         return True
     # In an editor, `incognito.py` is only a file.
     marks = "" if is_work_app(app) else text
     if settings.exclude_password_managers and (is_one_of(app, _PASSWORD_MANAGERS) or _PASSWORD_PAGES.search(marks)):
         return True
-    return settings.exclude_private_windows and bool(is_one_of(app, _PRIVATE_BROWSERS) or _PRIVATE_MARKS.search(marks))
+    return settings.exclude_private_windows and (is_one_of(app, _PRIVATE_BROWSERS) or _has_private_mark(marks))
 
 
 def may_read(settings: PrivacySettings, app: str, title: str) -> bool:
@@ -47,8 +47,12 @@ def may_read(settings: PrivacySettings, app: str, title: str) -> bool:
     return not is_private(settings, app, title) and not _is_listed(app, settings.hide_titles_of)
 
 
+def _has_private_mark(text: str) -> bool:
+    return _PRIVATE_MARKS.search(text) is not None or any(mark in text for mark in _FOLDED_FIREFOX_MARKS)
+
+
 def _is_listed(app: str, rules: tuple[str, ...]) -> bool:
-    """Both ways, so that "Google Chrome" finds `chrome.exe`: to hide too much is the smaller fault."""
+    """Matches in both directions, so that "Google Chrome" finds `chrome.exe`. Hiding too much is the safer error."""
     names = names_of(app)
     return any(is_one_of(name, rules) for name in names) or any(is_one_of(rule, names) for rule in rules)
 
@@ -57,7 +61,11 @@ def _fold(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
-def _holds(text: str, rule: str) -> bool:
+_FOLDED_FIREFOX_MARKS = tuple(map(_fold, FIREFOX_MARKS))
+
+
+def _matches(text: str, rule: str) -> bool:
+    """Whether the text contains the rule, in which `*` stands for anything."""
     at = 0
     for piece in _fold(rule).split("*"):
         if (at := text.find(piece, at)) < 0:
@@ -75,7 +83,7 @@ class _Window:
 
 
 class Privacy:
-    """Remembers each device's window, in memory alone, since a report may give only a part of it."""
+    """Applies the privacy rules to reports. It keeps each device's window in memory, as a report may be partial."""
 
     def __init__(self) -> None:
         self._windows: dict[str, _Window] = {}
@@ -88,7 +96,7 @@ class Privacy:
         window = self._windows.setdefault(report.device, _Window())
         if report.app is not None and report.app != window.app:
             window.app = report.app
-            if window.hidden:  # Its title must not come to light under the next app's name.
+            if window.hidden:  # A hidden title must not show under the next app's name.
                 window.title = ""
         if report.title is not None:
             window.title = report.title
