@@ -1,6 +1,7 @@
 import gzip
 import json
 import re
+import subprocess
 
 import pytest
 
@@ -8,6 +9,7 @@ from lull import limits
 from lull.errors import BadInput, TooLarge
 from lull.replay.export import parse_export, read_export
 from tests.support.recordings import NINE, Workday
+from tests.support.servers import LULL
 
 
 def shown(recording):
@@ -130,3 +132,40 @@ def test_an_export_past_the_limit_is_refused_even_if_it_packs_small(tmp_path, mo
     (path := tmp_path / "export.json").write_bytes(pack(b" " * 2 * limits.MB))
     with pytest.raises(TooLarge, match="limit of 1 MB"):
         read_export(path)
+
+
+def test_a_window_is_cut_where_it_outlasts_the_afk_bucket_but_changing_windows_are_not():
+    day = Workday().use("Code", 5000).use("Slack", 100).use("Mail", 100).use("Code", 3800)
+    day.status(0, 1000, "not-afk").status(1100, 100, "not-afk").status(4000, 1000, "not-afk").status(
+        5200, 800, "not-afk"
+    )
+    assert shown(day.recording) == [
+        (0, 1200, "Code"),
+        (4000, 5000, "Code"),
+        (5000, 5100, "Slack"),
+        (5100, 5200, "Mail"),
+        (5200, 6000, "Code"),
+    ]
+    assert day.recording.end == NINE + 9000
+
+
+def replay_within_500_mb(path):
+    limited = ["sh", "-c", 'ulimit -v 512000; exec "$@"', "sh", *LULL, "replay", path, "--json"]
+    return subprocess.run(limited, capture_output=True, text=True, timeout=120)
+
+
+def test_a_small_export_needs_little_memory(tmp_path):
+    (path := tmp_path / "export.json").write_bytes(one_event())
+    done = replay_within_500_mb(path)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert json.loads(done.stdout)["states"]
+
+
+@pytest.mark.parametrize(
+    ("filler", "megabytes", "cause"), [(b"[],", 30, "tiny values"), (b" ", 450, "not enough memory")]
+)
+def test_a_gzip_that_unpacks_past_the_memory_is_refused_in_one_line(tmp_path, filler, megabytes, cause):
+    (path := tmp_path / "export.json.gz").write_bytes(gzip.compress(filler * (limits.MB // len(filler))) * megabytes)
+    done = replay_within_500_mb(path)
+    assert done.returncode
+    assert re.fullmatch(f"lull: .*{cause}.*\n", done.stderr)

@@ -1,5 +1,6 @@
 from itertools import pairwise
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -141,3 +142,37 @@ def test_cutting_changes_nothing_once_habits_have_been_learned():
     for end in [at + 0.5 for at in seams[-3:]]:
         kept = [s._replace(end=min(s.end, end)) for s in recording.stretches if s.start < end]
         assert decisions(Player(Recording(kept, end), settings).play(arrivals), end) == decisions(whole, end)
+
+
+def state_at(replay, offset):
+    return next(span.name for span in replay.states if span.start <= NINE + offset < span.end)
+
+
+@pytest.mark.parametrize(
+    "lock_screen", ["LockApp.exe", "LogonUI.exe", "loginwindow", "com.apple.loginwindow", "i3lock"]
+)
+def test_a_lock_screen_is_an_absence_from_its_first_second(lock_screen):
+    day = Workday().use("Code", 1200).use(lock_screen, 7200).use("Code", 1200).status(0, 9600, "not-afk")
+    replay = day.play(arrival(2400, urgency=4))
+    assert [(span.start - NINE, span.end - NINE) for span in replay.states if span.name == "away"] == [(1200, 8400)]
+    assert delivery_times(replay)[0] >= 8400
+    assert {span.name for span in replay.apps} == {"Code"}
+
+
+def test_a_window_that_spans_a_gap_in_the_afk_bucket_is_an_absence():
+    day = Workday().use("Code", 12000).use("firefox", 1200).status(0, 1200, "not-afk").status(12000, 1200, "not-afk")
+    replay = day.play(arrival(3600, urgency=4))
+    assert [state_at(replay, at) for at in (1100, 1330, 11990)] == ["deep_work", "away", "away"]
+    assert delivery_times(replay)[0] >= 12000
+
+
+@pytest.mark.parametrize("name", ["unknown", "Unknown", ""])
+def test_while_the_app_is_unknown_lull_is_blind_but_still_knows_of_absences(name):
+    replay = Workday().use(name, 3600).idle_in(name, 3600).use(name, 600).gap(3600).use(name, 60).play(arrival(1200))
+    assert [state_at(replay, at) for at in (3000, 6000, 7700, 10000)] == ["available", "away", "available", "away"]
+    assert (delivery_times(replay), replay.apps) == ([1200], [])
+
+
+def test_a_brief_unknown_window_does_not_end_deep_work():
+    replay = Workday().use("Code", 600).use("unknown", 5).use("Code", 300).play(arrival(500))
+    assert (state_at(replay, 603), state_at(replay, 610), delivery_times(replay)) == ("deep_work", "deep_work", [None])

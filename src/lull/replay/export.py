@@ -3,6 +3,7 @@
 import gzip
 import json
 import zlib
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,12 +14,27 @@ from typing import Any, NamedTuple
 from lull import limits
 from lull.core.timing.scoring import DeliveryScorer
 from lull.errors import BadInput, TooLarge
-from lull.features.activitywatch.events import AFK, WINDOWS, Event, absences, host_of, parse_event
+from lull.features.activitywatch.events import (
+    AFK,
+    LONGEST_AFK_GAP,
+    UNKNOWN_APP,
+    UNKNOWN_GRACE,
+    WINDOWS,
+    Event,
+    absences,
+    afk_gaps,
+    host_of,
+    is_lock_screen,
+    parse_event,
+)
 from lull.text import decode, shorten
 
 POLL = 1.0
 """How often ActivityWatch looks at the window in front."""
 HOW_TO_EXPORT = "In ActivityWatch, choose Raw Data, then Export all buckets as JSON"
+_CHUNK_BYTES = limits.MB
+_CHARS_PER_VALUE = 8
+"""An export has at least 14 characters for each comma and opening bracket."""
 
 
 class RecordedSpan(NamedTuple):
@@ -34,8 +50,10 @@ class RecordedSpan(NamedTuple):
 
 @dataclass(frozen=True)
 class Recording:
+    """The windows of all hosts in an export."""
+
     stretches: list[RecordedSpan]
-    """By start. Those of one device never overlap."""
+    """In order of their start. Those of one device never overlap."""
     end: float
 
     @property
@@ -55,6 +73,9 @@ def read_export(path: Path) -> Recording:
         return parse_export(_load(read_file(path, limits.EXPORT_BYTES)))
     except BadInput as error:
         raise type(error)(f"{path}: {error}") from error
+    except MemoryError:
+        pass  # Raised below, once the traceback has let go of what was read.
+    raise TooLarge(f"{path}: there is not enough memory to read it. Export fewer buckets, or free some memory")
 
 
 def read_file(path: Path, most: int) -> str:
@@ -64,13 +85,18 @@ def read_file(path: Path, most: int) -> str:
             if path.stat().st_size > most:
                 raise TooLarge(f"it is past the limit of {most // limits.MB} MB")
             zipped = file.peek(2).startswith(b"\x1f\x8b")
-            data = (gzip.GzipFile(fileobj=file) if zipped else file).read(most + 1)
+            source, unpacked = gzip.GzipFile(fileobj=file) if zipped else file, bytearray()
+            # In pieces, as `read(most)` would reserve that much memory for a file of any size.
+            while len(unpacked) <= most and (chunk := source.read(_CHUNK_BYTES)):
+                unpacked += chunk
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise BadInput(f"its gzip data is damaged or cut short ({error})") from error
     except OSError as error:
         raise BadInput(f"it cannot be read: {error.strerror}") from error
-    if len(data) > most:
+    if len(unpacked) > most:
         raise TooLarge(f"unpacked, it is past the limit of {most // limits.MB} MB")
+    data = bytes(unpacked)
+    del unpacked
     if data.startswith(b"PK\x03\x04"):
         raise BadInput("it is a zip archive: unpack it first")
     return decode(data).rstrip("\0\x1a")
@@ -87,20 +113,27 @@ def parse_export(document: object) -> Recording:
         raise TooLarge(f"it has more than the limit of {limits.DEVICES} hosts")
 
     stretches: list[RecordedSpan] = []
+    ends: list[float] = []
     for host, windows in events[WINDOWS].items():
-        stretches += _mark_absences(_topmost(_lasting(host, windows)), absences(events[AFK][host]))
+        in_front = list(_topmost(_lasting(host, windows)))
+        afk = events[AFK][host]
+        ends += [each.end for each in (*in_front[-1:], *afk)]
+        awake = _drop_sleep(_bridge_unknown(in_front), afk_gaps(afk))
+        stretches += map(_mark_lock, _mark_absences(awake, absences(afk)))
     if not stretches:
         raise BadInput(f"it has no window events (a bucket of type {WINDOWS}) that last. {HOW_TO_EXPORT}")
     if sum(stretch.end - stretch.start for stretch in stretches) > limits.DURATION_SECONDS:
         raise TooLarge("it is past the limit of ten years of recording")
     stretches.sort(key=lambda stretch: (stretch.start, stretch.device))
-    afk_ends = [event.end for host in events[WINDOWS] for event in events[AFK][host]]
-    return Recording(stretches, max(afk_ends + [stretch.end for stretch in stretches]))
+    return Recording(stretches, max(ends))
 
 
 def _load(text: str) -> object:
     if not text.strip():
         raise BadInput(f"it is empty. {HOW_TO_EXPORT}")
+    # A few hundred kilobytes of gzip can unpack to millions of empty lists, which take gigabytes once parsed.
+    if sum(map(text.count, "{[,")) > limits.MB + len(text) / _CHARS_PER_VALUE:
+        raise BadInput(f"it is not an ActivityWatch export, as it holds millions of tiny values. {HOW_TO_EXPORT}")
     try:
         return json.loads(text, strict=False)
     except RecursionError:
@@ -129,7 +162,7 @@ def _events(name: str, bucket: dict[str, Any]) -> Iterator[Event]:
 
 
 def _lasting(host: str, windows: list[Event]) -> list[RecordedSpan]:
-    """Events of no length are dropped, but a run of them is a title that changed at every poll."""
+    """Drops events of no length, but for a run of them, which is a title that changed at every poll."""
     stretches = []
     last_flicker = -inf
     for event in sorted(windows, key=lambda event: (event.start, -event.end)):
@@ -161,6 +194,43 @@ def _topmost(stretches: list[RecordedSpan]) -> Iterator[RecordedSpan]:
         if arrival:
             beneath.append(arrival)
             now = until
+
+
+def _bridge_unknown(stretches: list[RecordedSpan]) -> Iterator[RecordedSpan]:
+    """Counts the first seconds of an unknown window as the known one before it."""
+    known: RecordedSpan | None = None
+    for stretch in stretches:
+        if stretch.app != UNKNOWN_APP:
+            known = stretch
+        elif known and stretch.start < (until := min(stretch.end, known.end + UNKNOWN_GRACE)):
+            yield known._replace(start=stretch.start, end=until)
+            stretch = stretch._replace(start=until)
+        if stretch.start < stretch.end:
+            yield stretch
+
+
+def _drop_sleep(stretches: Iterator[RecordedSpan], gaps: list[tuple[float, float]]) -> Iterator[RecordedSpan]:
+    """Cuts out where one window stays in front through a gap in the AFK bucket, as it does while the machine sleeps.
+
+    Windows that keep changing stay: the user was there, and only the AFK watcher had stopped.
+    """
+    gap_ends = [end for _, end in gaps]
+    for stretch in stretches:
+        index = bisect_right(gap_ends, stretch.start)
+        while index < len(gaps) and gaps[index][0] < stretch.end:
+            asleep, awake = max(gaps[index][0], stretch.start), min(gaps[index][1], stretch.end)
+            if awake - asleep > LONGEST_AFK_GAP:
+                if stretch.start < asleep:
+                    yield stretch._replace(end=asleep)
+                stretch = stretch._replace(start=awake)
+            index += 1
+        if stretch.start < stretch.end:
+            yield stretch
+
+
+def _mark_lock(stretch: RecordedSpan) -> RecordedSpan:
+    is_absence = stretch.idle_since is None and is_lock_screen(stretch.app)
+    return stretch._replace(idle_since=stretch.start) if is_absence else stretch
 
 
 def _mark_absences(stretches: Iterator[RecordedSpan], away: list[tuple[float, float]]) -> Iterator[RecordedSpan]:

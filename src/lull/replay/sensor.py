@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 from functools import cache
 
 from lull.core.engine import Event
-from lull.core.events import Observed
+from lull.core.events import Observed, SensorFailed
 from lull.core.requests import ChannelKind, CloseChannel, OpenChannel
+from lull.features.activitywatch.events import UNKNOWN_APP, is_lock_screen
 from lull.features.desktop.privacy import is_private, may_read
 from lull.replay.export import RecordedSpan, Recording
 from lull.settings.schema import Settings
@@ -31,6 +32,8 @@ def privacy_veil(settings: Settings) -> Veil:
 
     @cache
     def veil(app: str, title: str) -> tuple[str, str]:
+        if app == UNKNOWN_APP:
+            return "", ""
         if may_read(settings.privacy, app, title):
             return app, title
         return ("" if is_private(settings.privacy, app, title) else app), ""
@@ -40,16 +43,17 @@ def privacy_veil(settings: Settings) -> Veil:
 
 def _sensor(device: str, stretches: list[RecordedSpan], veil: Veil, settings: Settings) -> Iterator[Timed]:
     heartbeat = min(HEARTBEAT, settings.states.silent_after / 2, settings.states.at_desk_for / 2)
-    # Once the user is away, a report that they still are decides nothing that silence would not.
+    # Once the user is away, further reports change nothing, so they are left out for speed.
     longest_idle = settings.states.away_after + heartbeat
     opened, closed = OpenChannel(device, device, ChannelKind.DESKTOP), CloseChannel(device)
     was_present = False
     for stretch, following in zip(stretches, [*stretches[1:], None], strict=True):
         now, end, _, app, title, idle_since = stretch
+        is_blind, is_locked = app == UNKNOWN_APP, is_lock_screen(app)
         app, title = veil(app, title)
         falls_silent = following is None or following.start > end
         if idle_since is None:
-            busy = Observed(device, app, title, 0.0)
+            busy = SensorFailed(device) if is_blind else Observed(device, app, title, 0.0, locked=False)
             yield now, busy
             if not was_present:
                 yield now, opened
@@ -58,11 +62,16 @@ def _sensor(device: str, stretches: list[RecordedSpan], veil: Veil, settings: Se
             was_present = not falls_silent and following is not None and following.idle_since is None
             if not was_present:
                 yield end, closed
-            if falls_silent and (following is None or following.start > now):  # `now` is the next heartbeat.
+            if is_blind and not was_present:
+                yield end, Observed(device, "", "", 0.0)  # A sensor must be back for its silence to mean absence.
+            elif falls_silent and (following is None or following.start > now):  # `now` is the next heartbeat.
                 yield end, busy
             continue
+        if is_locked:
+            yield now, Observed(device, app, title, now - idle_since, locked=True)
+            continue  # Silence after this is an absence too.
         while now < min(end, idle_since + longest_idle):
-            yield now, Observed(device, app, title, now - idle_since)
+            yield now, Observed(device, app, title, now - idle_since, locked=False)
             now += heartbeat
         if falls_silent and end < idle_since + longest_idle:
-            yield end, Observed(device, app, title, end - idle_since)
+            yield end, Observed(device, app, title, end - idle_since, locked=False)

@@ -107,3 +107,19 @@ def test_so_does_a_server_that_has_stopped():
 def test_an_address_that_is_none_names_its_setting(url):
     with pytest.raises(LullError, match=r"activitywatch\.url"):
         activitywatch.ActivityWatchServer(ActivityWatchSettings(url=url)).look(NINE)
+
+
+def test_an_unknown_app_is_the_window_before_it_at_first_and_then_a_blind_sensor():
+    day = Workday().use("Code", 60).use("unknown", 5).status(0, 65, "not-afk")
+    with ActivityWatchServer(day) as server:
+        assert client(server).look(NINE + 66).app == "Code"
+        day.use("unknown", 60)
+        with pytest.raises(LullError, match="Wayland"):
+            client(server).look(NINE + 126)
+        day.use("unknown", 300).status(65, 360)
+        assert client(server).look(NINE + 425).idle_seconds == 360
+
+
+def test_once_the_afk_watcher_has_stopped_a_change_of_window_counts_as_input():
+    with ActivityWatchServer(Workday().use("Code", 9000).use("Slack", 20).status(0, 100, "not-afk")) as server:
+        assert client(server).look(NINE + 9020).idle_seconds == 20

@@ -1,11 +1,12 @@
-"""Buckets and events as ActivityWatch writes them, in its exports and on its server alike."""
+"""What ActivityWatch's buckets and events mean. Replay and the live follower both read them through this module."""
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from math import isfinite, nan
+from math import inf, isfinite, nan
 from typing import Any, NamedTuple
 
 from lull import limits
+from lull.core.context.apps import bare_name
 from lull.errors import BadInput
 from lull.text import printable, say_duration, shorten
 
@@ -16,16 +17,37 @@ LONGEST_EVENT = 366 * 86400.0
 LAST_INSTANT = datetime(2200, 1, 1, tzinfo=UTC).timestamp()
 AFK_JITTER = 1.0
 """One absence is often written as several events with a few milliseconds between them."""
+AFK_AFTER = 180.0
+"""ActivityWatch records an absence only this long after the last input."""
+STALE_AFTER = 60.0
+"""Its watchers queue events for ten seconds or so. One that has written nothing for this long has stopped."""
+LONGEST_AFK_GAP = AFK_AFTER + STALE_AFTER
+"""A longer gap in the AFK bucket means that the machine slept, or that the watcher had stopped."""
+
+UNKNOWN_APP = "unknown"
+"""What the window watcher records when it cannot see, as an X11 watcher does all day on Wayland."""
+UNKNOWN_GRACE = 30.0
+"""For this long after a known window, an unknown one is taken for a menu or a system dialog over it."""
+
+_LOCK_SCREENS = frozenset(
+    """
+    loginwindow screensaverengine lockapp logonui gnome-screensaver cinnamon-screensaver mate-screensaver
+    xfce4-screensaver xscreensaver kscreenlocker_greet light-locker i3lock slock xsecurelock swaylock hyprlock
+    """.split()  # noqa: SIM905
+)
 
 
 class Event(NamedTuple):
+    """One event of a window bucket or an AFK bucket."""
+
     start: float
     end: float
     data: dict[str, Any]
 
     @property
     def app(self) -> str:
-        return self._text("app", limits.NAME_CHARS) or "unknown"
+        name = self._text("app", limits.NAME_CHARS)
+        return UNKNOWN_APP if name.lower() in ("", UNKNOWN_APP) else name
 
     @property
     def title(self) -> str:
@@ -47,6 +69,10 @@ def parse_event(raw: object) -> Event:
     return Event(start, round(start + _parse_duration(raw.get("duration")), 6), raw["data"])
 
 
+def is_lock_screen(app: str) -> bool:
+    return bare_name(app).rpartition(".")[2] in _LOCK_SCREENS
+
+
 def host_of(bucket_id: str, bucket: dict[str, Any]) -> str:
     name = bucket.get("hostname") or bucket_id.partition("_")[2] or "unknown"
     return printable(str(name))[: limits.NAME_CHARS]
@@ -61,6 +87,18 @@ def absences(events: Iterable[Event]) -> list[tuple[float, float]]:
         else:
             joined.append((start, end))
     return joined
+
+
+def afk_gaps(events: list[Event]) -> list[tuple[float, float]]:
+    """When the AFK watcher wrote nothing, from its first event on, oldest first. The last gap has no end."""
+    if all(event.is_afk for event in events):
+        return []  # A bucket that lists only absences says nothing by its gaps.
+    gaps, covered_until = [], min(event.start for event in events)
+    for start, end in sorted((event.start, event.end) for event in events):
+        if start - covered_until > LONGEST_AFK_GAP:
+            gaps.append((covered_until, start))
+        covered_until = max(covered_until, end)
+    return [*gaps, (covered_until, inf)]
 
 
 def _parse_timestamp(value: Any) -> float:

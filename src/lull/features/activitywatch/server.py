@@ -8,18 +8,30 @@ from urllib.parse import quote, urlsplit
 from lull.core.events import Observed
 from lull.core.vocabulary import LOCAL_DEVICE
 from lull.errors import BadInput, LullError
-from lull.features.activitywatch.events import AFK, WINDOWS, Event, absences, host_of, parse_event
+from lull.features.activitywatch.events import (
+    AFK,
+    AFK_AFTER,
+    LONGEST_AFK_GAP,
+    STALE_AFTER,
+    UNKNOWN_APP,
+    UNKNOWN_GRACE,
+    WINDOWS,
+    Event,
+    absences,
+    host_of,
+    is_lock_screen,
+    parse_event,
+)
 from lull.settings.sources import ActivityWatchSettings
 from lull.system.http import request
 
 TIMEOUT_SECONDS = 5.0
-STALE_AFTER = 60.0
-"""Its watchers queue what they see for ten seconds or so. Much longer, and one has stopped."""
-AFK_AFTER = 180.0
-"""It notices an absence only this long after the last input."""
 LATEST_EVENTS = 5
 
-_LOCK_SCREENS = frozenset({"loginwindow", "lockapp.exe", "logonui.exe", "screensaverengine"})
+_SEES_NO_WINDOWS = (
+    'ActivityWatch records the app in front as "unknown", so Lull cannot see what you are doing. '
+    "On Wayland, use a window watcher that is made for it, such as awatcher"
+)
 
 
 class Buckets(NamedTuple):
@@ -28,6 +40,8 @@ class Buckets(NamedTuple):
 
 
 class ActivityWatchServer:
+    """Asks a running ActivityWatch for its latest events."""
+
     def __init__(self, settings: ActivityWatchSettings, key: str | None = None) -> None:
         self._settings = settings
         self._headers = {"Authorization": f"Bearer {key}"} if key else {}
@@ -39,10 +53,19 @@ class ActivityWatchServer:
         windows = self._latest(buckets.windows)
         idle = _idle_seconds(self._latest(buckets.afk), now) if buckets.afk else None
         window = max(windows, key=lambda event: (event.start, event.end), default=None)
-        if window and now - window.end <= STALE_AFTER:
-            report = Observed(LOCAL_DEVICE, window.app, window.title, idle, window.app.lower() in _LOCK_SCREENS)
+        is_recording = window is not None and now - window.end <= STALE_AFTER
+        if window and window.app == UNKNOWN_APP:
+            known = (event for event in windows if event.app != UNKNOWN_APP and window.end - event.end <= UNKNOWN_GRACE)
+            window = max(known, key=lambda event: event.end, default=None)
+        if window and is_recording:
+            # Once the AFK watcher has stopped, a change of window is the only sign of input.
+            if idle is None and buckets.afk and now - window.start <= LONGEST_AFK_GAP:
+                idle = max(0.0, now - window.start)
+            report = Observed(LOCAL_DEVICE, window.app, window.title, idle, is_lock_screen(window.app))
         elif idle is not None and idle >= AFK_AFTER:
             report = Observed(LOCAL_DEVICE, "", "", idle)  # Behind some lock screens no window is recorded.
+        elif is_recording:
+            raise LullError(_SEES_NO_WINDOWS)
         else:
             raise LullError("ActivityWatch is recording no windows. Start aw-watcher-window from its tray menu")
         if idle is not None:  # Otherwise look again next time: the watcher may have started since.
@@ -104,8 +127,8 @@ def _last_updated(bucket: dict[str, Any]) -> str:
 
 
 def _idle_seconds(events: list[Event], now: float) -> float | None:
-    """None if the watcher has stopped. While there is input, its `not-afk` event ends at the last of it."""
+    """None if the watcher has stopped. While the user is active, the `not-afk` event ends at their last input."""
     newest = max(events, key=lambda event: (event.start, event.end), default=None)
-    if newest is None or now - newest.end > AFK_AFTER + STALE_AFTER:
+    if newest is None or now - newest.end > LONGEST_AFK_GAP:
         return None
     return max(0.0, now - (absences(events)[-1][0] if newest.is_afk else newest.end))

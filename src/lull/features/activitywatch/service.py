@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from lull.core.events import SensorFailed
+from lull.core.events import Observed, SensorFailed
 from lull.errors import LullError
 from lull.features.desktop.service import DesktopService
 from lull.runtime.checks import Check, Checkup, NotSetUp, attempt
@@ -97,6 +97,8 @@ class ActivityWatchService(PollingService):
     def _stop_reporting(self) -> None:
         if self._reporting and not self._desktop.sees_input:
             self._hub.tell(SensorFailed())
+        elif self._reporting and not self._desktop.sees_windows:
+            self._desktop.observe(Observed(app="", title=""))  # Or its last window would stay in front for ever.
         self._reporting = False
 
 
