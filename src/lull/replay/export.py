@@ -117,7 +117,7 @@ def parse_export(document: object) -> Recording:
     for host, windows in events[WINDOWS].items():
         in_front = list(_topmost(_lasting(host, windows)))
         afk = events[AFK][host]
-        ends += [each.end for each in (*in_front[-1:], *afk)]
+        ends += [window.end for window in in_front[-1:]] + [event.end for event in afk]
         awake = _drop_sleep(_bridge_unknown(in_front), afk_gaps(afk))
         stretches += map(_mark_lock, _mark_absences(awake, absences(afk)))
     if not stretches:

@@ -133,6 +133,7 @@ class Repository:
             return []
         is_reftable = (folder / "reftable").is_dir()
         entries, branch = _read_reftable(folder) if is_reftable else _read_files(folder)
+        branch = _branch_being_rebased(folder) or branch
         # git shows no log while HEAD has no commit, as after `switch --orphan`, and shows all of it again later.
         old_ids = (
             _git(folder, "rev-list", "--no-walk", "--reflog", "--all").decode().split()
@@ -234,6 +235,12 @@ def _existing(folder: Path, *names: str) -> Iterator[Path]:
     return filter(Path.exists, map(folder.joinpath, names))
 
 
+def _branch_being_rebased(folder: Path) -> str | None:
+    """HEAD is detached until a rebase ends, so it does not name the branch."""
+    names = map(_line, _existing(folder, "rebase-merge/head-name", "rebase-apply/head-name"))
+    return next((printable(name.removeprefix("refs/heads/")) for name in names if name.startswith("refs/")), None)
+
+
 def _read_files(folder: Path) -> tuple[list[_Entry], str]:
     tail = b""
     for log in _existing(folder, "logs/HEAD"):
@@ -243,9 +250,6 @@ def _read_files(folder: Path) -> tuple[list[_Entry], str]:
     # What follows the last newline is still being written.
     entries = _entries(_ENTRY, tail.rpartition(b"\n")[0])
     head = next(map(_line, _existing(folder, "HEAD")), "")
-    for rebased in _existing(folder, "rebase-merge/head-name", "rebase-apply/head-name"):
-        if (name := _line(rebased)).startswith("refs/"):
-            head = f"ref: {name}"  # HEAD is detached until the rebase ends.
     branch = head.removeprefix("ref: refs/heads/") if head.startswith("ref:") else head[:7]
     return entries, printable(branch)
 
