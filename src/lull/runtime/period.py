@@ -1,9 +1,10 @@
 """A stretch of the past, as the user names it."""
 
+import re
 from datetime import datetime, tzinfo
 
 from lull.errors import BadInput
-from lull.text import parse_duration, shorten
+from lull.times.reading import Purpose, not_a_time, read_exact
 
 END_OF_TIME = 2.0**37
 
@@ -18,11 +19,9 @@ def parse_period(since: str | None, before: str | None, now: float, zone: tzinfo
 
 
 def _parse_moment(text: str, now: float, zone: tzinfo) -> float:
-    try:
-        if "-" not in text and not text.strip().isdigit():
-            return now - parse_duration(text)
-        moment = datetime.fromisoformat(text.strip())
-        return moment.replace(tzinfo=moment.tzinfo or zone).timestamp()
-    except (ValueError, OverflowError):
-        hint = "write one like 2026-03-10 or '2026-03-10 14:30', or how long ago, like 2h"
-        raise BadInput(f"{shorten(text, 40)!r} is not a time: {hint}") from None
+    """Only a duration or an ISO time: what is erased should not depend on how "friday" is read."""
+    typed = f"{text}s" if re.fullmatch(r"\d{1,12}\.\d{1,12}", text.strip()) else text
+    moment = read_exact(typed, datetime.fromtimestamp(now, zone), Purpose.PAST)
+    if not isinstance(moment, datetime):
+        raise not_a_time(text, Purpose.PAST)
+    return moment.timestamp()

@@ -4,18 +4,16 @@ import codecs
 import json
 import re
 from collections.abc import Iterable, Mapping
-from datetime import datetime, timedelta, tzinfo
+from datetime import tzinfo
 from typing import Any
 
 from pydantic import ValidationError
 
 from lull import limits
-from lull.core.days import instant_on
 from lull.core.draft import Draft
 from lull.errors import BadInput
-from lull.settings.fields import explain, parse_time
-from lull.settings.schema import WEEKDAYS
-from lull.text import decode, parse_duration, shorten
+from lull.settings.fields import explain
+from lull.text import decode
 
 Options = dict[str, str]
 
@@ -34,7 +32,6 @@ _PRIORITIES = {"min": 1, "low": 2, "default": 3, "high": 4, "max": 5, "urgent": 
 _PRIORITIES |= {str(number): number for number in range(1, 6)}
 _HTTP_PRIORITY = re.compile(r"u=\d(, *i)?|i")
 """Browsers and proxies send a Priority header of their own (RFC 9218)."""
-_DAY_AND_TIME = re.compile(rf"(?:on |next )?(today|tomorrow|{'|'.join(WEEKDAYS)})?[, ]*(?:at )?(.*)")
 
 
 def read_options(headers: Iterable[tuple[bytes, bytes]], query: Mapping[str, str]) -> Options:
@@ -90,34 +87,23 @@ def to_draft(options: Options) -> Draft:
         raise BadInput(explain(error)) from error
 
 
-def parse_delay(text: str, now: float, zone: tzinfo) -> float:
-    """The instant in `30m`, a Unix time, an ISO time, `8:30am` or `tomorrow, 10am`."""
-    try:
-        instant = _instant(text.strip(), now, zone)
-    except (ValueError, OverflowError):
-        raise BadInput(f"delay: {shorten(text, 40)!r} is not a time: write one like 30m or tomorrow, 10am") from None
+async def read_delay(text: str, now: float, zone: tzinfo) -> float:
+    """The instant in `30m`, a number of seconds, a Unix time, an ISO time, `8:30am` or `tomorrow, 10am`."""
+    from lull.times.reading import Purpose
+    from lull.times.worker import read_in_worker
+
+    typed = text.strip()
+    if re.fullmatch(r"\d{9,20}", typed):
+        instant = float(typed)
+    else:
+        is_seconds = re.fullmatch(r"(?i)(?:in )?\d{1,9}(?:\.\d{1,9})?", typed)
+        try:
+            instant = await read_in_worker(f"{typed}s" if is_seconds else typed, now, zone, Purpose.DELAY)
+        except BadInput as error:
+            raise BadInput(f"delay: {error}") from None
     if instant > now + limits.DURATION_SECONDS:
         raise BadInput(f"delay: it is past the limit of {limits.DURATION_SECONDS // 86400:,} days")
     return instant
-
-
-def _instant(text: str, now: float, zone: tzinfo) -> float:
-    if re.fullmatch(r"\d{9,}", text):
-        return float(text)
-    if re.match(r"\d{4}-\d\d-\d\d", text):
-        moment = datetime.fromisoformat(text)
-        return moment.replace(tzinfo=moment.tzinfo or zone).timestamp()
-    match = _DAY_AND_TIME.fullmatch(text.lower())
-    if not match or not (match[1] or re.search(r":|\d ?[ap]m$", match[2])):
-        return now + parse_duration(text.lower().removeprefix("in "))
-    local, day = datetime.fromtimestamp(now, zone), match[1]
-    at = parse_time(match[2]) if match[2] else local.time()
-    if day in WEEKDAYS:
-        ahead, otherwise = (WEEKDAYS.index(day) - local.weekday()) % 7, 7
-    else:
-        ahead, otherwise = int(day == "tomorrow"), int(day is None)
-    first, following = (instant_on(local.date() + timedelta(ahead + more), zone, at) for more in (0, otherwise))
-    return first if first > now else following
 
 
 def _header_text(value: bytes) -> str:

@@ -26,7 +26,7 @@ async def publish(request: Request) -> Response:
         options |= ntfy.read_json(body)
     _check_names(request, options)
     now = lull.hub.now()
-    due = ntfy.parse_delay(options["delay"], now, lull.hub.settings.zone) if "delay" in options else now
+    due = await ntfy.read_delay(options["delay"], now, lull.hub.settings.zone) if "delay" in options else now
     draft = ntfy.to_draft(options)
     message = await lull.inbox.submit(draft, not_before=due if due > now else None, delayed=due > now)
     answer = {

@@ -1,11 +1,13 @@
 """Reminders, and the first run's test message."""
 
+from datetime import tzinfo
 from typing import Literal
 
 from fastapi import APIRouter, Request
 from pydantic import Field
 from starlette.responses import JSONResponse, Response
 
+from lull import limits
 from lull.core.days import say_time
 from lull.core.draft import LULL, Draft, Name, Text
 from lull.core.vocabulary import NEVER, State
@@ -35,16 +37,15 @@ class SetupBody(Body):
 @router.post("/reminders")
 async def remind(request: Request, body: ReminderBody) -> Response:
     """Answers with the held message, and a `promise` that says when it will come."""
-    from lull.core.reminders import parse_when, split_reminder
-
     lull = lull_of(request)
-    now, zone = lull.hub.now(), lull.hub.settings.zone
-    content, when = (body.content or "").strip(), body.when
+    content, zone = (body.content or "").strip(), lull.hub.settings.zone
     if bool(content) == bool(body.message_id):
         raise BadInput("content: say what to remind you of, or else give a message_id")
-    if when is None:
-        content, when = split_reminder(content, now, zone)
-    at = parse_when(when, now, zone)
+    try:
+        content, at = await _what_and_when(content, body.when, lull.hub.now(), zone)
+    except BadInput as error:
+        raise BadInput(f"when: {error}") from None
+    now = lull.hub.now()
     if at is None and lull.hub.engine.situation.state != State.IN_MEETING:
         raise BadInput("when: Lull knows of no meeting or call that is on now. Give a time instead")
 
@@ -52,7 +53,7 @@ async def remind(request: Request, body: ReminderBody) -> Response:
         ticket = find_ticket(lull.hub.db, lull.inbox.get(body.message_id).id)
         if ticket and ticket.own_expiry and (expiry := ticket.expires_at or NEVER) <= (at or now):
             raise BadInput(f"when: this message is good only until {say_time(expiry, now, zone)}")
-        await lull.inbox.snooze([body.message_id], at and at - now, after_meeting=at is None)
+        await lull.inbox.snooze([body.message_id], at and max(at - now, 1), after_meeting=at is None)
         message = lull.inbox.get(body.message_id)
     else:
         draft = Draft(content=content, sender="reminder")
@@ -60,6 +61,23 @@ async def remind(request: Request, body: ReminderBody) -> Response:
     lull.hub.note_interaction()
     promise = "after this meeting" if at is None else f"at {say_time(at, now, zone)}"
     return JSONResponse({**lull.inbox.view(message), "promise": f"Lull will remind you {promise}."})
+
+
+async def _what_and_when(content: str, when: str | None, now: float, zone: tzinfo) -> tuple[str, float | None]:
+    """The time is None for the end of the meeting."""
+    from lull.times.reading import Purpose
+    from lull.times.reminders import is_after_meeting
+    from lull.times.worker import read_in_worker, split_in_worker
+
+    if when is None:
+        content, at = await split_in_worker(content, now, zone)
+    else:
+        at = None if is_after_meeting(when) else await read_in_worker(when, now, zone, Purpose.REMINDER)
+    if at is not None and abs(at - now) > limits.DURATION_SECONDS:
+        raise BadInput("that is more than ten years from now")
+    if at is not None and at <= now:
+        raise BadInput(f"{say_time(at, now, zone)} has passed")
+    return content, at
 
 
 @router.post("/setup", status_code=204)

@@ -1,0 +1,89 @@
+"""Finds the time in a reminder's sentence, such as "at 15:00 call Sam" or "send the notes after this meeting"."""
+
+import re
+from datetime import datetime
+
+from lull import limits
+from lull.errors import BadInput
+from lull.times.phrases import AMOUNT, DATE, MONTH, NTH, PART_OF_DAY, WEEKDAYS, take_apart, tidy
+from lull.times.reading import COMMON_ZONES, EXAMPLES, NotATime, Purpose, UnclearTime, read_time
+
+_LONGEST_PHRASE = 14
+"""In words. It also bounds how much of the sentence any pattern meets."""
+_LONGEST_WORD = 40
+_AFTER_MEETING = re.compile(r"after (?:(?:this|the|my) )?(?:meeting|call)")
+_DAYS = "|".join(["today", "tomorrow", "tues", "thurs", *WEEKDAYS, *(day[:3] for day in WEEKDAYS)])
+_CLOCK = r"\d\d?(?::\d\d|(?:\.\d\d)? ?[ap]m\b| o['’]?clock)"
+_LEAD_IN = re.compile(
+    rf"(?:at|in|on|after|tonight|this|{_DAYS}|{MONTH})\b|{_CLOCK}|{NTH} (?:{MONTH})\b|\d+[smhd]$|(?:noon|\d{{4}}-\S+) "
+)
+"""How a time begins. Without it, any number in the text would be an hour."""
+_COUNTS_THINGS = re.compile(rf"(?:{_DAYS}), \d\d?$")
+"""As in "tomorrow, 12 eggs"."""
+_ENDS_THE_TEXT = re.compile(rf"(?:sat|sun|wed) {DATE}", re.IGNORECASE)
+"""As in "photograph the sun 2 Aug"."""
+
+# Words of time that are left in the text, so that the part which was understood would give the wrong moment.
+_NAMES_A_DAY = (
+    rf"(?:today|tonight|tomorrow|{'|'.join(WEEKDAYS)}|(?:on )?(?:the )?{DATE}(?:,? \d{{4}})?,?|the \d\d?(?:st|nd|rd|th)"
+    r"|\d\d?[/.]\d\d?[/.]\d{4}|on \d\d?[/.]\d\d?|(?:next|this) (?:week|weekend|month|year)|in \w+ (?:day|week|month)s?"
+    r"|in the (?:morning|afternoon|evening)|at night)"
+)
+_QUALIFIES = r"next|last|every|each|daily|weekly|day after|morning|afternoon|evening|night"
+_STRAY_AT_START = re.compile(rf"(?:on )?{_NAMES_A_DAY}(?!\S)|at {_CLOCK}|in {AMOUNT.pattern}")
+_STRAY_AT_END = re.compile(rf"(?<!for )(?<!about )(?<!from )(?<!\S){_NAMES_A_DAY}$")
+_JUST_BEFORE = re.compile(
+    rf"(?<!\S)(?:{_QUALIFIES}|(?:half|quarter|five|ten|twenty|\d\d?) past|quarter to|at midnight"
+    rf"|{AMOUNT.pattern} (?:to|past|before|after|from|and))$"
+)
+_JUST_AFTER = re.compile(
+    rf"(?:{_QUALIFIES}|{PART_OF_DAY}|(?:at )?midnight|at (?:half|(?:a )?quarter)|and (?:a|three) quarters?|[ap]m"
+    rf"|(?:and|or|at|around|by|before|after) (?:{_CLOCK}|{AMOUNT.pattern})|(?:in|of) (?:19|20)\d\d"
+    rf"|(?:(?:and|or|at) |['’])?\d+(?= to |$)|(?:week|ago|later|earlier)(?= to |$))(?!\S)"
+)
+
+
+def is_after_meeting(text: str) -> bool:
+    return _AFTER_MEETING.fullmatch(tidy(text)) is not None
+
+
+def split_reminder(sentence: str, now: datetime) -> tuple[str, str]:
+    """What and when. The time is the longest phrase at either end."""
+    words = re.sub(r"^\s*(?:remind )?me\b", "", sentence, flags=re.IGNORECASE).split()
+    for length in range(min(_LONGEST_PHRASE, len(words)), 0, -1):
+        for is_last in (True, False):
+            when, what = (words[-length:], words[:-length]) if is_last else (words[:length], words[length:])
+            phrase = " ".join(when).rstrip(",:")
+            if not (is_last and _ENDS_THE_TEXT.match(phrase)) and _is_time(phrase, now):
+                _refuse_half_a_time(phrase, what, is_last)
+                return " ".join(what).removeprefix("to ") or "You asked to be reminded.", phrase
+    raise BadInput(f"say when, such as {EXAMPLES}")
+
+
+def _is_time(phrase: str, now: datetime) -> bool:
+    words = tidy(phrase)
+    if len(words) > limits.NAME_CHARS or not _LEAD_IN.match(words) or _COUNTS_THINGS.search(words):
+        return False
+    try:
+        return is_after_meeting(phrase) or bool(read_time(phrase, now, Purpose.REMINDER))
+    except UnclearTime:
+        return True
+    except NotATime:
+        return False
+
+
+def _refuse_half_a_time(phrase: str, rest: list[str], is_last: bool) -> None:
+    start, end = (
+        tidy(" ".join(word[:_LONGEST_WORD] for word in words)).strip(",:.")
+        for words in (rest[:_LONGEST_PHRASE], rest[-_LONGEST_PHRASE:])
+    )
+    beside = _JUST_BEFORE.search(end) if is_last else _JUST_AFTER.match(start)
+    stray = _STRAY_AT_START.match(start) or _STRAY_AT_END.search(end) or beside
+    unclear = stray[0] if stray else None
+    if not is_last and rest and rest[0] != "to" and (parts := take_apart(tidy(phrase))):
+        zone = parts.zone or ""
+        if zone.isalpha() and not COMMON_ZONES.fullmatch(zone):  # "at 3pm CT scan"
+            unclear = unclear or phrase.split()[-1]
+    if unclear:
+        fix = f"Write the time in one piece, like {EXAMPLES}, or give it apart from the text"
+        raise UnclearTime(f"it is not clear what {unclear!r} means here. {fix}")
