@@ -37,6 +37,14 @@ class Stall:
     rest: str | None = None
 
 
+@dataclass
+class CutOff:
+    """A reply that ends for another reason than "stop"."""
+
+    text: str
+    reason: str = "length"
+
+
 def calls(*tools):
     """A reply that calls tools, each given as (name, arguments)."""
     return {
@@ -66,7 +74,7 @@ def bag_of_words(text):
 
 
 class ModelServer:
-    """A reply is text, `calls(...)`, a Failure, Raw, Stall or HANG, or a function from the request to one."""
+    """A reply is text, `calls(...)`, a Failure, Raw, Stall, CutOff or HANG, or a function from the request to one."""
 
     def __init__(self):
         self.requests = []
@@ -122,6 +130,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(200, json.dumps({"data": data, "usage": {"prompt_tokens": len(data)}}))
             return
         reply = model.embed if self.path.endswith("/embeddings") else model.reply_to(request)
+        reply, reason = (reply.text, reply.reason) if isinstance(reply, CutOff) else (reply, "stop")
         if reply is HANG:
             model.release.wait()
         elif isinstance(reply, Failure):
@@ -130,10 +139,10 @@ class _Handler(BaseHTTPRequestHandler):
         elif isinstance(reply, Raw):
             self._send(reply.status, reply.body, {"Content-Type": reply.content_type, "Location": reply.location})
         elif request.get("stream"):
-            self._stream(reply, request)
+            self._stream(reply, request, reason)
         else:
             message = {"role": "assistant", **(reply if isinstance(reply, dict) else {"content": reply})}
-            choice = {"index": 0, "message": message, "finish_reason": "stop"}
+            choice = {"index": 0, "message": message, "finish_reason": reason}
             self._send(200, json.dumps({"choices": [choice], "usage": model.usage}))
 
     def _send(self, status, body, headers=None):
@@ -144,7 +153,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body.encode())
 
-    def _stream(self, reply, request):
+    def _stream(self, reply, request, reason):
         model = self.server.model
         breaks_off = isinstance(reply, Stall) and reply.rest is None
         self._send(200, "", {"Content-Type": "text/event-stream", "Content-Length": 10**6 if breaks_off else None})
@@ -162,7 +171,7 @@ class _Handler(BaseHTTPRequestHandler):
                     self._delta({"tool_calls": [{"index": index, "function": {"arguments": piece}}]})
         else:
             self._text(reply)
-        self._delta({}, "stop")
+        self._delta({}, reason)
         if request.get("stream_options", {}).get("include_usage"):
             self._event({"choices": [], "usage": model.usage})
         self.wfile.write(b"data: [DONE]\n\n")

@@ -10,6 +10,10 @@ def read_secret(home: Home, name: str) -> str | None:
     return _read_all(home).get(name)
 
 
+def secret_names(home: Home) -> list[str]:
+    return list(_read_all(home))
+
+
 def write_secret(home: Home, name: str, value: str | None) -> None:
     """Keep a secret, or with None forget it."""
     secrets = _read_all(home)

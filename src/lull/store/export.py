@@ -10,7 +10,7 @@ from typing import Any
 from lull.core.days import iso
 from lull.store.database import Row, connect_read_only, explained
 
-_NOT_DATA = ("sqlite_", "credentials", "message_search", "memory_words", "memory_vectors")
+_NOT_DATA = ("sqlite_", "credentials", "message_search", "memory_words", "memory_prefixes", "memory_vectors")
 """Prefixes of the tables that hold digests of secrets, or indexes of the other tables."""
 _JSON_COLUMNS = {"json", "choices", "topics", "history"}
 _INSTANT_COLUMNS = {"at", "since", "not_before", "first_seen"}

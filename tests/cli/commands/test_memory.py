@@ -15,6 +15,8 @@ def test_notes_are_kept_with_or_without_a_server_then_found_and_deleted(server):
     ]
     again = run_lull("memory", "delete", "2")
     assert (again.returncode, "There is no memory 2" in again.stderr) == (2, True)
+    assert "They asked about revenue" in run_lull("memory", "restore", "2").stdout
+    assert run_lull("memory", "edit", "2", "Churn", "--about", "").stdout == "2 is now: Churn\n"
 
 
 def test_the_soul_opens_in_the_editor_from_a_template(home):

@@ -30,3 +30,9 @@ async def test_saving_the_soul_does_not_overwrite_an_edit_made_elsewhere(live, h
     home.soul.write_text("Name: Grace")
     assert (await live.api.put("/api/soul", json={"text": "Name: Al", "replaces": "Name: Ada"})).status_code == 422
     assert live.lull.assistant.user_name() == "Grace"
+
+
+async def test_an_empty_key_sent_with_an_empty_address_erases_the_old_servers_key(with_model, home):
+    await with_model.api.put("/api/model", json={"key": "sk-secret"})
+    await with_model.api.put("/api/model", json={"base_url": "", "key": ""})
+    assert "sk-secret" not in home.secrets.read_text()

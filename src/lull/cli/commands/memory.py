@@ -4,7 +4,7 @@ import os
 import sys
 import time
 from contextlib import closing
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -12,12 +12,13 @@ from lull import limits
 from lull.cli.output import AsJson, clock_time, print_json, say
 from lull.client.api import Client
 from lull.client.claim import is_claimed
+from lull.errors import BadInput, LullError
 from lull.settings.home import Home
 from lull.text import decode, printable
 
 app = typer.Typer()
 group = typer.Typer(no_args_is_help=True)
-app.add_typer(group, name="memory", help="List, search and delete what Lull remembers.")
+app.add_typer(group, name="memory", help="List, search, edit and delete what Lull remembers.")
 
 
 @app.command()
@@ -34,7 +35,7 @@ def remember(
       lull remember "Priya prefers written updates"
       lull remember "They asked about revenue" --about "Investor call"
     """
-    note = decode(sys.stdin.buffer.read(4 * limits.NOTE_CHARS + 4)) if text == ["-"] else printable(" ".join(text))
+    note = _read_note(text)
     home = Home.find()
     if os.environ.get("LULL_URL") or is_claimed(home):
         number = Client.find().request("POST", "/api/memories", {"text": note, "about": printable(about)})["id"]
@@ -67,23 +68,54 @@ def list_memories(
         print_json(memories)
         return
     for memory in memories:
-        about = f"{memory['about']}: " if memory["about"] else ""
-        say(f"{memory['id']:>5}  {clock_time(memory['at']):<17} {about}{' '.join(memory['text'].split())}")
+        say(f"{memory['id']:>5}  {clock_time(memory['at']):<17} {_one_line(memory)}")
     if not memories:
         say("Nothing matches." if words else "Nothing yet. Add a note with `lull remember`.")
 
 
+@group.command("edit")
+def edit_memory(
+    number: Annotated[int, typer.Argument(metavar="ID", help="As `lull memory list` shows.")],
+    text: Annotated[list[str] | None, typer.Argument(help="The new text, or - to read standard input.")] = None,
+    about: Annotated[str | None, typer.Option(help='The title of its meeting, or "" for none.')] = None,
+) -> None:
+    """Replace a memory's text, or the meeting that it belongs to.
+
+    \b
+    Examples:
+      lull memory edit 12 "Priya prefers a call"
+      lull memory edit 12 --about "Investor call"
+    """
+    if not text and about is None:
+        raise BadInput("Give the new text, or --about")
+    change = {"text": _read_note(text) if text else None, "about": about and printable(about)}
+    say(f"{number} is now: {_one_line(Client.find().request('PATCH', f'/api/memories/{number}', change))}")
+
+
 @group.command()
 def delete(ids: Annotated[list[int], typer.Argument(metavar="ID...", help="As `lull memory list` shows.")]) -> None:
-    """Delete memories for good.
+    """Delete memories. For ten minutes, `lull memory restore` brings them back.
 
     \b
     Example:
       lull memory delete 12 14
     """
     for number in ids:
-        Client.find().request("DELETE", f"/api/memories/{number}")
-        say(f"Deleted {number}.")
+        memory = Client.find().request("DELETE", f"/api/memories/{number}")["memory"]
+        say(f"Deleted {number}: {_one_line(memory)}")
+    say(f"To undo that within ten minutes: lull memory restore {' '.join(map(str, ids))}")
+
+
+@group.command()
+def restore(ids: Annotated[list[int], typer.Argument(metavar="ID...", help="As they were deleted.")]) -> None:
+    """Bring back memories that were deleted in the last ten minutes.
+
+    \b
+    Example:
+      lull memory restore 12
+    """
+    for number in ids:
+        say(f"Restored {number}: {_one_line(Client.find().request('POST', f'/api/memories/{number}/restore'))}")
 
 
 @group.command()
@@ -126,11 +158,18 @@ def soul(edit: Annotated[bool, typer.Option("--edit", help="Open it in $VISUAL o
     _open_editor(home)
 
 
+def _read_note(words: list[str]) -> str:
+    return decode(sys.stdin.buffer.read(4 * limits.NOTE_CHARS + 4)) if words == ["-"] else printable(" ".join(words))
+
+
+def _one_line(memory: dict[str, Any]) -> str:
+    about = f"{memory['about']}: " if memory["about"] else ""
+    return about + " ".join(memory["text"].split())
+
+
 def _open_editor(home: Home) -> None:
     import shlex
     import subprocess
-
-    from lull.errors import LullError
 
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
     try:

@@ -9,7 +9,7 @@ from lull.client.api import Client
 from lull.text import count, shorten
 
 TIMEOUT_SECONDS = 3600
-"""The server keeps to llm.timeout, and says so better than a socket can."""
+"""Long, because the server enforces llm.timeout and gives a clearer error than a socket would."""
 
 app = typer.Typer()
 group = typer.Typer(no_args_is_help=True)
@@ -30,6 +30,8 @@ def usage(as_json: AsJson = False) -> None:
         return
     if not model["base_url"]:
         say("No model is set up. Add one in the cockpit's settings, or under [llm] in config.toml.")
+        for server in model["servers_with_keys"]:
+            say(f"The key for {server} is still stored. Erase it in the cockpit, under Settings → Assistant.")
         return
     sees = (
         "on this machine" if model["is_local"] else f"shared with it: {', '.join(model['share']) or 'nothing private'}"
@@ -76,5 +78,7 @@ def test() -> None:
     Example:
       lull model test
     """
-    reply = Client.find(timeout=TIMEOUT_SECONDS).request("POST", "/api/model/test")["reply"]
-    say(f"The model answered: {shorten(reply, 200)}")
+    result = Client.find(timeout=TIMEOUT_SECONDS).request("POST", "/api/model/test")
+    say(f"The model answered: {shorten(result['reply'], 200)}")
+    if "warning" in result:
+        say(result["warning"])

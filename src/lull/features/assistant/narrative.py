@@ -21,7 +21,7 @@ _TASKS = {
     "review": "In two or three sentences, say what went well today, then ask one question worth sleeping on.",
     "goals": "In one sentence, suggest a small next step on this goal, which has fallen behind.",
 }
-_MANNER = (
+_STYLE = (
     "Write plain text to the user, in the voice that their soul file asks for. The facts are "
     "printed beside your words, so give no greeting, list or time of day, and add no fact of your own."
 )
@@ -39,14 +39,18 @@ async def narrate(
 ) -> str | None:
     disclosure = model.disclosure()
     material = disclosure.quote({"soul": describe_soul(context), "facts": facts})
-    messages = prompt(f"{_TASKS[report]} {_MANNER} {DATA_RULE}", material)
+    messages = prompt(f"{_TASKS[report]} {_STYLE} {DATA_RULE}", material)
     wait = context.settings.llm.narrative_wait
     reply = await model.complete(Request(report, messages, disclosure, not asked, temperature=0.7, timeout=wait))
-    return harmless_part(reply.text)
+    return harmless_part(_whole_sentences(reply.text) if reply.cut_off else reply.text)
+
+
+def _whole_sentences(text: str) -> str:
+    return text[: max(map(text.rfind, ".!?。")) + 1]
 
 
 def harmless_part(text: str) -> str | None:
-    """Prose alone, less each sentence that could contradict the schedule."""
+    """Drops each sentence that could contradict the schedule, and a reply that is not prose."""
     if re.search(r'^[\[{]|```|</?data>|"\w+":', text):
         return None
     sentences = [part.strip(" #*-") for part in re.split(r"(?<=[.!?。])\s+|\n", text)]

@@ -19,8 +19,9 @@ from lull.features.assistant.chat.goal_changes import GoalChanges
 from lull.features.assistant.context import ModelJobResult, PresentState
 from lull.features.assistant.llm import store as model_calls
 from lull.features.assistant.llm.client import NO_MODEL, ModelClient
-from lull.features.assistant.llm.failures import ModelError, NotCalled
+from lull.features.assistant.llm.failures import EMPTY_REPLY, ModelError, NotCalled
 from lull.features.assistant.llm.requests import Request, prompt
+from lull.features.assistant.llm.tools import Tool, complete_with_tools
 from lull.features.assistant.memory import recall
 from lull.features.assistant.memory import store as memories
 from lull.features.assistant.memory.store import Memory
@@ -94,6 +95,7 @@ class Assistant(Service):
         self._busy: set[str] = set()
         self.model = ModelClient(context, self._show_health)
         self.recall = recall.Recall(context, self.model, partial(self._notice, Part.RECALL))
+        self.trash = recall.Trash(hub.now)
         self.goal_changes = GoalChanges(context)
         self.conversation = Conversation(context, self.model, self.recall, self.goal_changes)
         hub.on_step.append(self._hear_bridge)
@@ -128,13 +130,18 @@ class Assistant(Service):
         return None
 
     async def test_model(self) -> str:
-        """Lift any pause, and see whether the main model answers."""
-        self.model.resume()
+        """End any back-off, and call the main model as chat does: streamed, and with a tool on offer."""
+        self.model.reset()
         messages = prompt("You are being tested.", "Say hello in five words at most.")
-        return (await self.model.complete(Request("test", messages, self.model.disclosure()))).text
+        request = Request("test", messages, self.model.disclosure())
+        tool = Tool("ping", "Does nothing. There is no need to call it.", lambda _: "pong")
+        reply = await complete_with_tools(self.model, request, [tool], steps=2, listener=lambda _: None)
+        if not reply.text:
+            raise ModelError(EMPTY_REPLY)
+        return reply.text
 
-    def keep_key(self, key: str | None) -> None:
-        self.model.keep_key(key)
+    def store_key(self, server: str, key: str | None) -> None:
+        self.model.store_key(server, key)
         self._show_health()
 
     def remember(self, text: str, about: str = "") -> Memory:
@@ -142,11 +149,27 @@ class Assistant(Service):
         self._memories_changed()
         return memory
 
-    def delete_memory(self, memory_id: int) -> None:
-        if not memories.delete_memory(self._hub.db, memory_id):
-            raise NotFound(f"There is no memory {memory_id}. `lull memory list` lists them")
+    def edit_memory(self, memory_id: int, text: str | None, about: str | None) -> Memory:
+        """None leaves that part as it is."""
+        memory = recall.edit(self._hub.db, self._find_memory(memory_id), text, about)
         self._deleted()
         self._memories_changed()
+        return memory
+
+    def delete_memory(self, memory_id: int) -> Memory:
+        memory = self._find_memory(memory_id)
+        memories.delete_memory(self._hub.db, memory_id)
+        self.trash.add(memory)
+        self._deleted()
+        self._memories_changed()
+        return memory
+
+    def restore_memory(self, memory_id: int) -> Memory:
+        memory = self.trash.find(memory_id)
+        memories.restore_memory(self._hub.db, memory)
+        self.trash.discard(memory_id)
+        self._memories_changed()
+        return memory
 
     def notes_about(self, title: str, limit: int = 2) -> list[Memory]:
         return recall.notes_about(self._hub.db, title, limit)
@@ -178,6 +201,7 @@ class Assistant(Service):
                 memories.forget_memories(db, what.start, what.end)
                 strategist.forget_advice(db, what.start, what.end)
                 self.model.log.forget_texts(what.start, what.end)
+        self.trash.clear()
         self._deleted(Topic.CHAT, Topic.MODEL)
         self._memories_changed()
 
@@ -220,6 +244,11 @@ class Assistant(Service):
         self._notice(Part.STRATEGIST, outcome.result if outcome.failed and not self.model.trouble() else None)
         for draft in outcome.drafts:
             await self._inbox.submit(draft)
+
+    def _find_memory(self, memory_id: int) -> Memory:
+        for memory in memories.memories_by_id(self._hub.db, [memory_id]):
+            return memory
+        raise NotFound(f"There is no memory {memory_id}. It may have been deleted")
 
     def _memories_changed(self) -> None:
         self._hub.announce(Topic.MEMORIES)

@@ -10,4 +10,4 @@ STYLES = {
     **{name: STATIC / f"css/{name}.css" for name in ("messages", "presence")},
     **{name: _HERE / name / f"{name}.css" for name in ("ambient", "assistant", "goals", "now", "today")},
 }
-SCRIPTS = ("main", "features/chat", "features/location", "features/telemetry")
+SCRIPTS = ("main", "features/chat", "features/location", "features/soul", "features/telemetry")

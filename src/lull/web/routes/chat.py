@@ -12,7 +12,7 @@ from lull import limits
 from lull.app import Lull
 from lull.core.days import iso
 from lull.core.draft import Text
-from lull.errors import LullError
+from lull.errors import BadInput, LullError
 from lull.features.assistant.chat import store as chat
 from lull.features.assistant.chat.store import ChatMessage, Proposal
 from lull.runtime.health import Part
@@ -23,7 +23,7 @@ from lull.web.request import Body, lull_of
 router = APIRouter(prefix="/api/chat", tags=["chat"])
 
 
-class Said(Body):
+class Question(Body):
     text: Text
 
 
@@ -37,23 +37,28 @@ async def read_chat(
     limit: Annotated[int, Query(ge=1, le=limits.PAGE_MESSAGES)] = 50,
     before: Annotated[int | None, Query(ge=1, lt=2**63)] = None,
 ) -> dict[str, Any]:
-    """The latest messages, oldest first."""
-    hub = lull_of(request).hub
-    return {"messages": [_view(hub, message) for message in chat.latest_messages(hub.db, limit, before)]}
+    """The latest messages, oldest first. `failure` says why a reply was cut off, or why a question got none."""
+    lull = lull_of(request)
+    return {"messages": [_view(lull.hub, message) for message in lull.assistant.conversation.messages(limit, before)]}
 
 
 @router.post("", response_class=StreamingResponse, responses={200: {"content": {"application/x-ndjson": {}}}})
-async def say(request: Request, body: Said) -> StreamingResponse:
+async def say(request: Request, body: Question) -> StreamingResponse:
     """Streams JSON Lines. Each `{"text", "afresh"}` adds to the reply or, with `afresh`, begins it again.
 
     The last line is `{"message"}` or `{"error"}`. Closing the connection stops the model.
     """
     lull = lull_of(request)
-    question = lull.assistant.conversation.hear(body.text)
-    lull.hub.note_interaction()
-    lull.hub.announce(Topic.CHAT)
-    lines = (json.dumps(event) + "\n" async for event in _reply(lull, question))
-    return StreamingResponse(lines, media_type="application/x-ndjson")
+    return _stream(lull, lull.assistant.conversation.add_question(body.text))
+
+
+@router.post("/retry", response_class=StreamingResponse, responses={200: {"content": {"application/x-ndjson": {}}}})
+async def retry(request: Request) -> StreamingResponse:
+    """Asks the last question again, if its reply failed or was cut off. It streams as `POST /api/chat` does."""
+    lull = lull_of(request)
+    if (question := lull.assistant.conversation.failed_question()) is None:
+        raise BadInput("There is no failed reply to try again")
+    return _stream(lull, question)
 
 
 @router.delete("")
@@ -74,6 +79,12 @@ async def settle_proposal(
     return _proposal_view(proposal)
 
 
+def _stream(lull: Lull, question: ChatMessage) -> StreamingResponse:
+    lull.hub.note_interaction()
+    lines = (json.dumps(event) + "\n" async for event in _reply(lull, question))
+    return StreamingResponse(lines, media_type="application/x-ndjson")
+
+
 async def _reply(lull: Lull, question: ChatMessage) -> AsyncIterator[dict[str, Any]]:
     events: asyncio.Queue[dict[str, Any] | None] = asyncio.Queue()
     shown = ""
@@ -84,6 +95,7 @@ async def _reply(lull: Lull, question: ChatMessage) -> AsyncIterator[dict[str, A
         shown = text
 
     async def answer() -> None:
+        lull.hub.announce(Topic.CHAT)
         try:
             events.put_nowait({"message": _view(lull.hub, await lull.assistant.conversation.answer(question, show))})
         except LullError as error:
@@ -106,6 +118,7 @@ def _view(hub: Hub, message: ChatMessage) -> dict[str, Any]:
         "at": iso(message.at, hub.settings.zone),
         "role": message.role,
         "text": message.text,
+        "failure": message.failure,
         "proposals": [_proposal_view(proposal) for proposal in chat.proposals_of(hub.db, message.id)],
     }
 

@@ -16,10 +16,19 @@ from lull.web.request import Body, lull_of
 
 router = APIRouter(prefix="/api", tags=["memory"])
 
+MemoryId = Annotated[int, Path(ge=1, lt=2**63)]
+
 
 class Note(Body):
     text: Text
     about: Title = ""
+
+
+class MemoryChange(Body):
+    """What is left out stays as it is."""
+
+    text: Text | None = None
+    about: Title | None = None
 
 
 class Soul(Body):
@@ -36,7 +45,10 @@ async def read_memories(
 ) -> dict[str, Any]:
     """Newest first, from below the id `before`; or with `q`, the best matches first."""
     lull = lull_of(request)
-    found = await lull.assistant.recall.search(q, limit) if q.strip() else list_memories(lull.hub.db, limit, before)
+    if q.strip():
+        found = await lull.assistant.recall.search(q, limit, prefixes=True)
+    else:
+        found = list_memories(lull.hub.db, limit, before)
     return {"memories": [_view(lull.hub, memory) for memory in found]}
 
 
@@ -48,10 +60,24 @@ async def add_note(request: Request, body: Note) -> dict[str, Any]:
     return _view(lull.hub, lull.assistant.remember(body.text, body.about))
 
 
+@router.patch("/memories/{id}")
+async def edit_memory(request: Request, id: MemoryId, body: MemoryChange) -> dict[str, Any]:
+    lull = lull_of(request)
+    lull.hub.note_interaction()
+    return _view(lull.hub, lull.assistant.edit_memory(id, body.text, body.about))
+
+
 @router.delete("/memories/{id}")
-async def delete_memory(request: Request, id: Annotated[int, Path(ge=1, lt=2**63)]) -> dict[str, int]:
-    lull_of(request).assistant.delete_memory(id)
-    return {"deleted": 1}
+async def delete_memory(request: Request, id: MemoryId) -> dict[str, Any]:
+    lull = lull_of(request)
+    return {"deleted": 1, "memory": _view(lull.hub, lull.assistant.delete_memory(id))}
+
+
+@router.post("/memories/{id}/restore")
+async def restore_memory(request: Request, id: MemoryId) -> dict[str, Any]:
+    """Undoes a deletion of the last ten minutes."""
+    lull = lull_of(request)
+    return _view(lull.hub, lull.assistant.restore_memory(id))
 
 
 @router.get("/soul")
@@ -65,7 +91,9 @@ async def put_soul(request: Request, body: Soul) -> dict[str, str | None]:
     """With `replaces`, the text that was loaded for editing, an edit made elsewhere since is not overwritten."""
     hub = lull_of(request).hub
     if body.replaces is not None and body.replaces.split() != read_soul(hub.home).split():
-        raise BadInput("soul.md has been changed elsewhere. Copy your text, reload, and merge the two")
+        raise BadInput(
+            "soul.md has been changed elsewhere. Copy your text, reload, discard your changes, and merge the two"
+        )
     write_soul(hub.home, body.text)
     hub.note_interaction()
     hub.announce(Topic.SOUL)

@@ -7,9 +7,11 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request
 from pydantic import Field
 
+from lull import limits
 from lull.app import Lull
 from lull.core.days import iso
 from lull.core.draft import Title, Url
+from lull.errors import NotFound
 from lull.settings.llm import PrivateKind
 from lull.web.request import Body, lull_of
 
@@ -48,16 +50,32 @@ async def set_up_model(request: Request, body: Setup) -> dict[str, Any]:
         for name, value in body.model_dump(exclude_none=True, exclude={"key"}).items():
             document.setdefault("strategist" if name == "proactivity_level" else "llm", {})[name] = value
 
+    model = lull.assistant.model
+    former_server = model.server
     lull.hub.edit_settings(change)
     if body.key is not None:
-        lull.assistant.keep_key(body.key.strip() or None)
+        lull.assistant.store_key(model.server if model.is_set_up else former_server, body.key.strip() or None)
     return _view(lull)
 
 
 @router.post("/test")
 async def test_model(request: Request) -> dict[str, str]:
-    """Ends a pause or a stop, and makes one small call."""
-    return {"reply": await lull_of(request).assistant.test_model()}
+    """Ends any back-off, and makes one small call as chat would. A `warning` says what the model cannot do."""
+    assistant = lull_of(request).assistant
+    result = {"reply": await assistant.test_model()}
+    if not assistant.model.can_use_tools:
+        result["warning"] = "The model answers but refuses tools, so chat cannot look things up or change a goal."
+    return result
+
+
+@router.delete("/key")
+async def erase_key(request: Request, server: Annotated[str, Query(max_length=limits.URL_CHARS)]) -> dict[str, Any]:
+    """Erases the key of one of `servers_with_keys`. A key stays when the model is turned off or its address changes."""
+    lull = lull_of(request)
+    if server not in lull.assistant.model.servers_with_keys():
+        raise NotFound("No key is stored for that server")
+    lull.assistant.store_key(server, None)
+    return _view(lull)
 
 
 @router.delete("/log")
@@ -74,6 +92,7 @@ def _view(lull: Lull, limit: int = 0, before: int | None = None) -> dict[str, An
         **settings.llm.model_dump(include=set(Setup.model_fields)),
         "proactivity_level": settings.strategist.proactivity_level,
         "has_key": bool(model.key),
+        "servers_with_keys": model.servers_with_keys(),
         "is_local": settings.llm.is_local,
         "trouble": model.trouble(),
         "today": [asdict(usage) for usage in model.log.usage(days=1)],

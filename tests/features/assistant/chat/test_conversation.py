@@ -1,7 +1,7 @@
 import json
 
 from tests.support.assistant import chat, data_in, post, use_calendar
-from tests.support.model_server import Failure, Stall, calls
+from tests.support.model_server import CutOff, Failure, Stall, calls
 from tests.support.servers import soon
 
 
@@ -111,3 +111,28 @@ async def test_what_was_said_on_another_day_carries_its_date_and_a_late_ok_confi
     assert (await chat(with_model, "ok thanks"))["message"]["text"] == "You are welcome."
     assert model.requests[-1]["messages"][1]["content"] == "(Said on 2026-03-10) My demo is tomorrow"
     assert (await with_model.get("/api/goals"))["goals"] == []
+
+
+async def failures(live):
+    return [message["failure"] for message in (await live.get("/api/chat"))["messages"]]
+
+
+async def test_a_cut_off_reply_is_marked_and_a_retry_asks_the_same_question(with_model, model):
+    model.script(CutOff("Half a"), "A whole one.")
+    await chat(with_model, "Hello")
+    assert "llm.reply_tokens" in (await failures(with_model))[1]
+    await with_model.api.post("/api/chat/retry")
+    assert model.requests[1]["messages"][1:] == [{"role": "user", "content": "Hello"}]
+    assert (await transcript(with_model))[1:] == [("assistant", "Half a […]"), ("assistant", "A whole one.")]
+    assert (await with_model.api.post("/api/chat/retry")).status_code == 422
+
+
+async def test_a_question_that_a_crash_left_unanswered_is_marked_but_not_one_that_is_being_answered(with_model, model):
+    with_model.lull.assistant.conversation.add_question("Hello")
+    assert await failures(with_model) == ["The reply was stopped"]
+    model.script(Stall("So far", rest="."))
+    async with with_model.api.stream("POST", "/api/chat/retry") as answer:
+        lines = answer.aiter_lines()
+        await read_until(lines, "So far")
+        assert await failures(with_model) == [None]
+        assert (await with_model.api.post("/api/chat/retry")).status_code == 422

@@ -20,7 +20,7 @@ def settle(live, proposal, confirm):
 
 async def test_a_goal_changes_only_when_the_user_confirms(with_model, model, goal):
     (proposal,) = await propose(with_model, model, goal_id=goal["id"], due_date="2026-04-30")
-    assert proposal["summary"] == "Change “Run 100 km”: due date 2026-04-30"
+    assert proposal["summary"] == "Change “Run 100 km”: due date from 2026-03-31 to 2026-04-30"
     assert with_model.lull.goals.detail(goal["id"])["due_date"] == "2026-03-31"
     assert (await settle(with_model, proposal, True)).json()["status"] == "confirmed"
     assert with_model.lull.goals.detail(goal["id"])["due_date"] == "2026-04-30"
@@ -64,6 +64,7 @@ async def test_a_yes_to_something_else_confirms_no_earlier_proposal(with_model, 
         ({"goal_id": 999, "status": "done"}, "No goal"),
         ({"goal_id": 1, "due_date": "someday"}, "due_date"),
         ({"goal_id": 1, "target": 100}, "change nothing"),
+        ({"goal_id": 1, "parent_id": 999}, "No goal"),
         ({"level": "daily"}, "title"),
     ],
 )
@@ -79,3 +80,21 @@ async def test_a_proposal_for_a_goal_that_is_gone_stays_open_with_the_cause(with
     await with_model.api.delete(f"/api/goals/{goal['id']}")
     assert (await settle(with_model, proposal, True)).status_code == 404
     assert (await with_model.get("/api/chat"))["messages"][-1]["proposals"] == [proposal]
+
+
+async def test_a_proposal_names_goals_by_title_with_old_and_new_values(with_model, model, goal):
+    parent = await post(with_model, "/api/goals", title="Get fit", level="annual")
+    for arguments, summary in [
+        ({"goal_id": 1, "parent_id": parent["id"]}, "Change “Run 100 km”: parent goal from none to “Get fit”"),
+        ({"goal_id": 1, "target": 1234567}, "Change “Run 100 km”: target from 100 to 1,234,567"),
+        ({"goal_id": 1, "amount": 2.5}, "Log 2.5 on “Run 100 km”: progress from 0 to 2.5"),
+        ({"title": "Swim", "parent_id": parent["id"]}, "Add the goal “Swim”, parent goal “Get fit”"),
+    ]:
+        assert (await propose(with_model, model, **arguments))[0]["summary"] == summary
+
+
+async def test_a_proposal_whose_old_value_no_longer_holds_is_not_applied(with_model, model, goal):
+    (proposal,) = await propose(with_model, model, goal_id=goal["id"], target=120)
+    await with_model.api.patch(f"/api/goals/{goal['id']}", json={"target": 200})
+    assert "has changed since" in (await settle(with_model, proposal, True)).text
+    assert with_model.lull.goals.detail(goal["id"])["target"] == 200

@@ -1,10 +1,12 @@
 import asyncio
 import json
+import time
+from email.utils import formatdate
 
 import pytest
 
 from tests.support.assistant import chat, configure, notice, post, write_config
-from tests.support.model_server import HANG, Failure, ModelServer, Raw, decision
+from tests.support.model_server import HANG, CutOff, Failure, ModelServer, Raw, calls, decision
 from tests.support.servers import TUESDAY_AT_TEN, running_lull, soon
 
 
@@ -70,10 +72,10 @@ async def test_the_log_holds_exactly_what_the_server_received_until_it_is_pruned
 @pytest.mark.parametrize("status", [429, 500, 503])
 async def test_a_struggling_server_is_left_alone_for_longer_each_time(with_model, model, status):
     model.script(Failure(status), Failure(status))
-    for pause, calls in (("0s", 1), ("29s", 1), ("2s", 2), ("119s", 2)):
+    for pause, made in (("0s", 1), ("29s", 1), ("2s", 2), ("119s", 2)):
         await with_model.wait(pause)
         await tick(with_model)
-        assert len(model.requests) == calls
+        assert len(model.requests) == made
         assert f"answered {status}" in notice(with_model)
     await with_model.wait("2s")
     await tick(with_model)
@@ -212,3 +214,117 @@ async def test_a_prompt_that_is_too_long_is_not_sent_again(with_model, model):
     model.default = Failure(400, "request (3031 tokens) exceeds the available context size")
     assert "context size" in (await tick(with_model)).result
     assert len(model.requests) == 1
+
+
+async def outcomes(live):
+    return [call["outcome"] for call in reversed((await live.get("/api/model", limit=9))["calls"])]
+
+
+@pytest.mark.parametrize("text", ["", "<think>On and on", '{"reasoning": "On and'])
+async def test_a_model_that_runs_out_of_tokens_is_a_failure_that_names_the_setting(with_model, model, text):
+    model.default = CutOff(text)
+    assert (await tick(with_model)).failed
+    assert "llm.reply_tokens" in notice(with_model)
+    assert "ran out of tokens" in (await outcomes(with_model))[0]
+
+
+async def test_what_is_whole_in_a_cut_off_reply_is_used_and_the_log_says_that_it_was_cut(with_model, model):
+    model.script(CutOff(decision("Ring the bank.") + "\n" * 9), CutOff("A calm day. Begin with the"), "")
+    assert (await tick(with_model)).drafts[0].content == "Ring the bank."
+    assert await with_model.lull.assistant.narrate("briefing", {}) == "A calm day."
+    await tick(with_model)
+    assert await outcomes(with_model) == ["cut off", "cut off", "empty"]
+
+
+async def test_a_model_that_takes_neither_tools_nor_no_reasoning_chats_without_tools(with_model, model):
+    def answer(request):
+        if "reasoning_effort" in request:
+            return Failure(400, "Unsupported value: 'reasoning_effort' does not support 'none' with this model.")
+        return Failure(400, "Function tools with reasoning_effort are not supported") if "tools" in request else "Hi"
+
+    model.default = answer
+    assert [(await chat(with_model, "Hello"))["message"]["text"] for _ in range(2)] == ["Hi", "Hi"]
+    assert len(model.requests) == 3 + 1
+    assert "refuses tools" in (await post(with_model, "/api/model/test"))["warning"]
+
+
+async def test_the_test_call_fails_where_chat_would(with_model, model):
+    model.default = lambda request: Failure(403, "No streaming") if request.get("stream") else "Hi"
+    assert "No streaming" in (await with_model.api.post("/api/model/test")).json()["detail"]
+    model.default = ""
+    assert "empty" in (await with_model.api.post("/api/model/test")).json()["detail"]
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [
+        Failure(500, "error parsing tool call: raw='{\"support', err=unexpected end of JSON input"),
+        Failure(500, "tool runner crashed"),
+        Failure(400, "Failed to call a function. Please adjust your prompt."),
+    ],
+)
+async def test_one_botched_tool_call_does_not_turn_tools_off(with_model, model, failure):
+    model.script(failure, "Hi", "Hi")
+    assert ["message" in await chat(with_model, "Hello") for _ in range(2)] == [True, True]
+    assert ["tools" in request for request in model.requests] == [True, False, True]
+
+
+LIMITED = {"error": {"code": 429, "message": "Provider returned error", "metadata": {"raw": "Slow down"}}}
+
+
+@pytest.mark.parametrize(
+    ("ask", "answer"),
+    [
+        (tick, Raw(json.dumps(LIMITED))),
+        (tick, Raw(json.dumps({"choices": [{"message": {"content": ""}, **LIMITED}]}))),
+        (lambda live: chat(live, "Hello"), Raw(json.dumps(LIMITED))),
+        (lambda live: chat(live, "Hello"), Raw(f"data: {json.dumps(LIMITED)}\n\n", "text/event-stream")),
+    ],
+)
+async def test_an_error_inside_a_200_counts_as_its_own_status(with_model, model, ask, answer):
+    model.script(answer)
+    await ask(with_model)
+    assert "429: Provider returned error: Slow down" in notice(with_model)
+    assert "until 10:00" in (await chat(with_model, "Hello"))["error"]
+
+
+@pytest.mark.parametrize("as_date", [False, True])
+async def test_a_402_with_retry_after_passes(with_model, model, as_date):
+    model.script(Failure(402, "In flight", formatdate(time.time() + 300, usegmt=True) if as_date else 300))
+    for pause, made in (("0s", 1), ("4m", 1), ("2m", 2)):
+        await with_model.wait(pause)
+        await tick(with_model)
+        assert len(model.requests) == made
+    assert notice(with_model) is None
+
+
+SLOPPY_CALL = {"function": {"name": "get_goals", "arguments": {}}, "extra_content": {"signature": "s"}}
+SLOPPY = json.dumps(
+    {"choices": [{"message": {"tool_calls": [SLOPPY_CALL], "reasoning_details": [{"data": "x"}]}}], "error": None}
+)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        Raw(SLOPPY),
+        Raw(f"data: {SLOPPY}\n\n", "text/event-stream"),
+        Raw(f"data: {SLOPPY.replace('message', 'delta')}\n\n", "text/event-stream"),
+    ],
+)
+async def test_a_sloppy_tool_call_is_answered_with_its_extra_fields_and_logged_as_sent(with_model, model, answer):
+    model.script(answer, calls(("get_goals", {})), "None.")
+    assert (await chat(with_model, "My goals?"))["message"]["text"] == "None."
+    echoed = model.requests[1]["messages"][-2]
+    assert echoed["reasoning_details"] == [{"data": "x"}]
+    assert echoed["tool_calls"][0]["extra_content"] == {"signature": "s"}
+    logged = (await with_model.get("/api/model", limit=3))["calls"]
+    assert [json.loads(call["request"]) for call in reversed(logged)] == model.requests
+
+
+async def test_an_embedding_request_holds_only_what_the_log_shows(with_model, model):
+    configure(with_model, embedding_model="embedder")
+    with_model.lull.assistant.remember("A note")
+    await with_model.get("/api/memories", q="note")
+    (call,) = (await with_model.get("/api/model", limit=3))["calls"]
+    assert [json.loads(call["request"])] == model.requests == [{"model": "embedder", "input": ["note", "A note"]}]

@@ -123,3 +123,38 @@ async def test_the_downloaded_sentence_model_finds_a_paraphrase(live, home):
 async def test_a_note_on_another_person_or_meeting_is_no_preparation(live, title, text, about, belongs):
     live.lull.assistant.remember(text, about=about)
     assert bool(live.lull.assistant.notes_about(title)) == belongs
+
+
+async def test_a_word_is_found_by_any_beginning_and_a_whole_word_comes_first(live):
+    for note in ("The key", "A keyboard", "Meetings in Zürich"):
+        live.lull.assistant.remember(note)
+    for word in ("meetings", "zurich"):
+        for length in range(1, len(word)):
+            assert await search(live, word[:length]) == ["Meetings in Zürich"]
+    assert await search(live, "key") == ["The key", "A keyboard"]
+    assert await search(live, "board") == []
+
+
+async def test_an_edit_leaves_nothing_of_the_old_text(with_model, model, home):
+    configure(with_model, embedding_model="embedder", keep_sent=0)
+    note = await post(with_model, "/api/memories", text="xyzzyplugh", about="Standup")
+    await search(with_model, "standup")
+    path = f"/api/memories/{note['id']}"
+    assert (await with_model.api.patch(path, json={"text": " "})).status_code == 422
+    assert (await with_model.api.patch(path, json={"text": "Bring cake"})).json() == note | {"text": "Bring cake"}
+    assert not any(b"yzzyplugh" in file.read_bytes() for file in home.data_dir.glob("lull.db*"))
+    assert await search(with_model, "cak") == ["Bring cake"]
+    assert model.requests[-1]["input"] == ["cak", "Standup: Bring cake"]
+
+
+async def test_a_deletion_can_be_undone_once_and_for_ten_minutes(live):
+    note = await post(live, "/api/memories", text="Bring cake", about="Standup")
+    path = f"/api/memories/{note['id']}"
+    await live.api.delete(path)
+    await live.wait("9m")
+    assert await post(live, f"{path}/restore") == note
+    assert await search(live, "cake") == ["Bring cake"]
+    assert (await live.api.post(f"{path}/restore")).status_code == 404
+    await live.api.delete(path)
+    await live.wait("11m")
+    assert (await live.api.post(f"{path}/restore")).status_code == 404

@@ -8,7 +8,7 @@ from lull.features.assistant.chat.store import ChatMessage
 from lull.features.assistant.context import AssistantContext, ModelJobResult
 from lull.features.assistant.llm.client import ModelClient
 from lull.features.assistant.llm.disclosure import DATA_RULE, Private
-from lull.features.assistant.llm.failures import ModelError
+from lull.features.assistant.llm.failures import ModelError, ReplyCutOff
 from lull.features.assistant.llm.requests import Request, object_schema, prompt
 from lull.features.assistant.memory import store as memories
 from lull.features.assistant.memory.words import keywords
@@ -49,9 +49,12 @@ async def consolidate(context: AssistantContext, model: ModelClient, asked: bool
     request = Request(
         "consolidation", prompt(INSTRUCTIONS, material), disclosure, not asked, temperature=0.2, schema=SCHEMA
     )
-    facts = ((await model.complete(request)).json_object() or {}).get("memories")
+    try:
+        facts = ((await model.complete(request)).json_object() or {}).get("memories")
+    except ReplyCutOff as error:
+        raise ModelError(f"{error}. {_count_failure(context.db, batch)}") from error
     if not isinstance(facts, list) or not all(isinstance(fact, str) for fact in facts):
-        raise ModelError(f"The model's reply was not a list of memories. {_put_off_or_pass_over(context.db, batch)}")
+        raise ModelError(f"The model's reply was not a list of memories. {_count_failure(context.db, batch)}")
 
     kept = 0
     with context.db.transaction():
@@ -67,8 +70,8 @@ async def consolidate(context: AssistantContext, model: ModelClient, asked: bool
     return ModelJobResult([], f"Read {count(len(batch), 'message')} and kept {count(kept, 'new fact')}")
 
 
-def _put_off_or_pass_over(db: Database, batch: Sequence[ChatMessage]) -> str:
-    """One conversation that the model will not read must not hold up all later ones."""
+def _count_failure(db: Database, batch: Sequence[ChatMessage]) -> str:
+    """Skip a conversation that keeps failing, so that it does not hold up later ones. Says what was done."""
     first, tries = read_value(db, _TRIES) or (None, 0)
     tries = tries + 1 if first == batch[0].id else 1
     if tries < MOST_TRIES:

@@ -1,19 +1,20 @@
-"""One turn of chat: the user's message is stored, the reply is streamed, and both are kept whatever happens."""
+"""Chat with the model."""
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import date
 
 from lull import limits
 from lull.core.days import ONE_DAY, instant_on, local_date
-from lull.errors import BadInput, TooLarge
+from lull.errors import BadInput, LullError, TooLarge
 from lull.features.assistant.chat import store as chat
 from lull.features.assistant.chat.goal_changes import GoalChanges
 from lull.features.assistant.chat.store import ChatMessage
 from lull.features.assistant.context import AssistantContext, Json
 from lull.features.assistant.llm.client import NO_MODEL, ModelClient
 from lull.features.assistant.llm.disclosure import DATA_RULE, WITHHELD, Disclosure, Private
-from lull.features.assistant.llm.failures import ModelError, NotCalled
+from lull.features.assistant.llm.failures import EMPTY_REPLY, ModelError, NotCalled
 from lull.features.assistant.llm.replies import Reply
 from lull.features.assistant.llm.requests import Request
 from lull.features.assistant.llm.tools import Tool, complete_with_tools
@@ -33,18 +34,37 @@ briefly, in plain text and in the voice that their soul file asks for. Rely on t
 when you do not know. You cannot change anything yourself: a change to a goal that you propose is made only once \
 the user confirms it. {DATA_RULE}"""
 
+_STOPPED = "The reply was stopped"
 _YES = frozenset({"yes", "y", "yep", "yeah", "ok", "okay", "sure", "confirm", "do it", "yes do it", "go ahead"})
 _NO = frozenset({"no", "n", "nope", "cancel", "decline"})
 
 
 class Conversation:
+    """Stores each question, streams the reply, and keeps whatever arrived of a reply that failed."""
+
     def __init__(self, context: AssistantContext, model: ModelClient, recall: Recall, changes: GoalChanges) -> None:
         self._context = context
         self._model = model
         self._recall = recall
         self._changes = changes
+        self._answering: set[int] = set()
+        """The ids of the questions whose reply is on its way."""
 
-    def hear(self, text: str) -> ChatMessage:
+    def messages(self, limit: int, before: int | None = None) -> list[ChatMessage]:
+        """The latest, oldest first."""
+        messages = chat.latest_messages(self._context.db, limit, before)
+        if messages and before is None and not self._answering:
+            last = messages[-1]
+            if last.role == "user" and not last.failure:  # Lull was killed, and could not record why.
+                messages[-1] = replace(last, failure=_STOPPED)
+        return messages
+
+    def failed_question(self) -> ChatMessage | None:
+        """The last question, if its reply failed or was cut off."""
+        failed = not self._answering and any(message.failure for message in self.messages(1))
+        return chat.last_question(self._context.db) if failed else None
+
+    def add_question(self, text: str) -> ChatMessage:
         if len(text) > limits.NOTE_CHARS:
             raise TooLarge(f"The message is past the limit of {limits.NOTE_CHARS:,} characters")
         if not (said := printable(text).strip()):
@@ -55,10 +75,22 @@ class Conversation:
 
     async def answer(self, question: ChatMessage, show: Callable[[str], None]) -> ChatMessage:
         """`show` is given the whole of the reply so far, each time that it changes."""
-        if settled := self._settle_by_word(question):
-            show(settled)
-            return chat.add_message(self._context.db, self._context.now(), "assistant", settled)
+        db = self._context.db
+        chat.set_failure(db, question.id, None)
+        self._answering.add(question.id)
+        try:
+            if settled := self._answer_proposals(question):
+                show(settled)
+                return chat.add_message(db, self._context.now(), "assistant", settled)
+            return await self._ask_model(question, show)
+        except BaseException as error:
+            if not any(message.role == "assistant" and message.id > question.id for message in self.messages(1)):
+                chat.set_failure(db, question.id, _cause(error))
+            raise
+        finally:
+            self._answering.discard(question.id)
 
+    async def _ask_model(self, question: ChatMessage, show: Callable[[str], None]) -> ChatMessage:
         disclosure, shown = self._model.disclosure(), ""
         proposed: dict[str, Json] = {}
 
@@ -71,25 +103,30 @@ class Conversation:
         request = Request("chat", await self._prompt(question, disclosure), disclosure, temperature=0.7)
         tools = [*lookups(self._context), *self._tools(disclosure), self._changes.tool(proposed)]
         try:
-            text = (await complete_with_tools(self._model, request, tools, listener=listen)).text
-        except BaseException:
+            reply = await complete_with_tools(self._model, request, tools, listener=listen)
+        except BaseException as error:
             if shown or proposed:
-                self._keep(f"{shown} […]".lstrip(), disclosure, proposed)
+                self._store_reply(shown, disclosure, proposed, _cause(error))
             raise
-        if not (text or shown or proposed):
-            raise ModelError("The model's reply was empty. If it is a reasoning model, raise llm.reply_tokens")
-        return self._keep(text or shown or "Shall I make this change?", disclosure, proposed)
+        if not (reply.text or shown or proposed):
+            raise ModelError(EMPTY_REPLY)
+        text = reply.text or shown or "Shall I make this change?"
+        return self._store_reply(text, disclosure, proposed, reply.cut_off)
 
-    def _keep(self, text: str, disclosure: Disclosure, proposed: dict[str, Json]) -> ChatMessage:
+    def _store_reply(
+        self, text: str, disclosure: Disclosure, proposed: dict[str, Json], failure: str | None
+    ) -> ChatMessage:
         db = self._context.db
+        text = f"{text} […]".lstrip() if failure else text
         with db.transaction():
             message = chat.add_message(db, self._context.now(), "assistant", text, disclosure.used)
+            chat.set_failure(db, message.id, failure)
             for summary, change in proposed.items():
                 chat.add_proposal(db, message.id, summary, change)
-        return message
+        return replace(message, failure=failure)
 
-    def _settle_by_word(self, question: ChatMessage) -> str | None:
-        """A bare yes or no straight after a proposal answers it. Code reads that, never the model."""
+    def _answer_proposals(self, question: ChatMessage) -> str | None:
+        """A bare yes or no straight after a proposal confirms or declines it, without asking the model."""
         db = self._context.db
         said = " ".join(re.sub(r"please|thanks|[,.!]", " ", question.text.casefold()).split())
         confirmed = said in _YES
@@ -165,10 +202,14 @@ class Conversation:
         except (TypeError, ValueError, OverflowError):
             raise BadInput("Write first and last as YYYY-MM-DD") from None
         found = [describe_event(self._context, event) for event in events[:EVENTS_IN_TOOL]]
-        # What Lull has not read must not pass for free time.
+        # Otherwise the model would take the days that Lull has not read for free time.
         known_from, known_until = known_days(today)
         if first < known_from or last > known_until:
             found.append({"warning": f"Lull knows only the days from {known_from} to {known_until}"})
         if len(events) > EVENTS_IN_TOOL:
             found.append({"warning": f"{len(events) - EVENTS_IN_TOOL} later events are left out. Ask for fewer days"})
         return found
+
+
+def _cause(error: BaseException) -> str:
+    return str(error) if isinstance(error, LullError) else _STOPPED

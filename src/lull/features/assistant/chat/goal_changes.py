@@ -26,9 +26,12 @@ _PARAMETERS = {
     "repeat": {"type": "string", "enum": get_args(Repeat)},
     "status": {"type": "string", "enum": get_args(GoalStatus)},
 }
+_LABELS = {"parent_id": "parent goal"}
 
 
 class GoalChanges:
+    """Turns the model's tool calls into proposals, and applies those that the user confirms."""
+
     def __init__(self, context: AssistantContext) -> None:
         self._context = context
 
@@ -53,7 +56,7 @@ class GoalChanges:
             raise BadInput(f"That proposal has been {proposal.status} already")
         with db.transaction():
             if confirmed:
-                self._make(proposal.change)
+                self._apply(proposal.change)
             return chat.close_proposal(db, proposal_id, confirmed)
 
     def _describe(self, arguments: Json) -> tuple[str, Json]:
@@ -67,30 +70,48 @@ class GoalChanges:
         except ValidationError as error:
             raise BadInput(explain(error)) from error
         if goal is None:
-            summary = ", ".join([f"Add the goal “{fields['title']}”", *_said(fields, but={"title": fields["title"]})])
-        elif form is ProgressStep:
-            summary = f"Log {fields['amount']:g} of progress on “{goal['title']}”"
-        elif differences := _said(fields, but=goal):
-            summary = f"Change “{goal['title']}”: {', '.join(differences)}"
-        else:
+            details = [f"{_label(name)} {self._say(name, new)}" for name, new in fields.items() if name != "title"]
+            return ", ".join([f"Add the goal “{fields['title']}”", *details]), {"goal_id": None, "fields": fields}
+        change = {"goal_id": goal["id"], "title": goal["title"], "fields": fields}
+        if form is ProgressStep:
+            amount = f"{_number(fields['amount'])} {goal['unit'] or ''}".strip()
+            old, new = _number(goal["progress"]), _number(max(0, goal["progress"] + fields["amount"]))
+            return f"Log {amount} on “{goal['title']}”: progress from {old} to {new}", change
+        was = {name: goal[name] for name, new in fields.items() if goal[name] != new}
+        if not was:
             raise BadInput("That would change nothing")
-        return summary, {"goal_id": goal and goal["id"], "title": goal and goal["title"], "fields": fields}
+        details = [
+            f"{_label(name)} from {self._say(name, old)} to {self._say(name, fields[name])}"
+            for name, old in was.items()
+        ]
+        return f"Change “{goal['title']}”: {', '.join(details)}", change | {"was": was}
 
-    def _make(self, change: Json) -> None:
+    def _say(self, name: str, value: object) -> str:
+        if value in (None, ""):
+            return "none"
+        if name == "parent_id":
+            return f"“{find_goal(self._context, value)['title']}”"
+        if name == "title":
+            return f"“{value}”"
+        return _number(value) if isinstance(value, float) else str(value)
+
+    def _apply(self, change: Json) -> None:
         goals, goal_id, fields = self._context.goals, change["goal_id"], change["fields"]
         if goal_id is None:
             goals.add(NewGoal.model_validate(fields))
         elif goals.detail(goal_id)["title"] != change["title"]:
             raise BadInput("That goal has been renamed since this was proposed. Ask again")
+        elif any(goals.detail(goal_id)[name] != old for name, old in change.get("was", {}).items()):
+            raise BadInput("That goal has changed since this was proposed. Ask again")
         elif "amount" in fields:
             goals.log(goal_id, fields["amount"])
         else:
             goals.change(goal_id, GoalChange.model_validate(fields))
 
 
-def _said(fields: Json, but: Json) -> list[str]:
-    return [
-        f"{name.replace('_', ' ')} {f'{value:g}' if isinstance(value, float) else value}"
-        for name, value in fields.items()
-        if but.get(name) != value
-    ]
+def _label(name: str) -> str:
+    return _LABELS.get(name, name.replace("_", " "))
+
+
+def _number(value: float) -> str:
+    return f"{value:,.12g}"

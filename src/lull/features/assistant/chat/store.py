@@ -21,10 +21,14 @@ class ChatMessage:
     role: Role
     text: str
     topics: frozenset[PrivateKind]
+    failure: str | None
+    """On a reply, why it was cut off. On a question, why it got no reply."""
 
 
 @dataclass(frozen=True, slots=True)
 class Proposal:
+    """A change to a goal that the model has proposed, and that only the user can make."""
+
     id: int
     message_id: int
     summary: str
@@ -35,6 +39,15 @@ class Proposal:
 def add_message(db: Database, at: float, role: Role, text: str, topics: Iterable[PrivateKind] = ()) -> ChatMessage:
     sql = "INSERT INTO chat_messages (at, role, text, topics) VALUES (?, ?, ?, ?) RETURNING *"
     return _message(db.query(sql, (at, role, text, json.dumps(sorted(topics))))[0])
+
+
+def set_failure(db: Database, message_id: int, failure: str | None) -> None:
+    db.execute("UPDATE chat_messages SET failure = ? WHERE id = ?", (failure, message_id))
+
+
+def last_question(db: Database) -> ChatMessage | None:
+    row = db.one("SELECT * FROM chat_messages WHERE role = 'user' ORDER BY id DESC LIMIT 1")
+    return None if row is None else _message(row)
 
 
 def latest_messages(db: Database, limit: int, before: int | None = None) -> list[ChatMessage]:
@@ -85,7 +98,8 @@ def close_proposal(db: Database, proposal_id: int, confirmed: bool) -> Proposal:
 
 
 def _message(row: Row) -> ChatMessage:
-    return ChatMessage(row["id"], row["at"], row["role"], row["text"], frozenset(json.loads(row["topics"])))
+    topics = frozenset(json.loads(row["topics"]))
+    return ChatMessage(row["id"], row["at"], row["role"], row["text"], topics, row["failure"])
 
 
 def _proposal(row: Row) -> Proposal:

@@ -1,1 +1,1 @@
-"""Talking to a language model: within a budget, on the record, and with private text held back."""
+"""Calling a language model, with daily limits, a log, and private text withheld."""

@@ -1,8 +1,8 @@
-"""What a prompt may hold, and the one way that outside text gets into it.
+"""Which private text a prompt may hold, and how outside text is quoted in it.
 
-Private text is wrapped where it is gathered and unwrapped only here. A Disclosure notes the topics that it let
-through, and whatever is written from that prompt (a reply, a memory, advice) keeps them. So text that a model on
-this machine has seen cannot reach another one later by way of something derived from it.
+Private text is wrapped in `Private` where it is gathered, and unwrapped only here. Whatever is written from a prompt
+(a reply, a memory, advice) inherits the topics that the prompt disclosed. So text that a local model has seen cannot
+reach a remote one later through something derived from it.
 """
 
 import json
@@ -30,6 +30,8 @@ class Private:
 
 
 class Disclosure:
+    """Filters the private text of one prompt, and records in `used` the topics that it let through."""
+
     def __init__(self, allowed: frozenset[PrivateKind]) -> None:
         self.allowed = allowed
         self.used: set[PrivateKind] = set()

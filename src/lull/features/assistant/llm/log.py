@@ -1,7 +1,7 @@
 """The record of calls: what each cost, and exactly what it sent.
 
-Screen text never goes to disk, and titles only by opt-in. So a request that holds them is stored with gaps, and
-stays whole in memory alone.
+Screen text is never stored, and window titles only if the user allows it. A request that holds them is stored with
+placeholders, and its full text is kept only in memory.
 """
 
 import json
@@ -23,6 +23,8 @@ GAP = '"[sent, but not stored]"'
 
 
 class CallLog:
+    """Records each call before it is sent, and counts calls for the daily limits."""
+
     def __init__(self, context: AssistantContext) -> None:
         self._context = context
         self._whole: deque[tuple[int, float, str]] = deque(maxlen=KEPT_WHOLE)

@@ -11,6 +11,11 @@ from lull.text import printable
 
 _THOUGHT = re.compile(r"<(think|thinking)>.*?(?:</\1>|\Z)", re.DOTALL)
 _FENCE = re.compile(r"```\w*\s*(.*?)```", re.DOTALL)
+_CUT_OFF = {
+    "length": "The model ran out of tokens before it had finished. Its thinking counts too: raise llm.reply_tokens",
+    "content_filter": "The model server's content filter stopped the reply",
+    "error": "The model server failed in the middle of the reply",
+}
 
 
 @dataclass(slots=True)
@@ -28,6 +33,11 @@ class ToolCall:
 
 @dataclass(slots=True)
 class Reply:
+    """A model's answer, built up from a whole response or from the chunks of a stream.
+
+    The SDK's own accumulator is not used: it needs an `index` on every tool call, which some servers leave out.
+    """
+
     content: str = ""
     """As it came, with any thinking."""
     calls: dict[object, ToolCall] = field(default_factory=dict)
@@ -37,21 +47,28 @@ class Reply:
     tokens: tuple[int, int] | None = None
     """In and out, if the server said."""
     answered: bool = False
+    finish_reason: str = ""
+
+    @property
+    def cut_off(self) -> str | None:
+        """Why the model was stopped before it had finished, if it was."""
+        return _CUT_OFF.get(self.finish_reason)
 
     @property
     def text(self) -> str:
-        # Some chat templates open the thought themselves, so that only its end is seen.
+        # Some chat templates write <think> themselves, so that the reply holds only </think>.
         return _THOUGHT.sub("", self.content).rpartition("</think>")[2].strip()
 
     @property
     def text_so_far(self) -> str:
-        """The text of an unfinished reply, less what may yet turn out to open a thought."""
+        """The text of an unfinished reply, without a trailing "<thi" that may become <think>."""
         text = self.text
         head, bracket, tail = text.rpartition("<")
         return head.rstrip() if bracket and "thinking>".startswith(tail) else text
 
     @property
     def record(self) -> str:
+        """What the log keeps."""
         return "\n".join([self.content, *(f"{c.name}({c.arguments})" for c in self.calls.values())]).strip()
 
     def json_object(self) -> dict[str, Any] | None:
@@ -89,10 +106,11 @@ class Reply:
                 self._absorb_call(position if "message" in choice else call.get("index", call.get("id")), call)
             for block in message.get("reasoning_details") or []:
                 self._absorb_reasoning(dict(_storable(block)))
+            self.finish_reason = str(choice.get("finish_reason") or self.finish_reason)
             self.answered = True
 
     def _absorb_reasoning(self, piece: dict[str, Any]) -> None:
-        """A stream cuts a block's words into pieces, and signs the last."""
+        """Join the streamed pieces of one reasoning block. The last piece carries its signature."""
         words = {"reasoning.text": "text", "reasoning.summary": "summary"}.get(piece.get("type", ""))
         last = self.reasoning[-1] if self.reasoning else {}
         if words and all(last.get(key) == piece.get(key) for key in ("type", "index")):

@@ -1,4 +1,4 @@
-"""What is asked of a model, and how it is put to servers that lack one feature or another."""
+"""A request to a model, and how it is adapted to a server that lacks a feature."""
 
 import re
 from collections.abc import Mapping, Sequence, Set
@@ -11,7 +11,7 @@ from lull.settings.schema import Settings
 
 Purpose = Literal["chat", "strategist", "consolidation", "briefing", "review", "goals", "embedding", "test"]
 
-# Each optional key of a request, and the words by which servers complain of it.
+# Each optional key of a request, and the words in an error that point to it.
 _COMPLAINTS = {
     "max_tokens": "max_completion_tokens",
     "temperature": "temperature",
@@ -19,15 +19,19 @@ _COMPLAINTS = {
     "tools": "tool|function",
     "response_format": "response_format|schema|grammar|json mode|structured",
 }
+_UNSUPPORTED = re.compile(r"support|requires|not (?:implemented|enabled|allowed|available)", re.IGNORECASE)
+_MALFORMED_CALL = re.compile(r"pars\w+ (?:\w+ )?tool.call|failed to call|tool.call validation", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
 class Request:
+    """One prompt with its options, before it is adapted to a server."""
+
     purpose: Purpose
     messages: Sequence[Mapping[str, Any]]
     disclosure: Disclosure
     background: bool = False
-    """Nobody asked for it."""
+    """Lull makes this call on its own, not at the user's request."""
     temperature: float = 0.4
     tools: Sequence[Mapping[str, Any]] = ()
     schema: Mapping[str, Any] | None = None
@@ -82,9 +86,19 @@ def unsupported_key(refusal: ModelRefused, body: Mapping[str, Any]) -> str | Non
     # Some of OpenAI's models take tools only with their reasoning turned off.
     if "tools" in body and "reasoning_effort" not in body and "reasoning_effort" in refusal.detail:
         return "reasoning"
+    if "reasoning_effort" in body and re.search("reasoning|['\"]none['\"]", refusal.detail, re.IGNORECASE):
+        return "tools"  # It cannot be turned off either, so this model has to do without tools.
     for key, complaint in _COMPLAINTS.items():
         if key in body and re.search(complaint, refusal.detail, re.IGNORECASE):
             return key
     if refusal.status in (400, 422) and not re.search("context|model", refusal.detail, re.IGNORECASE):
+        # The server does not say what it dislikes, so try the features that are most often missing.
         return next((key for key in ("tools", "response_format") if key in body), None)
     return None
+
+
+def is_permanent(refusal: ModelRefused) -> bool:
+    """Whether the server lacks the feature, or only failed at it this once, as on a malformed tool call."""
+    if _MALFORMED_CALL.search(refusal.detail):
+        return False
+    return refusal.status != 500 or bool(_UNSUPPORTED.search(refusal.detail))

@@ -16,6 +16,8 @@ MOST_CALLS_A_STEP = 5
 
 @dataclass(frozen=True, slots=True)
 class Tool:
+    """A function that the model may call."""
+
     name: str
     description: str
     run: Callable[[dict[str, Any]], object]

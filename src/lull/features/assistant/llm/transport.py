@@ -1,9 +1,12 @@
-"""JSON to and from an OpenAI-compatible server. The only module that loads the SDK, and only on use."""
+"""Calls to an OpenAI-compatible server. This is the only module that loads the SDK, and it does so on first use."""
 
 import asyncio
 import json
-from collections.abc import AsyncGenerator, AsyncIterator
+import re
+import time
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
+from email.utils import mktime_tz, parsedate_tz
 from typing import TYPE_CHECKING, Any
 
 from lull.features.assistant.llm.failures import ModelError, ModelRefused, ModelUnreachable
@@ -11,33 +14,44 @@ from lull.settings.llm import is_loopback
 from lull.text import printable, shorten
 
 if TYPE_CHECKING:
-    from openai import APIStatusError, AsyncOpenAI
+    from openai import AsyncOpenAI
 
 _NOT_COMPATIBLE = "The model server's answer is not in OpenAI's format. Its address usually ends in /v1"
 
 
 class Transport:
-    """Sends a body exactly as given, once, to the named server alone. The caller sets the time limit."""
+    """Makes one call, with no retry, to the named server alone, and turns each failure into a ModelError.
+
+    It adds nothing to a request, so the log holds what was sent. The caller sets the time limit.
+    """
 
     def __init__(self, base_url: str, key: str | None) -> None:
         self._base_url = base_url
         self._key = key
 
-    async def post(self, path: str, body: dict[str, Any]) -> object:
+    async def chat(self, body: Mapping[str, Any]) -> AsyncGenerator[dict[str, Any]]:
+        """Yields the whole completion or, if `body` asks for a stream, each chunk of it."""
         async with self._session() as client:
-            return await client.post(path, body=body, cast_to=object)
-
-    async def stream(self, path: str, body: dict[str, Any]) -> AsyncGenerator[object]:
-        async with self._session() as client:
-            from openai import AsyncStream
-
-            chunks = await client.post(path, body=body, cast_to=object, stream=True, stream_cls=AsyncStream[object])
-            async with chunks:
-                if "json" in chunks.response.headers.get("content-type", ""):  # It cannot stream.
-                    yield json.loads(await chunks.response.aread())
+            answer = await client.chat.completions.create(**body)
+            if not body.get("stream"):
+                yield self._fields(answer)
+                return
+            async with answer as chunks:
+                if "json" in chunks.response.headers.get("content-type", ""):  # This server cannot stream.
+                    yield self._fields(json.loads(await chunks.response.aread()))
                     return
                 async for chunk in chunks:
-                    yield chunk
+                    yield self._fields(chunk)
+
+    async def embed(self, model: str, texts: Sequence[str]) -> dict[str, Any]:
+        async with self._session() as client:
+            from openai import Omit
+
+            # The SDK would ask for base64, and some servers refuse `encoding_format` whatever its value.
+            answer = await client.embeddings.create(
+                model=model, input=list(texts), encoding_format="float", extra_body={"encoding_format": Omit()}
+            )
+            return self._fields(answer)
 
     @asynccontextmanager
     async def _session(self) -> AsyncIterator["AsyncOpenAI"]:
@@ -51,14 +65,15 @@ class Transport:
             async with client:
                 yield client
         except openai.APIStatusError as error:
-            raise self._refusal(error) from error
+            retry_after = _seconds(error.response.headers.get("retry-after", ""))
+            raise ModelRefused(error.status_code, self._detail(error.body), retry_after) from error
         except openai.APIConnectionError as error:
             raise ModelUnreachable(
                 f"The model server at {self._base_url} is down or broke off. Is it running?"
             ) from error
         except openai.APIError as error:
-            raise ModelUnreachable(f"The model server broke off: {self._quotable(error.message)}") from error
-        except (ValueError, RecursionError) as error:
+            raise self._late_error(error.body or error.message) from error
+        except (ValueError, OverflowError, RecursionError) as error:
             raise ModelError(_NOT_COMPATIBLE) from error
 
     def _connect(self) -> "AsyncOpenAI":
@@ -67,7 +82,7 @@ class Transport:
         # Given no key, the SDK would send OPENAI_API_KEY to whichever server this is.
         key = self._key or "none"
         headers: dict[str, Any] = dict.fromkeys(("OpenAI-Organization", "OpenAI-Project"), openai.Omit())
-        return openai.AsyncOpenAI(
+        client = openai.AsyncOpenAI(
             base_url=self._base_url,
             api_key=key,
             default_headers={**headers, "Authorization": f"Bearer {key}"},
@@ -78,16 +93,45 @@ class Transport:
                 follow_redirects=False, trust_env=not is_loopback(self._base_url)
             ),
         )
+        _ = client.chat.completions, client.embeddings  # These import more of the SDK: keep that off the event loop.
+        return client
 
-    def _refusal(self, error: "APIStatusError") -> ModelRefused:
-        match error.body:
-            case {"message": message, "metadata": {"raw": cause}}:  # OpenRouter, passing on a provider's words.
-                detail: object = f"{message}: {cause}"
-            case {"message": detail} | detail:
-                pass
-        wait = error.response.headers.get("retry-after", "")
-        return ModelRefused(error.status_code, self._quotable(detail or ""), float(wait) if wait.isdecimal() else 0)
+    def _fields(self, answer: object) -> dict[str, Any]:
+        """The SDK does not validate an answer, and servers stray from its types, so Reply reads plain fields."""
+        from openai import BaseModel
+
+        match answer.to_dict(warnings=False) if isinstance(answer, BaseModel) else answer:
+            case {"error": error} if error:
+                raise self._late_error(error)
+            case {"choices": [{"error": error}, *_]} if error:
+                raise self._late_error(error)
+            case dict(fields):
+                return fields
+        raise ModelError(_NOT_COMPATIBLE)
+
+    def _late_error(self, error: object) -> ModelError:
+        """An error in the body of a 200. OpenRouter reports a provider's failure so, with its status as `code`."""
+        match error:
+            case {"code": code} if re.fullmatch("[45][0-9][0-9]", str(code)):
+                return ModelRefused(int(code), self._detail(error))
+        return ModelUnreachable(f"The model server broke off: {self._detail(error)}")
+
+    def _detail(self, error: object) -> str:
+        match error:
+            case {"message": message, "metadata": {"raw": cause}}:  # OpenRouter quotes the provider's own error.
+                return self._quotable(f"{message}: {cause}")
+            case {"message": message}:
+                return self._quotable(message or "")
+        return self._quotable(error or "")
 
     def _quotable(self, said: object) -> str:
         text = str(said).replace(self._key, "[key]") if self._key else str(said)
         return printable(shorten(text, 300))
+
+
+def _seconds(retry_after: str) -> float | None:
+    """The header holds a number of seconds or a date."""
+    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", retry_after):
+        return float(retry_after)
+    date = parsedate_tz(retry_after)
+    return max(0, mktime_tz(date) - time.time()) if date and 1970 <= date[0] <= 9999 else None

@@ -12,15 +12,19 @@ from lull.store.database import Database, Row
 
 Source = Literal["note", "chat"]
 
-# Thai, kana, Han and Hangul do not part their words with spaces, so each character is indexed as one.
+# Thai, kana, Han and Hangul are written without spaces between words, so each character is indexed as one.
 UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 
 MATCHES_RANKED = 2000
 """A search ranks only the newest of its matches, so that its cost has a ceiling."""
 
+_INDEXES = ("memory_words", "memory_prefixes")
+
 
 @dataclass(frozen=True, slots=True)
 class Memory:
+    """A note that the user wrote, or a fact that the model drew from chat."""
+
     id: int
     at: float
     text: str
@@ -28,6 +32,8 @@ class Memory:
     """The title of the meeting that a note is about, if any."""
     source: Source
     topics: frozenset[PrivateKind]
+    until: float | None = None
+    """For a fact from chat, the time of the last message that it was drawn from."""
 
 
 def add_memory(
@@ -38,15 +44,32 @@ def add_memory(
     source: Source = "note",
     topics: Iterable[PrivateKind] = (),
     until: float | None = None,
+    memory_id: int | None = None,
 ) -> Memory:
     with db.transaction():
         (row,) = db.query(
-            "INSERT INTO memories (at, until, text, about, source, topics) VALUES (?, ?, ?, ?, ?, ?) RETURNING *",
-            (at, until or at, text, about, source, json.dumps(sorted(topics))),
+            "INSERT INTO memories (id, at, until, text, about, source, topics)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING *",
+            (memory_id, at, until or at, text, about, source, json.dumps(sorted(topics))),
         )
-        words = _spaced(f"{about} {text}")
-        db.execute("INSERT INTO memory_words (rowid, words) VALUES (?, ?)", (row["id"], words))
+        for index in _INDEXES:
+            db.execute(f"INSERT INTO {index} (rowid, words) VALUES (?, ?)", (row["id"], _spaced(f"{about} {text}")))
     return _memory(row)
+
+
+def restore_memory(db: Database, memory: Memory) -> None:
+    add_memory(db, memory.at, memory.text, memory.about, memory.source, memory.topics, memory.until, memory.id)
+
+
+def update_memory(db: Database, memory: Memory) -> None:
+    """The old words leave the indexes, and the next search embeds the new text."""
+    with db.transaction():
+        db.execute("UPDATE memories SET text = ?, about = ? WHERE id = ?", (memory.text, memory.about, memory.id))
+        db.execute("DELETE FROM memory_vectors WHERE memory_id = ?", (memory.id,))
+        words = _spaced(f"{memory.about} {memory.text}")
+        for index in _INDEXES:
+            db.execute(f"UPDATE {index} SET words = ? WHERE rowid = ?", (words, memory.id))
+        _purge_indexes(db)
 
 
 def list_memories(db: Database, limit: int, before: int | None = None) -> list[Memory]:
@@ -66,16 +89,12 @@ def notes_between(db: Database, start: float, end: float) -> list[Memory]:
 
 def match_words(db: Database, words: Sequence[str], limit: int, *, every: bool = False) -> list[int]:
     """Memories with any of the words, best first; or with every one of them, newest first."""
-    if not words:
-        return []
-    phrases = ['"{}"'.format(_spaced(word).replace('"', '""')) for word in words]
-    rows = db.query(
-        "SELECT rowid FROM"
-        " (SELECT rowid, rank FROM memory_words WHERE memory_words MATCH ? ORDER BY rowid DESC LIMIT ?)"
-        " ORDER BY iif(?, 0, rank), rowid DESC LIMIT ?",
-        ((" AND " if every else " OR ").join(phrases), MATCHES_RANKED, every, limit),
-    )
-    return [row[0] for row in rows]
+    return _match(db, "memory_words", [_phrase(word) for word in words], limit, every)
+
+
+def match_prefixes(db: Database, prefixes: Sequence[str], limit: int) -> list[int]:
+    """Memories with a word that begins with any of these, best first."""
+    return _match(db, "memory_prefixes", [f"{_phrase(prefix)}*" for prefix in prefixes], limit, every=False)
 
 
 def delete_memory(db: Database, memory_id: int) -> bool:
@@ -120,9 +139,30 @@ def _delete(db: Database, where: str, parameters: tuple[float, ...]) -> int:
     with db.transaction():
         deleted = db.execute(f"DELETE FROM memories WHERE {where}", parameters).rowcount
         if deleted:
-            # FTS5 only marks a deletion: the words stay in the file until its index is merged.
-            db.execute("INSERT INTO memory_words (memory_words) VALUES ('optimize')")
+            _purge_indexes(db)
     return deleted
+
+
+def _purge_indexes(db: Database) -> None:
+    """FTS5 only marks a deletion: the words stay in the file until the index is merged."""
+    for index in _INDEXES:
+        db.execute(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
+
+
+def _match(db: Database, index: str, phrases: Sequence[str], limit: int, every: bool) -> list[int]:
+    if not phrases:
+        return []
+    rows = db.query(
+        f"SELECT rowid FROM (SELECT rowid, rank FROM {index} WHERE {index} MATCH ? ORDER BY rowid DESC LIMIT ?)"
+        " ORDER BY iif(?, 0, rank), rowid DESC LIMIT ?",
+        ((" AND " if every else " OR ").join(phrases), MATCHES_RANKED, every, limit),
+    )
+    return [row[0] for row in rows]
+
+
+def _phrase(word: str) -> str:
+    """Quoted, so that it is never read as FTS5's syntax."""
+    return '"{}"'.format(_spaced(word).replace('"', '""'))
 
 
 def _spaced(text: str) -> str:
@@ -130,4 +170,5 @@ def _spaced(text: str) -> str:
 
 
 def _memory(row: Row) -> Memory:
-    return Memory(row["id"], row["at"], row["text"], row["about"], row["source"], frozenset(json.loads(row["topics"])))
+    topics = frozenset(json.loads(row["topics"]))
+    return Memory(row["id"], row["at"], row["text"], row["about"], row["source"], topics, row["until"])

@@ -10,22 +10,30 @@ const NEAR_THE_END = 120;
 let turn = null;
 let following = true;
 
-/** @param {HTMLElement} form */
-async function say(form) {
-  const box = /** @type {HTMLTextAreaElement} */ (form.querySelector("textarea"));
+function messageBox() {
+  return /** @type {HTMLTextAreaElement} */ (byId("chat-form").querySelector("textarea"));
+}
+
+async function say() {
+  const box = messageBox();
   const text = box.value;
   if (turn || !text.trim()) return;
+  box.value = "";
+  await ask("/api/chat", { text }, () => (box.value ||= text));
+}
+
+/** @param {string} path @param {object} body @param {() => void} [ifNotAccepted] */
+async function ask(path, body, ifNotAccepted) {
   turn = new AbortController();
   const reply = Object.assign(document.createElement("p"), { className: "said", dir: "auto" });
   byId("chat-reply").replaceChildren(reply);
   byId("chat-error").replaceChildren();
-  box.value = "";
-  box.focus();
+  messageBox().focus();
   following = true;
-  let heard = false;
+  let accepted = false;
   try {
-    const response = await post(text, turn.signal);
-    heard = true;
+    const response = await post(path, body, turn.signal);
+    accepted = true;
     await refresh(byId("panel-chat"));
     for await (const line of lines(response)) {
       if (line.error) throw new Refusal(line.error);
@@ -35,7 +43,7 @@ async function say(form) {
     }
     throw new Refusal("The reply broke off.");
   } catch (error) {
-    if (!heard) box.value ||= text;
+    if (!accepted) ifNotAccepted?.();
     if (error instanceof Refusal) byId("chat-error").textContent = error.message;
     else if (error instanceof TypeError) byId("chat-error").textContent = "Lull is not answering. Is it running?";
     else if (!turn.signal.aborted) throw error;
@@ -46,10 +54,10 @@ async function say(form) {
   }
 }
 
-/** @param {string} text @param {AbortSignal} signal */
-async function post(text, signal) {
+/** @param {string} path @param {object} body @param {AbortSignal} signal */
+async function post(path, body, signal) {
   const headers = { "Content-Type": "application/json" };
-  const response = await fetch("/api/chat", { method: "POST", headers, body: JSON.stringify({ text }), signal });
+  const response = await fetch(path, { method: "POST", headers, body: JSON.stringify(body), signal });
   if (!response.ok) throw new Refusal((await response.json()).detail);
   return response;
 }
@@ -72,15 +80,16 @@ function follow() {
   if (pane && following && (turn || !messagesAbove)) pane.scrollTop = pane.scrollHeight;
 }
 
-on("submit", "#chat-form", (form, event) => {
+on("submit", "#chat-form", (_, event) => {
   event.preventDefault();
-  say(form);
+  say();
 });
 on("keydown", "#chat-form textarea", (_, event) => {
   if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
   event.preventDefault();
-  say(byId("chat-form"));
+  say();
 });
+on("click", "#chat-retry", () => turn ?? ask("/api/chat/retry", {}));
 on("click", "#chat-stop", () => turn?.abort());
 byId("panel-chat").addEventListener("lull:rendered", follow);
 byId("panel-chat").parentElement?.addEventListener("scroll", ({ currentTarget: pane }) => {

@@ -1,4 +1,4 @@
-"""Leaving a failing server alone. A pause is stored, so that a restart does not end it."""
+"""Backing off from a failing server. The back-off is stored, so that a restart does not end it."""
 
 from dataclasses import asdict, dataclass
 
@@ -16,14 +16,16 @@ _NAME = "model_pause"
 
 @dataclass(frozen=True, slots=True)
 class Backoff:
+    """The last failure, and how long calls wait because of it."""
+
     setup: str
-    """A digest of the address, models and key that failed. Change any of them, and the pause is over."""
+    """A digest of the address, models and key that failed. Change any of them, and the back-off ends."""
     cause: str
     failures: int
     until: float | None
-    """None for a stop, which waiting does not end."""
+    """None after a refused key or an empty account, which waiting does not mend."""
     holds_user: bool
-    """The server asked for relief, so even a call that the user asks for waits."""
+    """Whether calls that the user asks for wait too, as they do when the server is overloaded."""
 
     def holds(self, now: float, background: bool) -> bool:
         # A wait that seems longer than any that is ever set means that the clock was put back.
@@ -33,20 +35,21 @@ class Backoff:
 
 def after_failure(error: ModelError, setup: str, earlier: Backoff | None, now: float) -> Backoff:
     failures = earlier.failures + 1 if earlier else 1
-    status, retry_after = (error.status, error.retry_after) if isinstance(error, ModelRefused) else (0, 0)
-    if status in (401, 402):
+    status, retry_after = (error.status, error.retry_after) if isinstance(error, ModelRefused) else (0, None)
+    # A 402 with Retry-After is OpenRouter's limit on calls in flight, which passes.
+    if status == 401 or (status == 402 and retry_after is None):
         return Backoff(setup, str(error), failures, until=None, holds_user=True)
-    wait = max(min(FIRST_WAIT * GROWTH ** min(failures - 1, 8), LONGEST_WAIT), min(retry_after, DAY))
-    return Backoff(setup, str(error), failures, now + wait, holds_user=status == 429 or status >= 500)
+    wait = max(min(FIRST_WAIT * GROWTH ** min(failures - 1, 8), LONGEST_WAIT), min(retry_after or 0, DAY))
+    return Backoff(setup, str(error), failures, now + wait, holds_user=status in (402, 429) or status >= 500)
 
 
-def read_pause(db: Database, setup: str) -> Backoff | None:
+def read_backoff(db: Database, setup: str) -> Backoff | None:
     stored = read_value(db, _NAME)
     return Backoff(**stored) if stored and stored["setup"] == setup else None
 
 
-def write_pause(db: Database, pause: Backoff | None) -> None:
-    if pause:
-        write_value(db, _NAME, asdict(pause))
+def write_backoff(db: Database, backoff: Backoff | None) -> None:
+    if backoff:
+        write_value(db, _NAME, asdict(backoff))
     else:
         delete_value(db, _NAME)
