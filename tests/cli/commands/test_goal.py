@@ -65,3 +65,12 @@ async def test_the_briefing_and_the_review_are_printed_and_send_nothing(lull, li
 async def test_jobs_are_listed_and_run(lull):
     assert await lull("jobs", "--run", "goal-check") == "0 open goals, 0 not on track.\n"
     assert "10:00: 0 open goals, 0 not on track" in await lull("jobs")
+
+
+async def test_an_entry_is_listed_amended_and_removed(lull):
+    await lull("goal", "add", "Book", "--target", "60", "--unit", "pages")
+    await lull("goal", "log", "book", "20")
+    await lull("goal", "log", "book", "5", "--on", "yesterday")
+    assert "+20  (entry 1)" in await lull("goal", "show", "book", "--all")
+    assert "7 of 60 pages" in await lull("goal", "amend", "book", "1", "2")
+    assert "2 of 60 pages" in await lull("goal", "unlog", "book")

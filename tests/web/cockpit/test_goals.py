@@ -83,3 +83,29 @@ async def test_a_chosen_parent_stays_chosen_when_another_goal_leaves_the_list(co
     await live.api.delete(f"/api/goals/{alpha['id']}")
     await expect(form.locator("option", has_text="Alpha")).to_have_count(0)
     await expect(form.get_by_label("Part of")).to_have_value(str(beta["id"]))
+
+
+async def test_a_wrong_entry_is_seen_changed_and_removed_and_the_chart_follows(cockpit, live):
+    await add_goal(live, "Book", target=60, unit="pages")
+    for amount in (10, 20, -20, 40):
+        await live.api.post("/api/goals/1/progress", json={"amount": amount})
+    page = await cockpit.open("/cockpit/goals?goal=1", viewport=NARROW)
+    await expect(page.locator("#entry-2")).to_contain_text("taken back")
+
+    wrong = page.locator("#entry-4")
+    await wrong.locator("summary").click()
+    await wrong.get_by_label("Amount").fill("4")
+    await check_accessible(page)
+    await wrong.get_by_role("button", name="Change").click()
+    await expect(page.locator("#goal-1")).to_contain_text("14 of 60 pages")
+    await wrong.get_by_role("button", name="Remove +4 pages").click()
+    await expect(page.locator("#goal-1 .figure-cell").first).to_contain_text("10 pages")
+    points = await page.locator("#goal-1 polyline").get_attribute("points")
+    assert {point.split(",")[1] for point in points.split()} == {"100.0", "83.33"}
+
+    asked = []
+    page.on("dialog", lambda dialog: asked.append(dialog.message) or dialog.accept())
+    await page.get_by_text("Edit").click()
+    await page.get_by_role("button", name="Delete").click()
+    await expect(page.locator("#goal-1")).to_have_count(0)
+    assert asked == ["This deletes “Book” and its 3 progress entries for good. Delete it?"]

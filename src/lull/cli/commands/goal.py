@@ -1,6 +1,7 @@
 """Goals."""
 
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Callable
 from datetime import date
@@ -19,6 +20,7 @@ app.add_typer(group, name="goal")
 
 PATH = "/api/goals"
 CLEAR = "none"
+ENTRIES_SHOWN, ALL_ENTRIES = 10, 10_000
 
 View = dict[str, Any]
 Which = Annotated[str, typer.Argument(metavar="GOAL", help="Its number, or a part of its title.")]
@@ -90,10 +92,10 @@ def add(
       lull goal add "Finish the API" --parent launch --due friday --blocks docs
       lull goal add "Run" --target 4 --unit runs --repeat weekly
     """
-    book = _Book()
-    fields = book.fields(title=title, level=level, parent_id=parent, start_date=start, due_date=due)
-    fields |= book.fields(target=target, unit=unit, progress=progress, repeat=repeat, blocks=blocks)
-    _report(book.client.request("POST", PATH, fields), as_json)
+    goals = _GoalClient()
+    fields = goals.fields(title=title, level=level, parent_id=parent, start_date=start, due_date=due)
+    fields |= goals.fields(target=target, unit=unit, progress=progress, repeat=repeat, blocks=blocks)
+    _report(goals.client.request("POST", PATH, fields), as_json)
 
 
 @group.command()
@@ -119,12 +121,12 @@ def edit(
       lull goal edit launch --due 2w
       lull goal edit 3 --status paused --parent none
     """
-    book = _Book()
-    fields = book.fields(title=title, status=status, level=level, parent_id=parent, start_date=start, due_date=due)
-    fields |= book.fields(target=target, unit=unit, progress=progress, repeat=repeat, blocks=blocks)
+    goals = _GoalClient()
+    fields = goals.fields(title=title, status=status, level=level, parent_id=parent, start_date=start, due_date=due)
+    fields |= goals.fields(target=target, unit=unit, progress=progress, repeat=repeat, blocks=blocks)
     if not fields:
         raise BadInput("Say what to change, such as --due friday. See --help")
-    _report(book.client.request("PATCH", f"{PATH}/{book.id_of(which)}", fields), as_json)
+    _report(goals.client.request("PATCH", f"{PATH}/{goals.id_of(which)}", fields), as_json)
 
 
 @group.command(context_settings={"ignore_unknown_options": True})  # So that -1 is an amount.
@@ -141,9 +143,59 @@ def log(
       lull goal log run
       lull goal log thesis 12 --on yesterday
     """
-    book = _Book()
-    step = {"amount": _amount(amount), "on": on and parse_day(on, book.today, past=True).isoformat()}
-    _report(book.client.request("POST", f"{PATH}/{book.id_of(which)}/progress", step), as_json)
+    goals = _GoalClient()
+    step = {"amount": _amount(amount), "on": on and parse_day(on, goals.today, past=True).isoformat()}
+    _report(goals.client.request("POST", f"{PATH}/{goals.id_of(which)}/progress", step), as_json)
+
+
+@group.command(context_settings={"ignore_unknown_options": True})  # So that -1 is an amount.
+def amend(
+    which: Which,
+    entry: Annotated[int, typer.Argument(min=1, help="Its number, from `lull goal show`.")],
+    amount: Annotated[str | None, typer.Argument(help="The right amount.")] = None,
+    on: Annotated[str | None, typer.Option(metavar="DATE", help="The right day.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Change the amount or the day of a progress entry.
+
+    \b
+    Examples:
+      lull goal amend thesis 14 2
+      lull goal amend thesis 14 --on yesterday
+    """
+    if amount is None and on is None:
+        raise BadInput("Give the right amount, or the right day with --on")
+    goals = _GoalClient()
+    change = {
+        "amount": None if amount is None else _amount(amount),
+        "on": on and parse_day(on, goals.today, past=True).isoformat(),
+    }
+    _report(goals.client.request("PATCH", f"{PATH}/{goals.id_of(which)}/progress/{entry}", change), as_json)
+
+
+@group.command()
+def unlog(
+    which: Which,
+    entry: Annotated[int | None, typer.Argument(min=1, help="From `lull goal show`. Or else the last logged.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Remove a progress entry, as if it had never been logged.
+
+    \b
+    Examples:
+      lull goal unlog run
+      lull goal unlog thesis 14
+    """
+    goals = _GoalClient()
+    path = f"{PATH}/{goals.id_of(which)}"
+    entries = {e["id"]: e for e in goals.client.get(path, entries=ALL_ENTRIES)["history"] if e["id"]}
+    removed = entries.get(entry or max(entries, default=0))
+    if removed is None:
+        raise NotFound(f"That goal has no entry {entry or 'to remove'}. `lull goal show` lists them")
+    goal = goals.client.request("DELETE", f"{path}/progress/{removed['id']}")
+    if not as_json:
+        say(f"Removed {removed['amount']:+g} of {clock_time(removed['at'])}.")
+    _report(goal, as_json)
 
 
 @group.command()
@@ -154,25 +206,29 @@ def done(which: Which, as_json: AsJson = False) -> None:
     Example:
       lull goal done "the API"
     """
-    book = _Book()
-    goal = book.client.get(f"{PATH}/{book.id_of(which)}")
+    goals = _GoalClient()
+    goal = goals.client.get(f"{PATH}/{goals.id_of(which)}")
     if goal["repeat"]:
         raise BadInput(
             "That goal repeats: count one with `lull goal log`, or end it with `lull goal edit --status done`"
         )
-    _report(book.client.request("PATCH", f"{PATH}/{goal['id']}", {"status": "done"}), as_json)
+    _report(goals.client.request("PATCH", f"{PATH}/{goal['id']}", {"status": "done"}), as_json)
 
 
 @group.command()
-def show(which: Which, as_json: AsJson = False) -> None:
-    """Show a goal's pace, velocity and latest progress.
+def show(
+    which: Which,
+    everything: Annotated[bool, typer.Option("--all", help="Every progress entry, not just the latest.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show a goal's pace, velocity and progress entries.
 
     \b
     Example:
       lull goal show launch
     """
-    book = _Book()
-    goal = book.client.get(f"{PATH}/{book.id_of(which)}")
+    goals = _GoalClient()
+    goal = goals.client.get(f"{PATH}/{goals.id_of(which)}", entries=ALL_ENTRIES if everything else None)
     _report(goal, as_json)
     if as_json:
         return
@@ -182,23 +238,29 @@ def show(which: Which, as_json: AsJson = False) -> None:
         say(f"To finish on time: {round(goal['needed_velocity'], 1):g}{unit} a week.")
     if goal["forecast"]:
         say(f"At this rate it is done on {goal['forecast']}.")
-    for entry in goal["history"][:10]:
-        say(f"  {clock_time(entry['at'])}  {entry['amount']:+g}{unit}")
+    for entry in goal["history"][: None if everything else ENTRIES_SHOWN]:
+        source = f"entry {entry['id']}" if entry["id"] else "from a sub-goal"
+        corrected = f", now counts as {entry['counted']:g}{unit}" if entry["counted"] < entry["amount"] else ""
+        say(f"  {clock_time(entry['at'])}  {entry['amount']:+g}{unit}  ({source}{corrected})")
 
 
 @group.command()
-def delete(which: Which) -> None:
-    """Delete a goal and its progress. Its sub-goals move up.
+def delete(which: Which, yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False) -> None:
+    """Delete a goal and its progress. Its sub-goals move up. At a terminal, it says what will go and asks first.
 
     \b
     Example:
       lull goal delete 3
     """
-    book = _Book()
-    say(f"Deleted {book.client.request('DELETE', f'{PATH}/{book.id_of(which)}')['title']}.")
+    goals = _GoalClient()
+    path = f"{PATH}/{goals.id_of(which)}"
+    if sys.stdin.isatty() and not yes:
+        say(goals.client.get(path)["if_deleted"])
+        typer.confirm("Delete it?", abort=True)
+    say(f"Deleted {goals.client.request('DELETE', path)['title']}.")
 
 
-class _Book:
+class _GoalClient:
     """Turns what was typed into what the API takes."""
 
     def __init__(self) -> None:
@@ -274,4 +336,4 @@ def _show_tree(goals: list[View]) -> None:
 def _line(goal: View) -> str:
     due = goal["due_date"] and f"{'until' if goal['repeat'] else 'due'} {goal['due_date']}"
     waits = goal["blocked_by"] and f"waits for {', '.join(map(str, goal['blocked_by']))}"
-    return " · ".join(filter(None, (goal["summary"], goal["level"], due, waits)))
+    return " · ".join(filter(None, (goal["summary"], goal["level"], due, waits, goal["left_out"])))

@@ -77,3 +77,10 @@ class GoalChange(_GoalFields):
 class ProgressStep(_Form):
     amount: Amount = Field(1, description="Negative to take progress back.")
     on: Day | None = Field(None, description="The day on which it was done, if not today.")
+
+
+class EntryChange(_Form):
+    """An absent field keeps its value."""
+
+    amount: Amount | None = Field(None, description="Zero removes the entry.")
+    on: Day | None = Field(None, description="The day on which it was done.")

@@ -42,6 +42,8 @@ class GoalProgress:
     blocks: Sequence[int] = ()
     blocked_by: Sequence[int] = ()
     """Only those that are still open."""
+    left_out_of: Goal | None = None
+    """Its parent, if that counts in a unit to which this goal's progress does not add."""
 
     @property
     def fraction(self) -> float:
@@ -66,7 +68,7 @@ class GoalProgress:
 
     @property
     def is_measured(self) -> bool:
-        """As against a task that is either done or not."""
+        """It has an amount or a percentage, unlike a task that is either done or not."""
         goal = self.goal
         return bool(goal.target or goal.repeat or self.progress) or goal.rolled is not None
 
@@ -98,6 +100,11 @@ def period_of(repeat: Repeat, day: date) -> tuple[date, date]:
         return monday, monday + timedelta(weeks=1)
     first = day.replace(day=1)
     return first, (first + timedelta(days=31)).replace(day=1)
+
+
+def period_around(repeat: Repeat, instant: float, zone: tzinfo) -> tuple[float, float]:
+    first, following = period_of(repeat, local_date(instant, zone))
+    return instant_on(first, zone), instant_on(following, zone)
 
 
 def earned(entries: Sequence[ProgressEntry], start: float, end: float = float("inf")) -> float:

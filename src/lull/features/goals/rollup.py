@@ -9,7 +9,7 @@ PERCENT = 100.0
 
 
 def tidy(amount: float) -> float:
-    """Ten steps of 0.1 must reach a target of 1."""
+    """Round off float error, so that ten steps of 0.1 reach a target of 1."""
     return round(amount, 6) + 0.0
 
 
@@ -28,7 +28,7 @@ def total(goal: Goal) -> float:
 
 
 def is_reached(goal: Goal) -> bool:
-    # A vision outlives the goals that serve it for now.
+    # Finishing its present sub-goals does not finish a vision.
     amount = goal.logged if goal.level == "vision" and not counts_amounts(goal) else total(goal)
     return goal.repeat is None and amount >= full_amount(goal)
 
@@ -37,10 +37,15 @@ def is_closed(goal: Goal) -> bool:
     return goal.status in ("done", "dropped") or is_reached(goal)
 
 
+def adds_to(goal: Goal, parent: Goal) -> bool:
+    """Whether its amounts are part of its parent's."""
+    return counts_amounts(goal) and counts_amounts(parent) and _unit(goal) == _unit(parent)
+
+
 def roll_up(goal: Goal, children: Sequence[Goal]) -> float | None:
     """With a target, the sum of sub-goals in the same unit. Without, the mean percentage of those that can end."""
     if counts_amounts(goal):
-        amounts = [total(c) for c in children if counts_amounts(c) and _unit(c) == _unit(goal)]
+        amounts = [total(c) for c in children if adds_to(c, goal)]
         return tidy(sum(amounts)) if amounts else None
     shares = [_share(child) for child in children if child.status != "dropped" and not child.repeat]
     return tidy(PERCENT * fmean(shares)) if shares else None

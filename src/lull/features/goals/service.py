@@ -9,11 +9,11 @@ from typing import Any
 
 from lull import limits
 from lull.core.days import iso, local_date
-from lull.core.vocabulary import LONG_AGO
 from lull.features.goals import store, wording
-from lull.features.goals.forms import GoalChange, NewGoal
+from lull.features.goals.forms import EntryChange, GoalChange, NewGoal
 from lull.features.goals.pace import ENTRIES_NEEDED_FOR, GoalProgress, assess
-from lull.features.goals.store import Goal
+from lull.features.goals.rollup import adds_to, counts_amounts, tidy
+from lull.features.goals.store import Goal, StoredEntry
 from lull.features.goals.tree import Tree
 from lull.runtime.forgotten import Erasure, Forgotten, ForgottenPeriod, Plan, counted
 from lull.runtime.health import Part
@@ -25,7 +25,7 @@ from lull.store.rows import Rows
 from lull.text import count
 
 CLOSED_STAY_LISTED = 30 * DAY
-ENTRIES_SHOWN = 50
+ENTRIES_SHOWN, MOST_ENTRIES_SHOWN = 50, 10_000
 
 
 class GoalService(Service):
@@ -38,6 +38,9 @@ class GoalService(Service):
         self.on_change: list[Callable[[], None]] = []
         self._assessed_for: object = None
         self._standings: list[GoalProgress] = []
+        if store.goals_to_recount(hub.db):
+            with hub.db.transaction():
+                self._tree().recount_stored()
 
     def standings(self) -> list[GoalProgress]:
         """Of the open goals, oldest first. Pace moves slowly, so they are assessed once a minute at most."""
@@ -59,10 +62,24 @@ class GoalService(Service):
     def views(self, since: float | None = None) -> list[dict[str, Any]]:
         return [self.view(standing) for standing in self.listed(since)]
 
-    def detail(self, id: int) -> dict[str, Any]:
-        view, zone = self.view(self.standing(id)), self._hub.settings.zone
-        entries = store.entries_since(self._hub.db, id, LONG_AGO, ENTRIES_SHOWN)
-        return view | {"history": [{"at": iso(e.at, zone), "amount": e.amount} for e in entries if e.earned]}
+    def detail(self, id: int, entries: int = ENTRIES_SHOWN) -> dict[str, Any]:
+        standing, zone = self.standing(id), self._hub.settings.zone
+        history = [
+            {"id": e.id if e.own else None, "at": iso(e.at, zone), "amount": e.amount, "counted": e.counted}
+            for e in self.history(id, entries)
+        ]
+        return self.view(standing) | {"history": history, "if_deleted": self.describe_deletion(standing)}
+
+    def history(self, id: int, limit: int) -> list[StoredEntry]:
+        """The latest first. Of what a sub-goal added, only the part that still counts."""
+        entries = store.history(self._hub.db, id, limit)
+        return [e._replace(amount=tidy(e.amount if e.own else e.counted), counted=tidy(e.counted)) for e in entries]
+
+    def describe_deletion(self, standing: GoalProgress) -> str:
+        db, goal = self._hub.db, standing.goal
+        entries, sub_goals = store.count_own_entries(db, goal.id), len(store.children_of(db, goal.id))
+        waiting = 0 if goal.closed_at else len(standing.blocks)
+        return wording.say_deletion(goal, self._parent(goal), entries, sub_goals, waiting)
 
     def view(self, standing: GoalProgress) -> dict[str, Any]:
         """The goal as the API gives it."""
@@ -77,6 +94,7 @@ class GoalService(Service):
             "needed_velocity": standing.needed_velocity(now),
             "forecast": forecast and local_date(forecast, zone).isoformat(),
             "summary": wording.say_standing(standing, now, zone),
+            "left_out": wording.say_left_out(standing),
         }
 
     def add(self, form: NewGoal) -> dict[str, Any]:
@@ -93,6 +111,11 @@ class GoalService(Service):
         with self._changing() as tree:
             tree.log(id, amount, on)
         return self.view(self.standing(id))
+
+    def change_entry(self, id: int, entry_id: int, form: EntryChange) -> dict[str, Any]:
+        with self._changing() as tree:
+            tree.change_entry(id, entry_id, form.amount, form.on)
+        return self.detail(id)
 
     def delete(self, id: int) -> None:
         with self._changing() as tree:
@@ -139,7 +162,17 @@ class GoalService(Service):
         db, now = self._hub.db, self._hub.now()
         entries = store.entries_since(db, goal.id, now - ENTRIES_NEEDED_FOR)
         standing = assess(goal, entries, now, self._hub.settings.zone)
-        return replace(standing, blocks=store.blocked_by(db, goal.id), blocked_by=store.open_blockers_of(db, goal.id))
+        parent = self._parent(goal)
+        is_left_out = parent and standing.is_measured and counts_amounts(parent) and not adds_to(goal, parent)
+        return replace(
+            standing,
+            blocks=store.blocked_by(db, goal.id),
+            blocked_by=store.open_blockers_of(db, goal.id),
+            left_out_of=parent if is_left_out else None,
+        )
+
+    def _parent(self, goal: Goal) -> Goal | None:
+        return store.find_goal(self._hub.db, goal.parent_id) if goal.parent_id else None
 
 
 _AS_STORED = ("id", "title", "level", "parent_id", "target", "unit", "repeat")

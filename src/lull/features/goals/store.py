@@ -1,6 +1,6 @@
 """Goals, the progress that was logged on them, and which block which."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from datetime import date
 from typing import Any, Literal, NamedTuple
@@ -37,10 +37,25 @@ class Goal:
 
 
 class ProgressEntry(NamedTuple):
+    """Progress as it counts, after corrections."""
+
     at: float
     amount: float
     earned: bool
     """Work that was done then, as against a starting value or the effect of rearranging the tree."""
+
+
+class StoredEntry(NamedTuple):
+    """Progress as it was logged."""
+
+    id: int
+    at: float
+    amount: float
+    earned: bool
+    own: bool
+    """The user logged it on this goal, and may change it. Other entries follow from sub-goals."""
+    counted: float
+    """What is left of it once negative entries have taken theirs back."""
 
 
 def insert_goal(db: Database, goal: Goal) -> int:
@@ -82,23 +97,71 @@ def goals_closed_between(db: Database, start: float, end: float, limit: int) -> 
     return _goals(db, "closed_at >= ? AND closed_at < ? ORDER BY closed_at DESC LIMIT ?", start, end, limit)
 
 
-def add_entry(db: Database, id: int, entry: ProgressEntry) -> None:
-    db.execute("INSERT INTO goal_progress VALUES (?, ?, ?, ?)", (id, *entry))
+def add_entry(db: Database, goal_id: int, entry: ProgressEntry, own: bool = False, id: int | None = None) -> None:
+    db.execute("INSERT INTO goal_progress VALUES (?, ?, ?, ?, ?, ?, ?)", (id, goal_id, *entry, own, entry.amount))
+
+
+def delete_entry(db: Database, id: int) -> None:
+    db.execute("DELETE FROM goal_progress WHERE id = ?", (id,))
+
+
+def find_entry(db: Database, goal_id: int, id: int) -> StoredEntry | None:
+    return next(iter(_stored(db, "goal_id = ? AND id = ?", goal_id, id)), None)
+
+
+def stored_entries(db: Database, goal_id: int) -> list[StoredEntry]:
+    """In the order of logging."""
+    return _stored(db, "goal_id = ? ORDER BY id", goal_id)
+
+
+def history(db: Database, goal_id: int, limit: int) -> list[StoredEntry]:
+    """The goal's own entries, and those of sub-goals that still count. The latest first."""
+    where = "goal_id = ? AND (own OR earned AND counted > 0) ORDER BY at DESC, id DESC LIMIT ?"
+    return _stored(db, where, goal_id, limit)
+
+
+def count_own_entries(db: Database, goal_id: int) -> int:
+    return int(db.value("SELECT count(*) FROM goal_progress WHERE goal_id = ? AND own", (goal_id,)))
 
 
 def entries_since(db: Database, id: int, start: float, limit: int = -1) -> list[ProgressEntry]:
     """The latest first."""
-    sql = "SELECT at, amount, earned FROM goal_progress WHERE goal_id = ? AND at >= ? ORDER BY at DESC, rowid DESC"
-    return [
-        ProgressEntry(at, amount, bool(earned)) for at, amount, earned in db.query(f"{sql} LIMIT ?", (id, start, limit))
-    ]
+    sql = "SELECT at, counted, earned FROM goal_progress WHERE goal_id = ? AND at >= ? AND counted"
+    rows = db.query(f"{sql} ORDER BY at DESC, id DESC LIMIT ?", (id, start, limit))
+    return [ProgressEntry(at, amount, bool(earned)) for at, amount, earned in rows]
+
+
+def logged_between(db: Database, goal_id: int, start: float, end: float) -> float:
+    sql = "SELECT total(amount) FROM goal_progress WHERE goal_id = ? AND at >= ? AND at < ? AND earned"
+    return float(db.value(sql, (goal_id, start, end)))
 
 
 def earned_between(db: Database, start: float, end: float) -> dict[int, float]:
     """By goal."""
-    sql = "SELECT goal_id, sum(amount) FROM goal_progress INDEXED BY goal_progress_by_time"
-    rows = db.query(f"{sql} WHERE at >= ? AND at < ? AND earned GROUP BY goal_id", (start, end))
+    sql = "SELECT goal_id, sum(counted) FROM goal_progress INDEXED BY goal_progress_by_time"
+    rows = db.query(f"{sql} WHERE at >= ? AND at < ? AND earned AND counted GROUP BY goal_id", (start, end))
     return {id: round(amount, 6) for id, amount in rows}
+
+
+def set_counted(db: Database, counted: Mapping[int, float]) -> None:
+    sql = "UPDATE goal_progress SET counted = :counted WHERE id = :id AND counted != :counted"
+    db.execute_many(sql, [{"id": id, "counted": amount} for id, amount in counted.items()])
+
+
+def scale_entries(db: Database, goal_id: int, factor: float) -> None:
+    sql = "UPDATE goal_progress SET amount = amount * :factor, counted = counted * :factor WHERE goal_id = :id"
+    db.execute(sql, {"id": goal_id, "factor": factor})
+
+
+def drop_cancelled_entries(db: Database, goal_id: int) -> None:
+    """Delete what a removed entry leaves behind: its copy, and the opposite amount at the same time."""
+    copies = "goal_id = :id AND earned AND NOT own"
+    cancelled = f"SELECT at FROM goal_progress WHERE {copies} GROUP BY at HAVING abs(sum(amount)) < 1e-9"
+    db.execute(f"DELETE FROM goal_progress WHERE {copies} AND at IN ({cancelled})", {"id": goal_id})
+
+
+def goals_to_recount(db: Database) -> list[int]:
+    return [row[0] for row in db.query("SELECT DISTINCT goal_id FROM goal_progress WHERE earned AND counted < 0")]
 
 
 def set_blocked(db: Database, blocker: int, blocked: Iterable[int]) -> None:
@@ -132,6 +195,11 @@ def levels_below(db: Database, id: int) -> int:
 
 def _values(goal: Goal) -> dict[str, Any]:
     return asdict(goal) | {name: (day := getattr(goal, name)) and day.isoformat() for name in _DATES}
+
+
+def _stored(db: Database, where: str, *parameters: float) -> list[StoredEntry]:
+    rows = db.query(f"SELECT id, at, amount, earned, own, counted FROM goal_progress WHERE {where}", parameters)
+    return [StoredEntry(id, at, amount, bool(earned), bool(own), left) for id, at, amount, earned, own, left in rows]
 
 
 def _goals(db: Database, where: str, *parameters: float) -> list[Goal]:

@@ -5,7 +5,7 @@ from datetime import date, tzinfo
 
 from lull.core.days import local_date
 from lull.features.goals.pace import TROUBLES, GoalProgress
-from lull.features.goals.rollup import PERCENT, counts_amounts, full_amount
+from lull.features.goals.rollup import PERCENT, adds_to, counts_amounts, full_amount
 from lull.features.goals.store import Goal
 from lull.text import count, shorten
 
@@ -40,7 +40,32 @@ def say_progress(standing: GoalProgress) -> str:
     if not counts_amounts(goal) or (goal.target == PERCENT and not goal.unit and not goal.repeat):
         return f"{percent(standing)}%"
     amounts = f"{say_number(standing.progress)} of {say_amount(goal, full_amount(goal))}"
-    return f"{amounts} {_PERIODS[goal.repeat]}" if goal.repeat else f"{amounts}, {percent(standing)}%"
+    if goal.repeat:
+        return f"{amounts} {_PERIODS[goal.repeat]}"
+    was_finished_short = standing.pace == "done" and standing.remaining > 0
+    return amounts if was_finished_short else f"{amounts}, {percent(standing)}%"
+
+
+def say_left_out(standing: GoalProgress) -> str | None:
+    if (parent := standing.left_out_of) is None:
+        return None
+    return f"Does not add to “{name(parent)}”, which counts {parent.unit or 'without a unit'}"
+
+
+def say_deletion(goal: Goal, parent: Goal | None, entries: int, sub_goals: int, waiting: int) -> str:
+    """All that deleting the goal changes."""
+    logged = f" and its {entries:,} progress {'entry' if entries == 1 else 'entries'}" if entries else ""
+    sentences = [f"This deletes “{name(goal)}”{logged} for good."]
+    if parent and adds_to(goal, parent) and goal.logged:
+        sentences.append(f"“{name(parent)}” loses the {say_amount(parent, goal.logged)} logged on it.")
+    elif parent and not counts_amounts(parent):
+        sentences.append(f"The percentage of “{name(parent)}” is worked out without it.")
+    if sub_goals:
+        place = f"under “{name(parent)}”" if parent else "at the top"
+        sentences.append(f"Its {count(sub_goals, 'sub-goal')} will stay, {place}.")
+    if waiting:
+        sentences.append(f"{count(waiting, 'goal')} will no longer wait for it.")
+    return " ".join(sentences)
 
 
 def say_pace(standing: GoalProgress, now: float, zone: tzinfo) -> str:

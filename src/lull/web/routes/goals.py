@@ -3,19 +3,22 @@
 from datetime import date, datetime
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Path, Request
+from fastapi import APIRouter, Path, Query, Request
 from pydantic import BaseModel, Field
 
 from lull.core.days import instant_on, local_date
 from lull.errors import NotFound
-from lull.features.goals.forms import Day, GoalChange, NewGoal, ProgressStep
+from lull.features.goals.forms import Day, EntryChange, GoalChange, NewGoal, ProgressStep
 from lull.features.goals.pace import Pace
+from lull.features.goals.service import ENTRIES_SHOWN, MOST_ENTRIES_SHOWN
 from lull.features.goals.store import GoalStatus, Level, Repeat
 from lull.web.request import lull_of
 
 router = APIRouter(prefix="/api/goals", tags=["goals"])
 
 IdInPath = Annotated[str, Path(examples=["1"])]
+EntryId = Annotated[int, Path(ge=1, lt=2**53)]
+EntryLimit = Annotated[int, Query(ge=1, le=MOST_ENTRIES_SHOWN, description="How much of its history to give.")]
 
 
 class GoalView(BaseModel):
@@ -43,15 +46,19 @@ class GoalView(BaseModel):
     advanced_at: datetime | None
     closed_at: datetime | None
     summary: str
+    left_out: str | None = Field(description="Says so if its progress does not add to its parent's.")
 
 
 class Logged(BaseModel):
+    id: int | None = Field(description="Null for what a sub-goal added, which is changed there.")
     at: datetime
     amount: float
+    counted: float = Field(description="What is left of it after negative entries, which themselves count as 0.")
 
 
 class GoalDetail(GoalView):
     history: list[Logged] = Field(description="The latest progress, newest first.")
+    if_deleted: str = Field(description="What deleting the goal would take with it.")
 
 
 class GoalList(BaseModel):
@@ -74,8 +81,8 @@ async def add_goal(request: Request, body: NewGoal) -> Any:
 
 
 @router.get("/{id}", response_model=GoalDetail)
-async def read_goal(request: Request, id: IdInPath) -> Any:
-    return lull_of(request).goals.detail(_number(id))
+async def read_goal(request: Request, id: IdInPath, entries: EntryLimit = ENTRIES_SHOWN) -> Any:
+    return lull_of(request).goals.detail(_number(id), entries)
 
 
 @router.patch("/{id}", response_model=GoalView)
@@ -95,6 +102,17 @@ async def delete_goal(request: Request, id: IdInPath) -> Any:
 @router.post("/{id}/progress", response_model=GoalView)
 async def log_progress(request: Request, id: IdInPath, body: ProgressStep) -> Any:
     return lull_of(request).goals.log(_number(id), body.amount, body.on)
+
+
+@router.patch("/{id}/progress/{entry}", response_model=GoalDetail)
+async def change_entry(request: Request, id: IdInPath, entry: EntryId, body: EntryChange) -> Any:
+    return lull_of(request).goals.change_entry(_number(id), entry, body)
+
+
+@router.delete("/{id}/progress/{entry}", response_model=GoalDetail)
+async def remove_entry(request: Request, id: IdInPath, entry: EntryId) -> Any:
+    """Totals, velocity and pace become what they would be had it never been logged."""
+    return lull_of(request).goals.change_entry(_number(id), entry, EntryChange(amount=0))
 
 
 def _number(id: str) -> int:

@@ -86,6 +86,8 @@ class Advice:
     topic: str = ""
     cooldown: float = 0.0
     """It is not given this soon after other advice on its topic."""
+    repeats: Sequence[str] = ()
+    """The ids of advice that says much the same. It is not given after any of them."""
     timely: bool = True
     """If not, it holds, but is given only by a job that is run by hand."""
 

@@ -57,7 +57,7 @@ def _trouble(facts: Facts, standing: GoalProgress, slots: Iterator[Stretch]) -> 
     text += f": {say_progress(standing)}." if standing.is_measured else "."
     if standing.deadline and not is_overdue:
         text += f" It is due {say_day(standing.deadline, facts.today)}."
-    # The same trouble is named again only after the goal has moved, and then only after the cooldown.
+    # Its pace is raised again only after the goal has moved, even if it goes from behind to stalled.
     episode = f"{goal.due_date or 'open'}" + ("" if is_overdue else f"-{goal.advanced_at or 0:.0f}")
     return Advice(
         lulls_id(standing.pace, goal.id, episode),
@@ -69,6 +69,7 @@ def _trouble(facts: Facts, standing: GoalProgress, slots: Iterator[Stretch]) -> 
         url=_page(facts, standing),
         topic=f"goal-{goal.id}",
         cooldown=0 if is_overdue else facts.settings.advice.goal_cooldown,
+        repeats=() if is_overdue else [lulls_id(pace, goal.id, episode) for pace in ("behind", "stalled")],
         # It is said once, so not where it would expire unseen.
         timely=facts.situation.state != State.AWAY or not is_day_off(facts, facts.today),
     )

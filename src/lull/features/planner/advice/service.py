@@ -128,7 +128,8 @@ class AdviceService:
     def _is_new(self, advice: Advice) -> bool:
         db = self._hub.db
         last = store.last_given(db, advice.topic) if advice.cooldown else None
-        return not store.was_given(db, advice.id) and (last is None or self._hub.now() - last >= advice.cooldown)
+        was_given = any(store.was_given(db, id) for id in (advice.id, *advice.repeats))
+        return not was_given and (last is None or self._hub.now() - last >= advice.cooldown)
 
     def _not_yet_listed(self, rules: tuple[Rule, ...]) -> list[Message]:
         """Also what the rules gave by themselves just before the job was asked for."""

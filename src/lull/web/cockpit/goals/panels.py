@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lull.core.days import instant_on
+from lull.core.days import instant_on, local_date
 from lull.core.vocabulary import LONG_AGO
 from lull.features.goals import wording
 from lull.features.goals.pace import GoalProgress
+from lull.features.goals.service import MOST_ENTRIES_SHOWN
 from lull.features.goals.store import entries_since
 from lull.features.goals.tree import LEVELS
 from lull.runtime.hub import Hub
@@ -16,6 +17,7 @@ from lull.web.cockpit.goals import charts as goal_charts
 from lull.web.cockpit.parts import Page, Panel, Values, Visit
 
 CHARTED = 24
+ENTRIES_LISTED = 8
 ENTRIES_CHARTED = 1000
 
 
@@ -46,9 +48,21 @@ def _goals(visit: Visit) -> Values:
         "standings": standings,
         "by_id": by_id,
         "chosen": chosen,
+        **(_details(visit, chosen) if chosen else {}),
         "charts": {standing.goal.id: _chart(hub, standing) for standing in filter(None, (*charted, chosen))},
         "levels": {level: level.title() for level in LEVELS},
         "say": wording,
+    }
+
+
+def _details(visit: Visit, standing: GoalProgress) -> Values:
+    goals, zone = visit.lull.goals, visit.lull.hub.settings.zone
+    shown = MOST_ENTRIES_SHOWN if visit.query.get("entries") == "all" else ENTRIES_LISTED
+    entries = goals.history(standing.goal.id, shown + 1)
+    return {
+        "entries": [(entry, local_date(entry.at, zone)) for entry in entries[:shown]],
+        "has_more_entries": len(entries) > shown,
+        "if_deleted": goals.describe_deletion(standing),
     }
 
 
