@@ -13,7 +13,7 @@ from lull.core.requests import ChannelKind, Confirm, OpenChannel, Submit
 from lull.core.vocabulary import Span
 from lull.settings.schema import Settings
 from lull.store.database import Database
-from lull.store.gate import record_delivery
+from lull.store.gate import record_deliveries
 from lull.store.messages import record_step
 from lull.store.search import index_some
 from lull.store.spans import save_spans
@@ -36,8 +36,8 @@ def write_history(home: Path, days: int, held: int = 0) -> None:
 
     def tell(event: Event, at: float) -> None:
         record_step(db, step := engine.step(event, at))
+        record_deliveries(db, step)
         for delivery in step.deliveries:
-            record_delivery(db, delivery)
             tell(Confirm(delivery.id), at)
 
     def send(at: float, urgency: int) -> None:

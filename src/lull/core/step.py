@@ -61,6 +61,8 @@ class Step:
     ledger_changed: bool = False
     """`Engine.saved` has changed, and must be stored with this step."""
     trigger: Trigger | None = None
+    confirmed: str | None = None
+    """The id of the delivery that a channel confirmed in this step."""
 
     @property
     def has_records(self) -> bool:

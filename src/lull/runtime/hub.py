@@ -18,7 +18,7 @@ from lull.settings.file import edit_settings
 from lull.settings.home import Home
 from lull.settings.schema import Settings
 from lull.store.database import Database, StoreError
-from lull.store.gate import load_saved_state, record_delivery, store_saved_state
+from lull.store.gate import load_saved_state, record_deliveries, store_saved_state
 from lull.store.messages import open_tickets, record_step
 from lull.store.spans import save_spans
 from lull.store.values import read_value, write_value
@@ -251,8 +251,7 @@ class Hub:
             with self.db.transaction():
                 for step in steps:
                     record_step(self.db, step)
-                    for delivery in step.deliveries:
-                        record_delivery(self.db, delivery)
+                    record_deliveries(self.db, step)
                 store_saved_state(self.db, self._engine.saved)
         except StoreError as error:
             self.health.problem(Part.STORAGE, str(error))

@@ -3,7 +3,7 @@
 from dataclasses import fields
 
 from lull.core.saved_state import SavedState
-from lull.core.step import Delivery
+from lull.core.step import Step
 from lull.core.vocabulary import Mode
 from lull.store.database import Database
 from lull.store.values import read_value, write_value
@@ -25,9 +25,15 @@ def store_saved_state(db: Database, saved: SavedState) -> None:
     write_value(db, "ledger", {key: getattr(saved, name) for name, key in _KEYS.items()})
 
 
-def record_delivery(db: Database, delivery: Delivery) -> None:
-    row = (delivery.id, delivery.at, delivery.channel, delivery.device, delivery.headline)
-    db.execute("INSERT INTO deliveries VALUES (?, ?, ?, ?, ?)", row)
+def record_deliveries(db: Database, step: Step) -> None:
+    """Those that the step sent or saw confirmed. Call it after the step's messages are recorded."""
+    for delivery in step.deliveries:
+        row = (delivery.id, delivery.at, delivery.channel, delivery.device, delivery.headline)
+        db.execute("INSERT INTO deliveries (id, at, channel, device, headline) VALUES (?, ?, ?, ?, ?)", row)
+    if step.confirmed:
+        shown = (step.at, step.confirmed)
+        db.execute("UPDATE deliveries SET confirmed_at = ? WHERE id = ?", shown)
+        db.execute("UPDATE messages SET first_shown_at = ? WHERE delivery_id = ? AND first_shown_at IS NULL", shown)
 
 
 def went_to(db: Database, delivery_id: str | None, device: str) -> bool:

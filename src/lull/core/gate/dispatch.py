@@ -49,6 +49,7 @@ class Dispatcher:
         queue, delivery = found
         self._channels.worked(delivery.channel)
         messages.saved.spent += delivery.costs
+        step.confirmed = delivery.id
         step.ledger_changed = True
         for ticket in queue.finish(delivery, confirmed=True):
             if queue is self._pager.queue:

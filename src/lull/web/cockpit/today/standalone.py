@@ -1,6 +1,6 @@
 """A replay's timeline as one HTML file that loads nothing."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import date, tzinfo
 
@@ -32,14 +32,14 @@ def replay_page(replay: Replay) -> str:
         for day in _days(max(passage.arrived_at, replay.recording.start), passage.ended_at or end, zone):
             passages[day].append(passage)
 
-    popped_up = {ticket.id: delivery.id for delivery in replay.deliveries for ticket in delivery.tickets}
+    popups = Counter(local_date(delivery.at, zone) for delivery in replay.deliveries)
     days = [
         (
             Timeline(Day(day, zone, spans, meetings[day], apps[day], passages[day][-MESSAGES_DRAWN:], end)),
-            _traffic(arrived[day], popped_up),
+            _traffic(arrived[day], popups[day]),
         )
         for day, spans in states.items()
-        if arrived[day] or any(span.name != State.AWAY for span in spans)
+        if arrived[day] or popups[day] or any(span.name != State.AWAY for span in spans)
     ]
     shared = {"settings": replay.settings, "now": end}
     return (
@@ -77,6 +77,6 @@ def _passage(fate: ReplayedMessage) -> Passage:
     return Passage(fate.ticket.sender if fate.ticket else "", text, fate.status, fate.reason, fate.created_at, ended_at)
 
 
-def _traffic(fates: list[ReplayedMessage], popped_up: dict[str, str]) -> Traffic:
+def _traffic(fates: list[ReplayedMessage], popups: int) -> Traffic:
     at_once = sum(fate.delivered_at is not None and fate.delivered_at - fate.created_at < AT_ONCE for fate in fates)
-    return Traffic(len(fates), len(fates) - at_once, len({popped_up[f.id] for f in fates if f.id in popped_up}))
+    return Traffic(len(fates), len(fates) - at_once, popups)
