@@ -31,12 +31,12 @@ TEN_YEARS = 36_500
 async def measure(model_folder: str) -> None:
     with tempfile.TemporaryDirectory() as folder, closing(Database(Path(folder, "lull.db"))) as db:
         settings = Settings.model_validate({"memory": {"embedding_folder": model_folder}})
-        mind = Lull(Home.at(Path(folder)), settings, db, SystemClock()).mind
+        assistant = Lull(Home.at(Path(folder)), settings, db, SystemClock()).assistant
         for text in random.Random(0).sample(TEXTS, len(TEXTS)):
-            mind.remember(text)
+            assistant.remember(text)
         method = "words and embeddings" if model_folder else "words alone"
         for kind in ("near", "far"):
-            found = [(m["text"], await mind.recall.search(m[kind], 4)) for m in LABELLED["memories"]]
+            found = [(m["text"], await assistant.recall.search(m[kind], 4)) for m in LABELLED["memories"]]
             first, in_four = (sum(text in [m.text for m in best[:k]] for text, best in found) for k in (1, 4))
             print(f"{method:<21} {kind:<5} first: {first}/{len(found)}  in the first four: {in_four}/{len(found)}")
 
@@ -44,7 +44,7 @@ async def measure(model_folder: str) -> None:
         costs = []
         for memory in LABELLED["memories"][:10]:
             began = time.process_time()
-            await mind.recall.search(memory["near"], 4)
+            await assistant.recall.search(memory["near"], 4)
             costs.append(time.process_time() - began)
         print(
             f"{method:<21} among {TEN_YEARS:,}: {statistics.median(costs) * 1000:.0f} ms of the server's CPU a search"

@@ -1,1 +1,1 @@
-"""All that needs a language model: chat, memory, the strategist and narratives."""
+"""Chat, memory, the strategist and the reports' narratives. All but notes need a language model."""

@@ -10,14 +10,18 @@ GOALS_IN_PROMPT = 8
 GOALS_IN_TOOL = 50
 SOUL_CHARS_IN_TOOL = 8000
 
-_PRESSING = ("overdue", "behind", "stalled", "on_track", "done")
-_BRIEF = ("id", "level", "start_date", "due_date", "progress", "target", "unit", "status", "pace")
+_MOST_PRESSING_FIRST = ("overdue", "behind", "stalled", "on_track", "done")
+_PROMPT_FIELDS = ("id", "level", "start_date", "due_date", "progress", "target", "unit", "status", "pace")
 
 
 def pressing_goals(context: AssistantContext, limit: int) -> list[Json]:
     goals = [goal for goal in context.goals.views() if goal["status"] != "dropped"]
-    goals.sort(key=lambda goal: (goal["status"] != "active", _PRESSING.index(goal["pace"]), goal["due_date"] or "~"))
-    return [{"title": shorten(goal["title"], 100), **{key: goal[key] for key in _BRIEF}} for goal in goals[:limit]]
+    goals.sort(
+        key=lambda goal: (goal["status"] != "active", _MOST_PRESSING_FIRST.index(goal["pace"]), goal["due_date"] or "~")
+    )
+    return [
+        {"title": shorten(goal["title"], 100), **{key: goal[key] for key in _PROMPT_FIELDS}} for goal in goals[:limit]
+    ]
 
 
 def find_goal(context: AssistantContext, goal_id: object) -> Json:

@@ -1,4 +1,4 @@
-"""The present as a model is told of it. Here, and only here, each signal is given its topic."""
+"""The user's present state, soul and events as data for a prompt, with each private value marked by its topic."""
 
 from datetime import datetime
 
@@ -13,7 +13,7 @@ from lull.text import shorten
 
 UPCOMING = 6
 SOUL_CHARS = 1500
-"""So much of the soul goes into every prompt, and a tool reads the rest: a local model's context is small."""
+"""How much of the soul goes into every prompt, as a local model's context is small. A tool reads the rest."""
 
 DIMENSION_TOPICS: dict[str, tuple[PrivateKind, ...]] = {
     "place": ("place",),
@@ -26,7 +26,7 @@ DIMENSION_TOPICS: dict[str, tuple[PrivateKind, ...]] = {
 
 
 def is_absent(present: PresentState, now: float) -> bool:
-    """Without a sensor Lull never sees the user leave, so a day without a word counts too, or an hour at night."""
+    """Whether the user is away. With no sensor, that is a day without using Lull, or an hour in quiet hours."""
     situation = present.situation
     if situation.state is State.AWAY:
         return True

@@ -36,7 +36,7 @@ class GoalChanges:
         self._context = context
 
     def tool(self, proposed: dict[str, Json]) -> Tool:
-        """It fills `proposed` with each change under its summary."""
+        """The tool for the model. Each call adds a change to `proposed`, keyed by its summary."""
 
         def propose(arguments: Json) -> str:
             summary, change = self._describe(arguments)
@@ -70,7 +70,7 @@ class GoalChanges:
         except ValidationError as error:
             raise BadInput(explain(error)) from error
         if goal is None:
-            details = [f"{_label(name)} {self._say(name, new)}" for name, new in fields.items() if name != "title"]
+            details = [f"{_label(name)} {self._format(name, new)}" for name, new in fields.items() if name != "title"]
             return ", ".join([f"Add the goal “{fields['title']}”", *details]), {"goal_id": None, "fields": fields}
         change = {"goal_id": goal["id"], "title": goal["title"], "fields": fields}
         if form is ProgressStep:
@@ -81,12 +81,12 @@ class GoalChanges:
         if not was:
             raise BadInput("That would change nothing")
         details = [
-            f"{_label(name)} from {self._say(name, old)} to {self._say(name, fields[name])}"
+            f"{_label(name)} from {self._format(name, old)} to {self._format(name, fields[name])}"
             for name, old in was.items()
         ]
         return f"Change “{goal['title']}”: {', '.join(details)}", change | {"was": was}
 
-    def _say(self, name: str, value: object) -> str:
+    def _format(self, name: str, value: object) -> str:
         if value in (None, ""):
             return "none"
         if name == "parent_id":

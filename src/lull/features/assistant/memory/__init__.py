@@ -1,1 +1,1 @@
-"""Long-term memory: notes, consolidation and recall."""
+"""Long-term memory: storing notes and facts, and searching them."""

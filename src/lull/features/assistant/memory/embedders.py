@@ -1,4 +1,4 @@
-"""Where vectors come from: the model server if it is named for that, or else a sentence model on disk."""
+"""Where vectors come from: the model server if llm.embedding_model is set, or else a sentence model on disk."""
 
 import json
 from collections.abc import Awaitable, Callable, Sequence
@@ -18,8 +18,10 @@ TIMEOUT_SECONDS = 30
 
 @dataclass(frozen=True, slots=True)
 class Embedder:
+    """A way to turn texts into vectors, and the private topics that it may be shown."""
+
     name: str
-    """Vectors of different names cannot be compared."""
+    """Vectors from different models cannot be compared."""
     batch: int
     disclosure: Disclosure
     embed: Callable[[Sequence[str]], Awaitable[list[list[float]]]]
@@ -33,11 +35,11 @@ def find_embedder(context: AssistantContext, model: ModelClient) -> Embedder | N
         return Embedder(llm.embedding_model, 64, disclosure, by_server)
     folder = sentence_model.model_folder(context.home, memory)
     if memory.embedding_folder or (folder / sentence_model.TOKENIZER).exists():
-        return Embedder(folder.name, 256, Disclosure(frozenset(TOPICS)), partial(_in_a_process, folder))
+        return Embedder(folder.name, 256, Disclosure(frozenset(TOPICS)), partial(_embed_in_subprocess, folder))
     return None
 
 
-async def _in_a_process(folder: Path, texts: Sequence[str]) -> list[list[float]]:
+async def _embed_in_subprocess(folder: Path, texts: Sequence[str]) -> list[list[float]]:
     given = json.dumps({"folder": str(folder), "texts": texts}).encode()
     printed = await run_module(sentence_model.__name__, given, timeout=TIMEOUT_SECONDS, name="The sentence model")
     vectors: list[list[float]] = json.loads(printed)

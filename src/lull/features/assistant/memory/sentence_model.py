@@ -36,7 +36,7 @@ def download(folder: Path) -> None:
     for name in (WEIGHTS[0], TOKENIZER):  # The tokenizer comes last, as it marks the model as complete.
         try:
             hf_hub_download(REPOSITORY, name, local_dir=folder)
-        except Exception as error:  # The hub passes on those of whichever HTTP library its version uses.
+        except Exception as error:  # huggingface_hub raises its HTTP library's errors, which vary by version.
             raise LullError(f"Cannot download {REPOSITORY} from Hugging Face: {error}") from error
 
 

@@ -1,4 +1,4 @@
-"""The words of a text that say what it is about."""
+"""Splitting text into keywords, stems and phrases."""
 
 import re
 from itertools import pairwise
@@ -18,7 +18,10 @@ _WORD = re.compile(r"[^\s\x00-/:-@\[-`{-\xbf\u2000-\u2bff\u3000-\u303f]+")  # Un
 
 
 def keywords(text: str) -> list[str]:
-    """Each once and in order, or all of its words where none is telling. Unspaced scripts come in pairs."""
+    """Its distinct words in order, without the common ones unless there are no others.
+
+    A script without spaces is cut into overlapping pairs of characters.
+    """
     words: list[str] = []
     for word in _WORD.findall(normalize("NFKC", text).casefold()):
         for run in re.findall(rf"{UNSPACED.pattern}+|(?:(?!{UNSPACED.pattern}).)+", word):

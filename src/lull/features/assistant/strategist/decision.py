@@ -40,6 +40,8 @@ Line = Annotated[str, AfterValidator(lambda text: shorten(printable(text), 600))
 
 
 class Decision(BaseModel):
+    """The model's JSON when it has advice to give."""
+
     model_config = ConfigDict(strict=True, frozen=True, defer_build=True)
 
     should_intervene: bool

@@ -1,4 +1,4 @@
-"""When the strategist thinks, what it is told, and what becomes of its decision."""
+"""One run of the strategist: whether to call the model, the prompt, and the advice that comes of it."""
 
 import hashlib
 from bisect import bisect_left
@@ -22,15 +22,15 @@ from lull.settings.llm import PrivateKind
 from lull.store.values import read_value, write_value
 from lull.text import shorten
 
-ADVICE_KEEPS = 4 * HOUR
+ADVICE_EXPIRES_IN = 4 * HOUR
 PACING_WINDOW = 3 * HOUR
 """A third of the day's calls may be spent in this time, so that a busy morning leaves some for the afternoon."""
-NEARING_DAYS = (-1, 0, 1, 2, 3, 7, 14)
-"""A deadline has drawn nearer when the days left cross one of these."""
+DEADLINE_STEPS = (-1, 0, 1, 2, 3, 7, 14)
+"""It counts as a change when the days left to a deadline cross one of these."""
 
-_LAST_SEEN = "strategist_saw"
-_NEWS = (ChangeKind.PLACE, ChangeKind.ENERGY, ChangeKind.SESSION_RESUME)
-"""Events of the bridge that are a change in themselves. The others only make the strategist look for one."""
+_LAST_DIGEST = "strategist_saw"
+_ALWAYS_CALL_FOR = (ChangeKind.PLACE, ChangeKind.ENERGY, ChangeKind.SESSION_RESUME)
+"""These events justify a call. After any other, the model is called only if the digest has changed."""
 _TOPICS: dict[ChangeKind, tuple[PrivateKind, ...]] = {
     ChangeKind.PLACE: ("place",),
     ChangeKind.ENERGY: ("energy",),
@@ -63,7 +63,10 @@ async def think(context: AssistantContext, model: ModelClient, asked: bool, trig
     if not asked:
         if is_absent(context.present_state(), context.now()):
             return ModelJobResult([], "No call while you are away")
-        if not any(event.kind in _NEWS for event in events) and read_value(context.db, _LAST_SEEN) == state:
+        if (
+            not any(event.kind in _ALWAYS_CALL_FOR for event in events)
+            and read_value(context.db, _LAST_DIGEST) == state
+        ):
             return ModelJobResult([], "No call, as nothing has changed")
         steps = min(steps, _calls_left(context, model))
         if steps <= 0:
@@ -81,7 +84,7 @@ async def think(context: AssistantContext, model: ModelClient, asked: bool, trig
     messages = prompt(_instructions(context.settings.strategist.proactivity_level), disclosure.quote(material))
     request = Request("strategist", messages, disclosure, not asked, temperature=0.4, schema=SCHEMA)
     decision = read_decision(await complete_with_tools(model, request, lookups(context), steps))
-    write_value(context.db, _LAST_SEEN, state)
+    write_value(context.db, _LAST_DIGEST, state)
     if isinstance(decision, Silence):
         return ModelJobResult([], decision)
     return _propose(context, decision, disclosure)
@@ -103,7 +106,7 @@ def _propose(context: AssistantContext, decision: Decision, disclosure: Disclosu
         content=decision.content,
         urgency=decision.urgency,
         sender=STRATEGIST,
-        expires_in=ADVICE_KEEPS if decision.urgency >= 3 else None,
+        expires_in=ADVICE_EXPIRES_IN if decision.urgency >= 3 else None,
         intervention_type=decision.intervention_type,
         reasoning=decision.reasoning or None,
     )
@@ -118,17 +121,17 @@ def _calls_left(context: AssistantContext, model: ModelClient) -> int:
 
 
 def _digest(context: AssistantContext) -> str:
-    """Of what could change the advice. The window in front and the passing of time, by themselves, do not."""
+    """A hash of all that could change the advice. It leaves out the window in front and the time of day."""
     now, present = context.now(), context.present_state()
     today = local_date(now, context.settings.zone)
     midnight = instant_on(today, context.settings.zone)
 
-    def nearness(due: str | None) -> int | None:
-        return bisect_left(NEARING_DAYS, (date.fromisoformat(due) - today).days) if due else None
+    def deadline_step(due: str | None) -> int | None:
+        return bisect_left(DEADLINE_STEPS, (date.fromisoformat(due) - today).days) if due else None
 
     state = (
         [
-            (goal, nearness(goal["due_date"]) if goal["pace"] != "done" else None)
+            (goal, deadline_step(goal["due_date"]) if goal["pace"] != "done" else None)
             for goal in pressing_goals(context, limit=1000)
         ],
         [(event.title, event.start, event.end) for event in context.events(midnight, midnight + 2 * DAY)],
