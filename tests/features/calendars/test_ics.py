@@ -64,6 +64,11 @@ def test_a_file_as_programs_save_it_reads_like_a_clean_one(data):
         ),
         (["DTSTART:20260310"], ("03-10", "03-11")),
         (["DTSTART;VALUE=DATE:20260310T000000"], ("03-10", "03-11")),
+        (["DTSTART;VALUE=DATE:20260310T000000", "DTEND;VALUE=DATE:20260310T235959"], ("03-10", "03-11")),
+        (["DTSTART;VALUE=DATE:20260310T000000", "DTEND;VALUE=DATE:20260310T010000"], ("03-09 23:00", "03-10 00:00")),
+        (["DTSTART;VALUE=DATE:20260310T000000Z", "DURATION:PT30M"], ("03-10 00:00", "03-10 00:30")),
+        (["DTSTART;VALUE=DATE;TZID=Asia/Tokyo:20260310T000000", "DURATION:PT1H"], ("03-09 15:00", "03-09 16:00")),
+        (["DTSTART;VALUE=DATE:20260310T230000", "DTEND;VALUE=DATE:20260311T000000"], ("03-10 22:00", "03-10 23:00")),
         (["DTSTART;VALUE=DATE;TZID=Asia/Tokyo:20260310", "DTEND:20260310"], ("03-10", "03-11")),
         (["DTSTART:20260310", "DURATION:PT1W"], ("03-10", "03-17")),
         (["DTSTART:20260310", "DTEND:20260311T235959"], ("03-10", "03-12")),
@@ -101,6 +106,21 @@ def test_the_newest_version_wins_even_when_it_moved_out_of_the_window():
 
 def test_a_feed_that_gives_all_events_one_uid_loses_none():
     assert starts(meeting(), meeting(), meeting(day="20260311")) == ["03-10 09:00", "03-11 09:00"]
+
+
+def test_events_with_one_uid_and_different_titles_are_all_kept_whatever_their_stamps():
+    parts = [
+        event(f"DTSTART:202603{day}T090000Z", f"DTSTAMP:202602{day}T090000Z", title=f"Part {day}", uid="77")
+        for day in (10, 11, 12)
+    ]
+    assert starts(*parts) == ["03-10 09:00", "03-11 09:00", "03-12 09:00"]
+
+
+def test_an_event_that_only_a_later_stamp_replaces_is_named_in_a_warning():
+    parts = [meeting("Workshop", f"DTSTAMP:202602{day}T090000Z", day=f"202603{day}") for day in (10, 11)]
+    reading = read_ics(calendar(*parts), days())
+    assert len(reading.occurrences) == 1
+    assert reading.warnings == ["the event 'Workshop' on 2026-03-10 is left out: a newer one has the same UID"]
 
 
 def test_a_cancellation_cancels_only_the_events_of_its_own_calendar():

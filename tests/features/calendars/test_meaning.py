@@ -22,6 +22,10 @@ TITLES = {
         "Vacation planning",
         "Kim: out of office",
         "Canceled orders review",
+        "CANCELLED ORDERS REVIEW",
+        "Cancelled-flight claims",
+        "Why it was cancelled",
+        "Review (cancelled orders)",
         "",
     ],
     "free": ["Declined: Budget"],
@@ -63,6 +67,22 @@ def test_the_calendar_says_how_the_time_is_taken(line, kind):
 def test_whole_days_are_free_unless_out_of_office(times):
     found = events_in(event(*times, title="Rota"), event(*times, "TRANSP:TRANSPARENT", title="Out of office"))
     assert [each.kind for each in found] == ["free", "away"]
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "[CANCELLED] A",
+        "(Canceled) A",
+        "A [abgesagt]",
+        "Cancelled - A",
+        "A – cancelled",
+        "** CANCELLED ** A",
+        "CANCELLED Tea",
+    ],
+)
+def test_a_title_can_mark_a_cancellation(title):
+    assert events_in(meeting(title, "STATUS:CONFIRMED")) == []
 
 
 def test_cancelled_events_are_left_out():

@@ -159,6 +159,23 @@ def test_an_invitation_to_single_occurrences_needs_no_series():
     assert starts(change("20260310T080000Z"), change("20260317T080000Z", of="20260316T080000Z")) == on(10, 17)
 
 
+COPIED = "RECURRENCE-ID:20260302T073000Z", "DTSTART:20260302T080000Z", "RRULE:FREQ=WEEKLY;COUNT=3"
+
+
+def test_a_series_that_was_copied_from_one_occurrence_keeps_its_repeats_and_overrides():
+    assert starts(event(*COPIED)) == on(2, 9, 16)
+    assert starts(event(*COPIED, "EXDATE:20260309T080000Z")) == on(2, 16)
+    for points_at in ("073000", "080000"):
+        moved = f"RECURRENCE-ID:20260309T{points_at}Z", "DTSTART:20260310T080000Z"
+        assert starts(event(*COPIED), event(*moved)) == on(2, 10, 16)
+        assert starts(event(*COPIED), event(*moved, COPIED[2])) == on(2, 10, 16)
+
+
+def test_an_override_that_repeats_the_rule_of_its_series_moves_one_occurrence():
+    moved = event("RECURRENCE-ID:20260309T080000Z", "DTSTART:20260310T080000Z", "RRULE:FREQ=WEEKLY")
+    assert starts(event(*THREE_MONDAYS), moved) == on(2, 10, 16)
+
+
 def test_a_change_to_this_and_all_later_moves_and_renames_them():
     later = "RECURRENCE-ID;RANGE=THISANDFUTURE:20260309T080000Z", "DTSTART;TZID=Europe/Berlin:20260310T090000"
     parts = event(*THREE_MONDAYS), event(*later, title="Retro", uid="Sync")

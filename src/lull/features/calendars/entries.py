@@ -3,12 +3,12 @@
 import re
 import sys
 from dataclasses import dataclass
-from datetime import datetime, time, timedelta
+from datetime import datetime, time
 
 from lull import limits
 from lull.core.vocabulary import Attendance, EventKind
 from lull.errors import BadInput
-from lull.features.calendars.meaning import is_called_off, join_url, says_away
+from lull.features.calendars.meaning import join_url, says_away, says_cancelled
 from lull.features.calendars.syntax import Component, Property
 from lull.features.calendars.times import CalendarTime, Length, Period, first_period, moment, parse_length, periods_in
 
@@ -20,10 +20,11 @@ _CONFERENCE = (
 )
 _LINKING = (*_CONFERENCE, "LOCATION", "URL", "DESCRIPTION")
 _OUTLOOK_SHOWS_AS = {"OOF": EventKind.AWAY, "FREE": EventKind.FREE, "WORKINGELSEWHERE": EventKind.FREE}
-_MAY_STAY_AWAY = re.compile("DECLINED|OPT-PARTICIPANT|NON-PARTICIPANT", re.I)
-_SHORTEST_DAY = timedelta(hours=23)
+_DECLINED_OR_OPTIONAL = re.compile("DECLINED|OPT-PARTICIPANT|NON-PARTICIPANT", re.I)
+_SHORTEST_DAY_SECONDS = 23 * 3600
 
 Version = tuple[int, str]
+"""SEQUENCE, and the time of the last change."""
 
 
 @dataclass(slots=True)
@@ -35,18 +36,18 @@ class EventEntry:
     end: CalendarTime | Length | None
     shown_as: EventKind
     attendance: Attendance
-    is_anothers: bool
+    about_someone_else: bool
     cancelled: bool
     join_url: str | None
     replaces: CalendarTime | None
-    """The occurrence of its series that this one stands in for."""
-    and_later: bool = False
-    """Its changes hold for all that follow, too."""
+    """RECURRENCE-ID: the occurrence of a series that this entry overrides."""
+    also_later: bool = False
+    """RANGE=THISANDFUTURE: the override applies to all later occurrences too."""
     rules: tuple[str, ...] = ()
     excluding_rules: tuple[str, ...] = ()
     added: tuple[Period, ...] = ()
     removed: tuple[CalendarTime, ...] = ()
-    doubts: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
 
 
 def version_of(event: Component) -> Version:
@@ -68,34 +69,34 @@ def read_entry(event: Component, me: tuple[str, ...]) -> EventEntry:
         end=end,
         shown_as=_shown_as(event),
         attendance=attendance,
-        is_anothers=bool(me) and says_away(title) and _is_anothers(event, me, attendance),
-        cancelled=event.value("STATUS").upper().startswith("CANCEL") or is_called_off(title),
+        about_someone_else=bool(me) and says_away(title) and _is_about_someone_else(event, me, attendance),
+        cancelled=event.value("STATUS").upper().startswith("CANCEL") or says_cancelled(title),
         join_url=_link(event),
         replaces=replaces,
     )
-    if is_of_a_series(event):
-        doubts: list[str] = []
-        entry.and_later = any("THISANDFUTURE" in line.upper() for line in event.lines.get("RECURRENCE-ID", ()))
+    if is_in_series(event):
+        warnings: list[str] = []
+        entry.also_later = any("THISANDFUTURE" in line.upper() for line in event.lines.get("RECURRENCE-ID", ()))
         entry.rules = tuple(rule.value for rule in event.properties("RRULE") if rule.value)
         entry.excluding_rules = tuple(rule.value for rule in event.properties("EXRULE") if rule.value)
-        entry.added = tuple(_readable_periods(event, "RDATE", doubts))
-        entry.removed = tuple(period.start for period in _readable_periods(event, "EXDATE", doubts))
-        entry.doubts = tuple(doubts)
+        entry.added = tuple(_readable_periods(event, "RDATE", warnings))
+        entry.removed = tuple(period.start for period in _readable_periods(event, "EXDATE", warnings))
+        entry.warnings = tuple(warnings)
     return entry
 
 
-def is_of_a_series(event: Component) -> bool:
+def is_in_series(event: Component) -> bool:
     return not event.lines.keys().isdisjoint(("RRULE", "RDATE", "EXDATE", "RECURRENCE-ID"))
 
 
-def _readable_periods(event: Component, name: str, doubts: list[str]) -> list[Period]:
-    """One bad exception is no reason to lose a whole series."""
+def _readable_periods(event: Component, name: str, warnings: list[str]) -> list[Period]:
+    """Skip an unreadable line with a warning, rather than lose the whole series."""
     found: list[Period] = []
     for line in event.lines.get(name, ()):
         try:
             found.extend(periods_in(line))
         except BadInput as error:
-            doubts.append(f"one {name} is ignored: {error}")
+            warnings.append(f"one {name} is ignored: {error}")
     return found
 
 
@@ -105,12 +106,19 @@ def _times(event: Component, replaces: CalendarTime | None) -> tuple[CalendarTim
         raise BadInput("it has no start")
     duration = event.value("DURATION")
     end = moment(event, "DTEND") or (parse_length(duration) if duration else end)
+    if start.is_date and "DTSTART" in event.lines and _is_hours_after(start, end):
+        start = next(periods_in(event.lines["DTSTART"][0], keep_midnight=True), Period(start)).start
     all_day = event.value("X-MICROSOFT-CDO-ALLDAYEVENT") or event.value("X-MICROSOFT-MSNCALENDAR-ALLDAYEVENT")
-    if all_day.upper() != "TRUE" or (
-        isinstance(end, CalendarTime) and timedelta() < end.wall - start.wall < _SHORTEST_DAY
-    ):
+    if all_day.upper() != "TRUE" or _is_hours_after(start, end):
         return start, end
     return _as_date(start), _as_date(end) if isinstance(end, CalendarTime) and end.zone == "UTC" else end
+
+
+def _is_hours_after(start: CalendarTime, end: CalendarTime | Length | None) -> bool:
+    """An event that short is not an all-day one, however it is marked."""
+    if isinstance(end, CalendarTime):
+        end = Length(seconds=(end.wall - start.wall).total_seconds())
+    return end is not None and end.days == 0 and 0 < end.seconds < _SHORTEST_DAY_SECONDS
 
 
 def _link(event: Component) -> str | None:
@@ -134,7 +142,7 @@ def _shown_as(event: Component) -> EventKind:
 
 def _attendance(event: Component, me: tuple[str, ...]) -> Attendance:
     # Parsing every guest of every event would be slow in a large calendar.
-    if not me or not any(map(_MAY_STAY_AWAY.search, event.lines.get("ATTENDEE", ()))):
+    if not me or not any(map(_DECLINED_OR_OPTIONAL.search, event.lines.get("ATTENDEE", ()))):
         return "expected"
     mine = [guest.parameters for guest in event.properties("ATTENDEE") if _is_one_of(guest, me)]
     said = {parameters.get(name, "").upper() for parameters in mine for name in ("PARTSTAT", "ROLE")}
@@ -145,8 +153,8 @@ def _attendance(event: Component, me: tuple[str, ...]) -> Attendance:
     return "optional" if said & {"OPT-PARTICIPANT", "NON-PARTICIPANT"} else "expected"
 
 
-def _is_anothers(event: Component, me: tuple[str, ...], attendance: Attendance) -> bool:
-    """A leave system invites the user alone, and a colleague invites others too."""
+def _is_about_someone_else(event: Component, me: tuple[str, ...], attendance: Attendance) -> bool:
+    """Tells a colleague's "OOO", sent to a team, from the user's own, which an HR system sends to them alone."""
     organiser = next(iter(event.properties("ORGANIZER")), None)
     if organiser is None or _is_one_of(organiser, me):
         return False

@@ -1,4 +1,4 @@
-"""Google Calendar's API, which unlike its feeds tells focus time and absence from meetings."""
+"""Google Calendar's API, which, unlike its feeds, marks focus time and out-of-office events by type."""
 
 from datetime import UTC, date, datetime
 from time import sleep
@@ -11,15 +11,15 @@ from lull.core.days import instant_on
 from lull.core.vocabulary import Attendance, CalendarEvent, EventKind
 from lull.errors import LullError
 from lull.features.calendars.google_consent import Grant, json_of
-from lull.features.calendars.meaning import fills_a_day, is_called_off, join_url, kind_of
+from lull.features.calendars.meaning import fills_a_day, join_url, kind_of, says_cancelled
 from lull.features.calendars.reading import CalendarReading, Occurrence, Query, too_large
 from lull.system.http import Response, request, require_encryption
 from lull.text import printable, shorten
 
 CALENDARS = "https://www.googleapis.com/calendar/v3/calendars/"
 BACK_OFF_SECONDS = (1.0, 2.0, 4.0)
-_LONGEST_PAUSE_SECONDS = 10
-_MOST_PAGES = 100
+_MAX_PAUSE_SECONDS = 10
+_MAX_PAGES = 100
 _TYPES = {
     "focusTime": EventKind.FOCUS,
     "outOfOffice": EventKind.AWAY,
@@ -40,7 +40,7 @@ def read_google(calendar: str, grant: Grant, query: Query) -> CalendarReading:
         "timeMax": datetime.fromtimestamp(query.end + 86400, UTC).isoformat(),
     }
     reading = CalendarReading()
-    for _ in range(_MOST_PAGES):
+    for _ in range(_MAX_PAGES):
         page = session.get(f"{url}/events?{urlencode(parameters)}")
         for item in page.get("items", ()):
             _add(reading, item, query)
@@ -56,11 +56,11 @@ class _Session:
         self._token = grant.access_token()
 
     def get(self, url: str) -> dict[str, Any]:
-        response = self._get_patiently(url)
+        response = self._get_with_retries(url)
         if response.status == 401:
             self._token = self._grant.access_token()
-            response = self._get_patiently(url)
-        if _is_passing(response):
+            response = self._get_with_retries(url)
+        if _is_temporary(response):
             raise LullError(f"{response.summary}, as it is busy. Try again later")
         page = json_of(response)
         if response.status != 200:
@@ -69,25 +69,25 @@ class _Session:
             raise LullError(f"{response.summary}: {said}. Check the calendar's id, and that its API is enabled")
         return page
 
-    def _get_patiently(self, url: str) -> Response:
+    def _get_with_retries(self, url: str) -> Response:
         headers = {"Authorization": f"Bearer {self._token}"}
         for pause in BACK_OFF_SECONDS:
             response = request(url, headers=headers)
             asked_for = int(response.retry_after) if response.retry_after.isdecimal() else 0
-            if not _is_passing(response) or asked_for > _LONGEST_PAUSE_SECONDS:
+            if not _is_temporary(response) or asked_for > _MAX_PAUSE_SECONDS:
                 return response
             sleep(max(pause, asked_for))
         return request(url, headers=headers)
 
 
-def _is_passing(response: Response) -> bool:
+def _is_temporary(response: Response) -> bool:
     rate_limited = response.status == 403 and b"ratelimitexceeded" in response.body.lower()
     return rate_limited or response.status == 429 or response.status >= 500
 
 
 def _add(reading: CalendarReading, item: dict[str, Any], query: Query) -> None:
     title = printable(item.get("summary") or "").strip()[: limits.TITLE_CHARS]
-    if item.get("status") == "cancelled" or is_called_off(title):
+    if item.get("status") == "cancelled" or says_cancelled(title):
         return
     try:
         start, end = (_instant(item[side], query.zone) for side in ("start", "end"))
@@ -112,9 +112,11 @@ def _instant(when: dict[str, str], zone: ZoneInfo) -> float:
 def _kind(item: dict[str, Any], title: str, *, declined: bool, whole_day: bool) -> EventKind:
     usual = EventKind.FREE if item.get("transparency") == "transparent" else EventKind.MEETING
     has_others = any(not (guest.get("self") or guest.get("organizer")) for guest in item.get("attendees", ()))
-    is_anothers = not item.get("organizer", {"self": True}).get("self") and (declined or has_others)
+    about_someone_else = not item.get("organizer", {"self": True}).get("self") and (declined or has_others)
     shown_as = _TYPES.get(item.get("eventType", ""), usual)
-    return kind_of(title, shown_as=shown_as, declined=declined, whole_day=whole_day, is_anothers=is_anothers)
+    return kind_of(
+        title, shown_as=shown_as, declined=declined, whole_day=whole_day, about_someone_else=about_someone_else
+    )
 
 
 def _attendance(item: dict[str, Any]) -> Attendance:
@@ -125,7 +127,7 @@ def _attendance(item: dict[str, Any]) -> Attendance:
 
 
 def _link(item: dict[str, Any]) -> str | None:
-    entrances = item.get("conferenceData", {}).get("entryPoints", ())
-    conference = [way.get("uri", "") for way in entrances if way.get("entryPointType") == "video"]
+    entry_points = item.get("conferenceData", {}).get("entryPoints", ())
+    conference = [way.get("uri", "") for way in entry_points if way.get("entryPointType") == "video"]
     conference.append(item.get("hangoutLink", ""))
     return join_url(conference, item.get("location", ""), item.get("description", ""))

@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from lull import limits
 from lull.errors import BadInput, TooLarge
-from lull.features.calendars.entries import EventEntry, Version, is_of_a_series, read_entry, version_of
+from lull.features.calendars.entries import EventEntry, Version, is_in_series, read_entry, version_of
 from lull.features.calendars.reading import CalendarReading, Occurrence, Query, too_large
 from lull.features.calendars.series import Expander, TooFrequent
 from lull.features.calendars.syntax import Component, components
@@ -22,10 +22,10 @@ _PLAIN_DAY = re.compile(r":(\d{4}(?:0[1-9]|1[0-2])[0-3]\d)(?:T\d{6}Z?)?$")
 
 
 def read_file(path: Path, query: Query) -> CalendarReading:
-    """Errors and warnings speak of "it": the caller knows the name that the user gave the calendar."""
+    """Errors and warnings call the calendar "it". The caller puts its name in front."""
     try:
         with path.open("rb") as file:
-            # A pipe or a device tells no size.
+            # A pipe or a device has no size to check, so read it up to the limit.
             return read_stream(file if path.is_file() else io.BytesIO(file.read(limits.FEED_BYTES + 1)), query)
     except OSError as error:
         raise BadInput(f"it cannot be read: {error.strerror}. Check its path") from error
@@ -52,20 +52,20 @@ def read_stream(file: BinaryIO, query: Query) -> CalendarReading:
     reading = CalendarReading(warnings=contents.warnings, cut_off=contents.cut_off)
     zones = Zones(contents.zone_definitions, contents.zone_name, query.zone)
     expander = Expander(zones, query)
-    for master, changes in contents.series():
-        if not (master and _add_series(reading, expander, master, changes)):
-            for entry in changes:
-                _add_alone(reading, expander, entry)
-    reading.warnings += zones.doubts
+    for master, overrides in contents.series():
+        if not (master and _add_series(reading, expander, master, overrides)):
+            for entry in overrides:
+                _add_single(reading, expander, entry)
+    reading.warnings += zones.warnings
     return reading
 
 
-def _add_series(reading: CalendarReading, expander: Expander, master: EventEntry, changes: list[EventEntry]) -> bool:
+def _add_series(reading: CalendarReading, expander: Expander, master: EventEntry, overrides: list[EventEntry]) -> bool:
     name = master.title or master.uid
-    for doubt in master.doubts:
-        reading.warnings.append(f"in the event {shorten(name, 60)!r}, {doubt}")
+    for warning in master.warnings:
+        reading.warnings.append(f"in the event {shorten(name, 60)!r}, {warning}")
     try:
-        reading.occurrences += (Occurrence(master.uid, event) for event in expander.series(master, changes))
+        reading.occurrences += (Occurrence(master.uid, event) for event in expander.series(master, overrides))
         return True
     except TooFrequent as error:
         reading.past_limit = True
@@ -74,15 +74,15 @@ def _add_series(reading: CalendarReading, expander: Expander, master: EventEntry
         raise
     except (ValueError, OverflowError, IndexError) as error:
         # dateutil raises all three for numbers that are out of range.
-        if _add_alone(reading, expander, master):
+        if _add_single(reading, expander, master):
             cause = error if isinstance(error, BadInput) else f"its rule makes no sense ({error})"
             reading.warnings.append(f"the event {shorten(name, 60)!r} is read without its repeats: {cause}")
     return False
 
 
-def _add_alone(reading: CalendarReading, expander: Expander, entry: EventEntry) -> bool:
+def _add_single(reading: CalendarReading, expander: Expander, entry: EventEntry) -> bool:
     try:
-        reading.occurrences += (Occurrence(entry.uid, event) for event in expander.alone(entry))
+        reading.occurrences += (Occurrence(entry.uid, event) for event in expander.single(entry))
         return True
     except (ValueError, OverflowError, IndexError) as error:
         reading.warnings.append(_left_out(entry.title or entry.uid, f"it cannot be placed in time ({error})"))
@@ -90,7 +90,7 @@ def _add_alone(reading: CalendarReading, expander: Expander, entry: EventEntry) 
 
 
 class _Contents:
-    """What a file holds, less the one-off events far from the window: those are most of a big one."""
+    """Collects a file's components. One-off events outside the window, most of a big file, are not parsed."""
 
     def __init__(self, query: Query) -> None:
         self.is_calendar = self.cut_off = False
@@ -99,11 +99,14 @@ class _Contents:
         self.zone_name = ""
         self.zone_definitions: list[Component] = []
         self._me = query.me
-        self._first_day = _digits(wall_in_utc(query.start) - 2 * DAY)
-        self._last_day = _digits(wall_in_utc(query.end) + 2 * DAY)
+        self._first_day = _yyyymmdd(wall_in_utc(query.start) - 2 * DAY)
+        self._last_day = _yyyymmdd(wall_in_utc(query.end) + 2 * DAY)
         self._entries: list[EventEntry] = []
-        self._in_earlier_calendars = 0
-        self._newest: dict[str, Version] = {}
+        self._calendar_starts_at = 0
+        self._sequences: dict[str, int] = {}
+        """The highest SEQUENCE of each UID."""
+        self._newest: dict[tuple[str, str], Version] = {}
+        """By UID and title."""
 
     def take(self, component: Component) -> None:
         if component.name == "VEVENT":
@@ -114,27 +117,74 @@ class _Contents:
             self._take_calendar(component)
 
     def series(self) -> Iterator[tuple[EventEntry | None, list[EventEntry]]]:
-        """Each event in its newest version, with the changes to single occurrences of it."""
+        """Each event in its newest version, with the overrides of its single occurrences."""
         by_uid: dict[str, list[EventEntry]] = defaultdict(list)
         for entry in self._entries:
             by_uid[entry.uid].append(entry)
         self._entries.clear()
         for uid in list(by_uid):
-            entries = by_uid.pop(uid)  # Their memory is free for their occurrences.
+            entries = by_uid.pop(uid)  # Popped to free memory as we go.
             if not uid:
                 yield from ((entry, []) for entry in entries)
                 continue
             entries.sort(key=lambda entry: entry.version)
-            changes = list({entry.replaces: entry for entry in entries if entry.replaces}.values())
-            # Some feeds give all their events one UID, so equals that start apart are all kept.
-            masters = {e.start: e for e in entries if not e.replaces and e.version == self._newest[uid]}
-            for master in masters.values() or [None]:
-                yield master, changes
-                changes = []
+            masters = self._current([entry for entry in entries if not entry.replaces])
+            overrides = list({entry.replaces: entry for entry in entries if entry.replaces}.values())
+            if any(override.rules for override in overrides):
+                masters, overrides = self._with_copied_series(masters, overrides)
+            yield (masters[0] if masters else None), overrides
+            yield from ((master, []) for master in masters[1:])
+
+    def _current(self, entries: list[EventEntry]) -> list[EventEntry]:
+        """Of the entries with one UID, those that no newer version replaces.
+
+        Some feeds give all their events one UID. So only a higher SEQUENCE replaces an event of another title,
+        and equal versions that start at different times are all kept.
+        """
+        latest = [each for each in entries if each.version[0] == self._sequences[each.uid]]
+        current = {each.start: each for each in latest if each.version == self._newest[each.uid, each.title]}
+        for each in latest:
+            if each.start not in current:
+                day = each.start.wall.date()
+                self.warnings.append(
+                    f"the event {shorten(each.title, 60)!r} on {day} is left out: a newer one has the same UID"
+                )
+        return list(current.values())
+
+    def _with_copied_series(
+        self, masters: list[EventEntry], overrides: list[EventEntry]
+    ) -> tuple[list[EventEntry], list[EventEntry]]:
+        """Sort out entries that have both RECURRENCE-ID and RRULE.
+
+        Beside its series, such an entry is an override that repeats the series' rule. With no series in the file,
+        it is a series itself, which was copied from one occurrence of another.
+        """
+        patterns = {_pattern(master) for master in masters if master.rules}
+        has_series, copies, rest = bool(patterns), [], []
+        for entry in sorted(overrides, key=lambda entry: (entry.replaces or entry.start).wall):
+            if not entry.rules or _pattern(entry) in patterns:
+                rest.append(entry)
+            elif has_series:
+                self.warnings.append(f"the event {shorten(entry.title, 60)!r} has two rules, and the series' is used")
+                rest.append(entry)
+            else:
+                patterns.add(_pattern(entry))
+                copies.append(entry)
+        if not copies:
+            return masters, overrides
+        first = copies[0]
+        for entry in rest:
+            # They point at the original series' time of day, which the copy may have changed.
+            if entry.replaces and first.replaces and entry.replaces.wall.time() == first.replaces.wall.time():
+                entry.replaces = first.start._replace(
+                    wall=first.start.wall + (entry.replaces.wall - first.replaces.wall)
+                )
+        overridden = {copy.replaces for copy in copies}
+        return copies + [master for master in masters if master.start not in overridden], rest
 
     def _take_event(self, event: Component) -> None:
         try:
-            entry = None if self._is_far(event) else read_entry(event, self._me)
+            entry = None if self._is_outside_window(event) else read_entry(event, self._me)
         except (BadInput, OverflowError) as error:
             self.warnings.append(_left_out(event.text("SUMMARY") or event.text("UID"), error))
             return
@@ -143,10 +193,12 @@ class _Contents:
             self._entries.append(entry)
         if not (entry and entry.replaces):
             uid, version = (entry.uid, entry.version) if entry else (event.text("UID"), version_of(event))
-            self._newest[uid] = max(version, self._newest.get(uid, version))
+            key = uid, entry.title if entry else event.text("SUMMARY")[: limits.TITLE_CHARS]
+            self._sequences[uid] = max(version[0], self._sequences.get(uid, 0))
+            self._newest[key] = max(version, self._newest.get(key, version))
 
-    def _is_far(self, event: Component) -> bool:
-        if is_of_a_series(event):
+    def _is_outside_window(self, event: Component) -> bool:
+        if is_in_series(event):
             return False
         start = _PLAIN_DAY.search(event.lines.get("DTSTART", [""])[0])
         if not start or self._first_day <= start[1] <= self._last_day:
@@ -161,12 +213,18 @@ class _Contents:
             self.cut_off = True
             self.warnings.append("it has no END:VCALENDAR, so it may be cut off")
         if calendar.value("METHOD").upper() == "CANCEL":
-            for entry in self._entries[self._in_earlier_calendars :]:
+            for entry in self._entries[self._calendar_starts_at :]:
                 entry.cancelled = True
-        self._in_earlier_calendars = len(self._entries)
+        self._calendar_starts_at = len(self._entries)
 
 
-def _digits(wall: datetime) -> str:
+def _pattern(entry: EventEntry) -> frozenset[str]:
+    """How an entry repeats, without when it stops."""
+    parts = ";".join(entry.rules).upper().split(";")
+    return frozenset(part for part in parts if not part.startswith(("UNTIL", "COUNT", "WKST"))) - {"", "INTERVAL=1"}
+
+
+def _yyyymmdd(wall: datetime) -> str:
     return wall.date().isoformat().replace("-", "")
 
 

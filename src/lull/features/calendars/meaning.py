@@ -22,10 +22,15 @@ _AWAY = re.compile(
     r"|time off|out sick|abwesend|außer haus|urlaub|absente? du bureau|congés?|fuera de la oficina|afwezig)"
     r"(?: (?:today|all day|am|pm|morning|afternoon|(?:until|till|for|from|in|at|back) .*))?"
 )
-_CANCELLED = re.compile(
-    r"\s*(?:cancell?ed(?: event)?|abgesagt|storniert|annulée?|cancelad[oa]|annullat[oa]|geannuleerd"
+_CANCELLED_WORD = (
+    r"(?:cancell?ed(?: event)?|abgesagt|storniert|annulée?|cancelad[oa]|annullat[oa]|geannuleerd"
     r"|odwołan[eo]|anulowan[eo]|inställt|avlyst|aflyst|annulleret|peruutettu|zrušeno|отменено"
-    r"|キャンセル済み|已取消|취소됨)\s*[:：]",
+    r"|キャンセル済み|已取消|취소됨)"
+)
+_CANCELLED = re.compile(
+    rf"^\W{{0,9}}{_CANCELLED_WORD}\s*(?:[:：!*|–—]|-\s)"  # Canceled: Budget
+    rf"|[\[(【]\s?{_CANCELLED_WORD}!?\s?[\])】]"  # [CANCELLED] Budget
+    rf"|(?:\s-|[|*–—])\s?{_CANCELLED_WORD}[\s!*]*$",  # Budget - cancelled
     re.I,
 )
 _DECLINED = re.compile(r"\s*(?:declined|abgelehnt|refusée?|rechazad[oa])\s*:", re.I)
@@ -39,12 +44,12 @@ _CALL = re.compile(
 )
 
 
-def kind_of(title: str, *, shown_as: EventKind, declined: bool, whole_day: bool, is_anothers: bool) -> EventKind:
-    """`shown_as` is what the calendar itself says of the time: busy is `MEETING`.
+def kind_of(title: str, *, shown_as: EventKind, declined: bool, whole_day: bool, about_someone_else: bool) -> EventKind:
+    """`shown_as` is the calendar's own free/busy status, with busy as `MEETING`.
 
-    `is_anothers` is for an invitation that is plainly not about the user, such as a colleague's "OOO" to the team.
+    `about_someone_else` marks an invitation such as a colleague's "OOO" to the team.
     """
-    if shown_as is EventKind.AWAY or (says_away(title) and not is_anothers):
+    if shown_as is EventKind.AWAY or (says_away(title) and not about_someone_else):
         return EventKind.AWAY
     if shown_as is EventKind.FREE or declined or whole_day or _DECLINED.match(title):
         return EventKind.FREE
@@ -65,20 +70,22 @@ def _parts(title: str) -> list[str]:
 
 
 def fills_a_day(start: float, end: float, zone: tzinfo) -> bool:
-    """Midnight to 23:59 does, and so does a day that a clock change makes short."""
+    """Whether it lasts a day or more. Midnight to 23:59 counts, as does a 23-hour day at a clock change."""
     if end - start < 20 * 3600:
         return False
     next_day = datetime.fromtimestamp(start, zone) + timedelta(days=1)
     return end + 60 >= min(next_day.timestamp(), start + 86400)
 
 
-def is_called_off(title: str) -> bool:
-    """Outlook says so in the title alone, in the organiser's language."""
-    return _CANCELLED.match(title) is not None
+def says_cancelled(title: str) -> bool:
+    """Outlook and many feeds mark a cancellation only in the title. "Cancelled orders review" is not one."""
+    first, _, rest = title.partition(" ")
+    is_shouted = first.isupper() and rest != rest.upper()  # CANCELLED Book club
+    return bool(_CANCELLED.search(title) or (is_shouted and re.fullmatch(_CANCELLED_WORD, first, re.I)))
 
 
 def join_url(conference: Iterable[str], location: str, notes: str) -> str | None:
-    """A link that is marked as the call's, or else one to a known service, or else the location's."""
+    """The link to join by: the conference field first, then a known call service, then any link in the location."""
     in_location = _urls(location)
     calls = (url for url in (*in_location, *_urls(notes)) if _CALL.match(url))
     return next(iter([*_urls(" ".join(conference)), *calls, *in_location]), None)

@@ -1,4 +1,4 @@
-"""Recurrence rules on the wall clock: dateutil expands them, and this keeps its work bounded."""
+"""Recurrence rules, in wall-clock time. dateutil expands them, and this module limits how long that takes."""
 
 import calendar
 import re
@@ -29,7 +29,7 @@ class Rule:
     interval: int
     count: int | None
     until: CalendarTime | None
-    """Left to the caller, who knows the zones."""
+    """Applied by the caller, which knows the time zones."""
     parts: dict[str, str]
 
     @property
@@ -49,9 +49,9 @@ class Rule:
         if self.frequency == "WEEKLY" and "BYSETPOS" in self.parts:
             # dateutil would count the first week's positions from the start's day.
             begin -= timedelta(days=(begin.weekday() - _WEEKDAYS.index(self.parts.get("WKST", "MO"))) % 7)
-        # dateutil seeks a next time up to the year 9999, so a rule for 30 February would take
-        # seconds. In years with the same calendar just short of that, it gives up at once.
-        years = _years_to_the_last_twin(begin.year, last.year)
+        # dateutil searches up to the year 9999, which takes seconds for a rule that never matches (30 February).
+        # So expand the rule in years just before 9999 that have the same calendar, and shift the results back.
+        years = _shift_towards_9999(begin.year, last.year)
         parts = {"FREQ": self.frequency, "INTERVAL": self.interval, "WKST": "MO"} | self._parts_from(start)
         text = ";".join(f"{name}={value}" for name, value in parts.items())
         late_last = last.replace(year=last.year + years)
@@ -65,12 +65,12 @@ class Rule:
         return islice(chain([start], later), self.count)
 
     def _has_run_out(self, start: datetime, near: datetime) -> bool:
-        """Known without counting for the commonest rule, as it has a time in each of its weeks."""
+        """A shortcut for plain weekly rules: each week has an occurrence, so COUNT limits the number of weeks."""
         every_week = self.frequency == "WEEKLY" and self.parts.keys() <= {"WKST", "BYDAY"}
         return every_week and self.count is not None and (near - start).days > 7 * self.interval * (self.count + 1)
 
     def _skip_ahead(self, start: datetime, near: datetime) -> datetime:
-        """Whole intervals on from `start`, to a period that is over by `near`."""
+        """Advance `start` by whole intervals to shortly before `near`, so that the past is not expanded."""
         if self.frequency in _SECONDS_IN:
             step = timedelta(seconds=_SECONDS_IN[self.frequency] * self.interval)
             return start + step * max(0, (near - start) // step - 1)
@@ -82,7 +82,7 @@ class Rule:
         return start.replace(year=year, month=month + 1, day=1)
 
     def _parts_from(self, start: datetime) -> dict[str, str]:
-        """The parts, with what the rule takes from its start spelled out, as that may be skipped."""
+        """The parts, plus those that `start` implies (its weekday, day or month), as `_skip_ahead` may change it."""
         if self.parts.keys() & {"BYDAY", "BYYEARDAY"}:
             return self.parts
         if "BYWEEKNO" in self.parts or (self.frequency == "WEEKLY" and "BYMONTHDAY" not in self.parts):
@@ -125,7 +125,9 @@ def parse_rule(text: str, *, whole_days: bool = False) -> Rule:
 
 
 @cache
-def _years_to_the_last_twin(first: int, last: int) -> int:
+def _shift_towards_9999(first: int, last: int) -> int:
+    """The largest shift in years that keeps the weekdays and leap days of the years `first` to `last`."""
+
     def shape(year: int) -> tuple[int, bool]:
         return calendar.weekday(year, 1, 1), calendar.isleap(year)
 

@@ -1,4 +1,4 @@
-"""From the entries that share a UID to their occurrences: rules, exceptions and moved ones."""
+"""Expands a series into its occurrences, applying its rules, excluded dates and overrides."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -19,18 +19,18 @@ from lull.features.calendars.zones import Zones
 
 # "For ever" is written as the year 1 or 9999, where a change of zone would overflow.
 _EARLIEST, _LATEST = (datetime(year, 1, 2, tzinfo=UTC).timestamp() for year in (2, 9999))
-_LONGEST_REPEATING = 3660 * DAY
+_MAX_RECURRING_LENGTH = 3660 * DAY
 
 Key = float | date | datetime
-"""What tells one occurrence of a series from another: its instant, its day, or its wall clock."""
+"""Identifies an occurrence within its series: by instant, by day, or by wall-clock time."""
 
 
 class _Shift(NamedTuple):
-    """A change to one occurrence and all later: where that one began, and where it went."""
+    """A THISANDFUTURE override: the original start of its first occurrence, and the new one."""
 
     began: datetime
     to: CalendarTime
-    change: EventEntry
+    override: EventEntry
 
 
 class TooFrequent(TooLarge):
@@ -38,40 +38,40 @@ class TooFrequent(TooLarge):
 
 
 class Expander:
-    """Places the entries of one calendar in time."""
+    """Turns the entries of one calendar into events within the query's window."""
 
     def __init__(self, zones: Zones, query: Query) -> None:
         self._zones = zones
         self._query = query
-        self._steps_left = limits.CALENDAR_REPEATS
+        self._repeats_left = limits.CALENDAR_REPEATS
 
-    def alone(self, entry: EventEntry) -> list[CalendarEvent]:
+    def single(self, entry: EventEntry) -> list[CalendarEvent]:
         return self._placed(entry, entry.start, self._length(entry.start, entry.end))
 
-    def series(self, master: EventEntry, changes: list[EventEntry]) -> list[CalendarEvent]:
-        if not (master.rules or master.added or master.removed or changes):
-            return self.alone(master)
+    def series(self, master: EventEntry, overrides: list[EventEntry]) -> list[CalendarEvent]:
+        if not (master.rules or master.added or master.removed or overrides):
+            return self.single(master)
         rules = [parse_rule(text, whole_days=master.start.is_date) for text in master.rules]
         daily = all(rule.at_most_daily for rule in rules)
-        removed = {key for when in master.removed for key in self._meant_by(when, master, daily)}
-        changed = [(self._meant_by(each.replaces, master, daily), each) for each in changes if each.replaces]
-        newest = {min(keys, key=str): (keys, each) for keys, each in sorted(changed, key=lambda c: c[1].version)}
+        removed = {key for when in master.removed for key in self._keys_for(when, master, daily)}
+        targets = [(self._keys_for(each.replaces, master, daily), each) for each in overrides if each.replaces]
+        newest = {min(keys, key=str): (keys, each) for keys, each in sorted(targets, key=lambda c: c[1].version)}
 
         events = []
-        for keys, change in newest.values():
+        for keys, override in newest.values():
             # Some programs exclude the date of each occurrence that they move; a deletion is newer.
-            deleted = keys & removed and change.version[0] <= master.version[0]
-            if not deleted and not self._is_cut_off(change, master, rules):
-                events += self.alone(change)
-        taken = removed.union(*(keys for keys, _ in changed))
-        shifts = self._shifts(master, [change for _, change in newest.values()])
+            deleted = keys & removed and override.version[0] <= master.version[0]
+            if not deleted and not self._is_obsolete(override, master, rules):
+                events += self.single(override)
+        taken = removed.union(*(keys for keys, _ in targets))
+        shifts = self._shifts(master, [override for _, override in newest.values()])
         length = self._length(master.start, master.end)
         for start, end in self._starts(master, rules, shifts):
             exact, *loose = self._keys(start)
             if exact in taken or not taken.isdisjoint(loose):
                 continue
             taken.add(exact)
-            wall = self._on_clock_of(master, start) if shifts else start.wall
+            wall = self._in_zone_of(master, start) if shifts else start.wall
             if since := [shift for shift in shifts if shift.began <= wall]:
                 began, to, entry = since[-1]
                 moved = to._replace(wall=to.wall + (wall - began))
@@ -80,26 +80,26 @@ class Expander:
                 events += self._placed(master, start, self._length(start, end) if end else length)
         return events
 
-    def _is_cut_off(self, change: EventEntry, master: EventEntry, rules: list[Rule]) -> bool:
-        """The series was later cancelled, or made to end before the occurrence that this changes."""
-        if not (rules and change.replaces and change.version[0] < master.version[0]):
+    def _is_obsolete(self, override: EventEntry, master: EventEntry, rules: list[Rule]) -> bool:
+        """The series was later cancelled, or made to end before the occurrence that this overrides."""
+        if not (rules and override.replaces and override.version[0] < master.version[0]):
             return False
         if master.cancelled:
             return True
-        wall = self._on_clock_of(master, change.replaces)
+        wall = self._in_zone_of(master, override.replaces)
         return all(rule.until and self._is_past(rule.until, master.start, wall) for rule in rules)
 
-    def _shifts(self, master: EventEntry, changes: list[EventEntry]) -> list[_Shift]:
+    def _shifts(self, master: EventEntry, overrides: list[EventEntry]) -> list[_Shift]:
         shifts = []
-        for change in changes:
-            if change.replaces and change.and_later:
-                to = change.start
-                if to.zone == "UTC":  # That does not free the series from its own zone's clock changes.
-                    to = CalendarTime(self._on_clock_of(master, to), master.start.zone)
-                shifts.append(_Shift(self._on_clock_of(master, change.replaces), to, change))
+        for override in overrides:
+            if override.replaces and override.also_later:
+                to = override.start
+                if to.zone == "UTC":  # Even so, the series keeps following its own zone's daylight saving.
+                    to = CalendarTime(self._in_zone_of(master, to), master.start.zone)
+                shifts.append(_Shift(self._in_zone_of(master, override.replaces), to, override))
         return sorted(shifts, key=lambda shift: shift.began)
 
-    def _on_clock_of(self, master: EventEntry, when: CalendarTime) -> datetime:
+    def _in_zone_of(self, master: EventEntry, when: CalendarTime) -> datetime:
         zone, wall = master.start.zone, when.wall
         for _ in range(2):  # The first guess may lie across a clock change.
             wall += timedelta(seconds=self._zones.instant(when, zone) - self._zones.instant(CalendarTime(wall, zone)))
@@ -111,7 +111,7 @@ class Expander:
         slack = DAY + max((abs(to.wall - began) for began, to, _ in shifts), default=timedelta())
         lengths = (self._length(each.start, each.end) for each in (master, *(entry for *_, entry in shifts)))
         reach = slack + max(timedelta(days, seconds) for days, seconds in lengths)
-        if rules and reach > _LONGEST_REPEATING:
+        if rules and reach > _MAX_RECURRING_LENGTH:
             raise BadInput("it would last for over ten years each time")
         opens, last = wall_in_utc(self._query.start), wall_in_utc(self._query.end) + slack
         near = opens - min(reach, opens - first.wall)
@@ -122,7 +122,7 @@ class Expander:
         for start, end in master.added:
             if start.is_date or first.is_date:
                 start = first._replace(wall=datetime.combine(start.day_meant, first.wall.time()))
-            if not excluded or self._on_clock_of(master, start) not in excluded:
+            if not excluded or self._in_zone_of(master, start) not in excluded:
                 yield Period(start._replace(zone=start.zone or first.zone), end)
         if not rules and first.wall not in excluded:
             yield Period(first)
@@ -139,12 +139,12 @@ class Expander:
         for wall in walls:
             if rule.until and wall - rule.until.wall > -2 * DAY and self._is_past(rule.until, first, wall):
                 return
-            self._steps_left -= 1
-            if self._steps_left < 0:
+            self._repeats_left -= 1
+            if self._repeats_left < 0:
                 raise TooLarge(f"its events repeat past the limit of {limits.CALENDAR_REPEATS:,} times in all")
             per_day[wall.date()] += 1
             if per_day[wall.date()] > limits.EVENT_REPEATS_PER_DAY:
-                self._steps_left -= limits.CALENDAR_REPEATS // 20  # A calendar full of these is refused whole.
+                self._repeats_left -= limits.CALENDAR_REPEATS // 20  # So that 20 such events refuse the whole calendar.
                 raise TooFrequent(
                     f"its rule (FREQ={rule.frequency}) repeats past the limit of "
                     f"{limits.EVENT_REPEATS_PER_DAY} times a day"
@@ -160,7 +160,7 @@ class Expander:
     def _keys(self, start: CalendarTime) -> tuple[Key, ...]:
         return (start.wall.date(),) if start.is_date else (self._zones.instant(start), start.wall.date(), start.wall)
 
-    def _meant_by(self, when: CalendarTime, master: EventEntry, at_most_daily: bool) -> set[Key]:
+    def _keys_for(self, when: CalendarTime, master: EventEntry, at_most_daily: bool) -> set[Key]:
         """The keys of the occurrence that an EXDATE or a RECURRENCE-ID points at."""
         if when.is_date or master.start.is_date:
             return {when.day_meant}
@@ -198,6 +198,10 @@ class Expander:
         whole_day = length.days > 0 or fills_a_day(begins, ends, self._query.zone)
         declined = entry.attendance == "declined"
         kind = kind_of(
-            entry.title, shown_as=entry.shown_as, declined=declined, whole_day=whole_day, is_anothers=entry.is_anothers
+            entry.title,
+            shown_as=entry.shown_as,
+            declined=declined,
+            whole_day=whole_day,
+            about_someone_else=entry.about_someone_else,
         )
         return [CalendarEvent(entry.title, begins, ends, kind, start.is_date, entry.join_url, entry.attendance)]

@@ -18,7 +18,7 @@ _PARAMETERS = re.compile(r'(?:[^":]+|"[^"]*")*+(?=:)')
 _PARAMETER = re.compile(r'(?:;|^:)\s*([\w-]+)\s*=\s*(?:"([^"]*)"|((?:\\;|[^;])*))')
 _ESCAPE = re.compile(r'\\([\\;,:nN"])')
 _COMPONENT = re.compile("[A-Z][A-Z0-9-]*")
-SEASONS = ("STANDARD", "DAYLIGHT")
+OBSERVANCES = ("STANDARD", "DAYLIGHT")
 _NEVER_NESTED = {"VEVENT", "VTODO", "VJOURNAL", "VFREEBUSY", "VTIMEZONE"}
 
 
@@ -31,7 +31,7 @@ class Property(NamedTuple):
 class Component:
     name: str
     lines: dict[str, list[str]] = field(default_factory=dict)
-    """By property name, the rest of each line. Most are never looked at, so they stay unparsed."""
+    """The text after each property's name, by name. Most are never needed, so they are parsed on use."""
     children: list["Component"] = field(default_factory=list)
     closed: bool = True
 
@@ -52,7 +52,7 @@ class Component:
 
 
 def components(file: BinaryIO) -> Iterator[Component]:
-    """Each event, zone and so on as it ends, and after them the calendar that they were in."""
+    """Yield each top-level component (event, time zone) as it ends, and then the VCALENDAR that held them."""
     calendar: Component | None = None
     inside: list[Component] = []
     for line in filter(None, map(_LINE.match, _unfold(_text_lines(file)))):
@@ -75,7 +75,7 @@ def components(file: BinaryIO) -> Iterator[Component]:
             del inside[-1:]
         elif calendar or inside or kind in _NEVER_NESTED:
             calendar = calendar or Component("VCALENDAR")
-            if kind in SEASONS:
+            if kind in OBSERVANCES:
                 del inside[1:]  # The one before may lack its END.
             inside.append(Component(kind))
             if len(inside) > 1:

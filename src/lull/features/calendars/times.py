@@ -23,7 +23,7 @@ _DURATION = re.compile(r"([+-]?)P((?:T|\d{1,9}[WDHMS])*)")
 
 
 class CalendarTime(NamedTuple):
-    """A reading of a wall clock. Its zone may be defined later in the file, so it is only named."""
+    """A wall-clock time or a date. The zone is kept as a name, because the file may define it further down."""
 
     wall: datetime
     zone: str = ""
@@ -31,9 +31,9 @@ class CalendarTime(NamedTuple):
 
     @property
     def day_meant(self) -> date:
-        """The day that this stands for in an all-day event.
+        """The day that this time means in an all-day event.
 
-        Some programs write a local midnight in UTC, or the second before it, and do not say where.
+        Some programs write a local midnight in UTC, or the second before it, without naming the zone.
         """
         if self.zone == "UTC":
             minutes = f"{self.wall:%M%S}"
@@ -45,7 +45,7 @@ class CalendarTime(NamedTuple):
 
 
 class Length(NamedTuple):
-    """Days pass on the wall clock, so one may last 23 or 25 hours. Seconds are exact."""
+    """A duration. Its days are calendar days, so one may last 23 or 25 hours. Seconds are exact."""
 
     days: int = 0
     seconds: float = 0
@@ -91,38 +91,41 @@ def periods(component: Component, name: str) -> list[Period]:
     return [period for line in component.lines.get(name, ()) for period in periods_in(line)]
 
 
-def periods_in(line: str) -> Iterator[Period]:
-    """Every value of a line that holds dates, times or periods. Empty ones are passed over."""
+def periods_in(line: str, *, keep_midnight: bool = False) -> Iterator[Period]:
+    """Every date, time or period in a line. Empty values are skipped.
+
+    Under VALUE=DATE a time of midnight is read as a date, unless `keep_midnight` is set.
+    """
     # Outlook leaves zones like "(UTC+01:00) Berlin" unquoted, so the first colon may not be the one.
     head, *values = _VALUE_STARTS.split(line, maxsplit=1)
     if not values:
         head, _, value = line.rpartition(":")
         values = [value]
-    zone, marked_as_dates = _zone_and_form(head)
+    zone, marked_as_dates = _zone_and_date_flag(head)
     for value in filter(str.strip, values[0].split(",")):
         first, _, last = value.partition("/")
         start = parse_moment(first, zone)
-        if marked_as_dates and start.wall.time() == time():
+        if marked_as_dates and not keep_midnight and start.wall.time() == time():
             start = CalendarTime(start.wall, is_date=True)
         end = (parse_length(last) if "P" in last else parse_moment(last, zone)) if last else None
         yield Period(start, end)
 
 
 @lru_cache(maxsize=256)
-def _zone_and_form(head: str) -> tuple[str, bool]:
+def _zone_and_date_flag(head: str) -> tuple[str, bool]:
     parameters = parameters_in(head)
     return unescape(parameters.get("TZID", "")), parameters.get("VALUE", "").upper() == "DATE"
 
 
 def first_period(component: Component, name: str) -> Period | None:
     lines = component.lines.get(name)
-    if lines and (usual := _USUAL_LINE.fullmatch(lines[0])):  # A third of the time of the lenient way.
-        zone, marked_as_date = _zone_and_form(usual[1])
+    if lines and (usual := _USUAL_LINE.fullmatch(lines[0])):  # Fast path: three times as quick as `periods`.
+        zone, marked_as_date = _zone_and_date_flag(usual[1])
         if not marked_as_date:
             try:
                 return Period(CalendarTime(datetime.fromisoformat(usual[2]), "UTC" if usual[3] else zone))
             except ValueError:
-                pass  # The lenient way says what is wrong.
+                pass  # `periods` raises a clearer error.
     return next(iter(periods(component, name)), None) if lines else None
 
 

@@ -26,7 +26,7 @@ _NICKNAMES = {
 
 
 def certain_zone(name: str) -> tzinfo | None:
-    """The zone that an IANA or Windows name stands for. Their rules are fresher than any file's."""
+    """The zone that an IANA or Windows name stands for. The zone database is more current than a file's rules."""
     if name == "UTC":
         return UTC
     # Some programs put a path before the name: /mozilla.org/20050126_1/America/New_York.
@@ -46,7 +46,7 @@ def likely_zone(name: str) -> tzinfo | None:
         size = timedelta(hours=int(written[2]), minutes=int(written[3] or 0))
         offset = -size if written[1] == "-" else size
         name = name[written.end() :]
-    name = re.sub(r" \d$", "", name)  # Outlook numbers a zone that it meets twice.
+    name = re.sub(r" \d$", "", name)  # Outlook appends a number to a repeated zone name.
     # After an offset, slashes divide cities. Elsewhere they make a path, of which only the end is a place.
     for place in (name, *re.split("[,;:/]", name if written else name.rpartition("/")[2])):
         zone = _iana(_places().get(_plain(place), ""))

@@ -1,4 +1,4 @@
-"""The time zones of one calendar. Nothing is shared, as two files may define one name differently."""
+"""The time zones of one calendar. Calendars do not share them, as two files may define one name differently."""
 
 import re
 from datetime import datetime, timedelta, tzinfo
@@ -8,14 +8,14 @@ from typing import NamedTuple
 from lull import limits
 from lull.errors import BadInput
 from lull.features.calendars.rules import Rule, parse_rule
-from lull.features.calendars.syntax import SEASONS, Component
+from lull.features.calendars.syntax import OBSERVANCES, Component
 from lull.features.calendars.times import DAY, EPOCH, CalendarTime, moment, periods
 from lull.features.calendars.zone_names import certain_zone, is_only_guessed, likely_zone
 from lull.text import shorten
 
 
 class Observance(NamedTuple):
-    """Standard or summer time, and when it sets in."""
+    """A STANDARD or DAYLIGHT block: the UTC offsets before and after, and when the change happens."""
 
     before: timedelta
     after: timedelta
@@ -23,7 +23,7 @@ class Observance(NamedTuple):
     rules: list[Rule]
 
     def onsets_up_to(self, year: int) -> list[datetime]:
-        """Those of that year and the last before it, among others."""
+        """Its onsets, including at least those of `year` and the last one before it."""
         onsets = list(self.onsets)
         for rule in self.rules:
             last = self.onsets[0].replace(year=year, month=12, day=31)
@@ -34,10 +34,10 @@ class Observance(NamedTuple):
 
 
 class DefinedZone(tzinfo):
-    """A VTIMEZONE. It places wall-clock times, which is all that reading a calendar takes."""
+    """A VTIMEZONE. Only `utcoffset` is implemented, as reading a calendar needs no more."""
 
     def __init__(self, definition: Component) -> None:
-        self._observances = [_observance(each) for each in definition.children if each.name in SEASONS]
+        self._observances = [_observance(each) for each in definition.children if each.name in OBSERVANCES]
         if not self._observances:
             raise BadInput("it is empty")
         self._first_offset = min(self._observances, key=lambda each: each.onsets[0]).before
@@ -64,7 +64,7 @@ class DefinedZone(tzinfo):
 
 class Zones:
     def __init__(self, definitions: list[Component], calendar_zone: str, users_zone: tzinfo) -> None:
-        self.doubts: list[str] = []
+        self.warnings: list[str] = []
         self._definitions = {each.text("TZID").strip('"').casefold(): each for each in definitions}
         self._found = {"": users_zone}
         self._found[""] = self.named(calendar_zone)
@@ -73,15 +73,16 @@ class Zones:
         """With no name, the calendar's own zone or else the user's."""
         if name not in self._found:
             zone = certain_zone(name) or self._defined(name) or likely_zone(name[: limits.NAME_CHARS])
+            unknown = f"the time zone {shorten(name, 60)!r} is unknown, so it is read as"
             if zone is None:
-                self.doubts.append(f"the time zone {shorten(name, 60)!r} is unknown, so it is read as local time")
+                self.warnings.append(f"{unknown} local time")
             elif is_only_guessed(zone, name):
-                self.doubts.append(f"the time zone {shorten(name, 60)!r} is unknown, so it is read as {zone} all year")
+                self.warnings.append(f"{unknown} {zone} all year")
             self._found[name] = zone or self._found[""]
         return self._found[name]
 
-    def instant(self, when: CalendarTime, otherwise_in: str = "") -> float:
-        offset = self.named(when.zone or otherwise_in).utcoffset(when.wall)
+    def instant(self, when: CalendarTime, default_zone: str = "") -> float:
+        offset = self.named(when.zone or default_zone).utcoffset(when.wall)
         return (when.wall - EPOCH - (offset or timedelta())).total_seconds()
 
     def _defined(self, name: str) -> tzinfo | None:
@@ -89,7 +90,7 @@ class Zones:
             try:
                 return DefinedZone(definition)
             except BadInput as error:
-                self.doubts.append(f"the definition of the time zone {shorten(name, 60)!r} is not used: {error}")
+                self.warnings.append(f"the definition of the time zone {shorten(name, 60)!r} is not used: {error}")
         return None
 
 
