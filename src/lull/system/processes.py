@@ -1,4 +1,4 @@
-"""Running another program to its end without blocking, and saying why it failed."""
+"""Running other programs without blocking, with a time limit and a readable error."""
 
 import asyncio
 import os
@@ -13,7 +13,7 @@ from lull.errors import LullError
 from lull.text import printable, say_duration, shorten
 
 NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
-_PIPES_CLOSE_WITHIN = 1.0
+_PIPE_DRAIN_SECONDS = 1.0
 
 
 class NotInstalled(LullError):
@@ -28,11 +28,16 @@ async def run_program(
     name: str = "",
     env: Mapping[str, str] | None = None,
 ) -> bytes:
-    """What the program prints. It is ended if it takes too long, or if the caller is cancelled."""
+    """Return the program's output. It is killed if it takes too long, or if the caller is cancelled."""
     name = name or command[0]
+    return await collect(await start_program(command, name=name, env=env), given, timeout=timeout, name=name)
+
+
+async def start_program(command: Sequence[str], *, name: str, env: Mapping[str, str] | None = None) -> Process:
+    """Start a program with pipes, in its own process group. Follow with `collect`."""
     pipe = subprocess.PIPE
     try:
-        process = await asyncio.create_subprocess_exec(
+        return await asyncio.create_subprocess_exec(
             *command,
             stdin=pipe,
             stdout=pipe,
@@ -45,14 +50,18 @@ async def run_program(
         raise NotInstalled(f"{name} is not installed") from error
     except OSError as error:
         raise LullError(f"{name} cannot be started: {error.strerror}") from error
-    printed, complaints = await finish(process, given, timeout=timeout, name=name)
+
+
+async def collect(process: Process, given: bytes = b"", *, timeout: float, name: str) -> bytes:
+    """Wait for a program and return its output. If it fails, raise its last line on standard error."""
+    output, errors = await finish(process, given, timeout=timeout, name=name)
     if process.returncode:
-        raise LullError(f"{name} failed: {last_line(complaints) or f'status {process.returncode}'}")
-    return printed
+        raise LullError(f"{name} failed: {last_line(errors) or f'status {process.returncode}'}")
+    return output
 
 
 async def finish(process: Process, given: bytes | None = None, *, timeout: float, name: str) -> tuple[bytes, bytes]:
-    """`communicate`, for a process in a session of its own, which is ended whole if that does not return."""
+    """Like `communicate`, but kills the whole process group on a timeout or on cancellation."""
     try:
         async with asyncio.timeout(timeout):
             return await process.communicate(given)
@@ -61,9 +70,9 @@ async def finish(process: Process, given: bytes | None = None, *, timeout: float
             if sys.platform == "win32":
                 process.kill()
             else:
-                os.killpg(process.pid, signal.SIGKILL)  # Whatever it started would keep its pipes open.
+                os.killpg(process.pid, signal.SIGKILL)  # Its children too, or they would keep the pipes open.
         with suppress(TimeoutError):  # Pipes close only once they are read to their end.
-            await asyncio.wait_for(process.communicate(), _PIPES_CLOSE_WITHIN)
+            await asyncio.wait_for(process.communicate(), _PIPE_DRAIN_SECONDS)
         await process.wait()
         if isinstance(error, TimeoutError):
             raise LullError(f"{name} did not finish within {say_duration(timeout)}") from error
@@ -74,6 +83,10 @@ def last_line(output: bytes) -> str:
     return shorten(printable(output.decode(errors="replace")).strip().rpartition("\n")[2], 300)
 
 
+def module_command(module: str) -> list[str]:
+    """The command that runs one of Lull's modules. -P keeps the current folder off the import path."""
+    return [sys.executable, "-P", "-m", module]
+
+
 async def run_module(module: str, given: bytes, *, timeout: float, name: str) -> bytes:
-    """One of Lull's own modules. -P keeps those of the current folder out."""
-    return await run_program([sys.executable, "-P", "-m", module], given, timeout=timeout, name=name)
+    return await run_program(module_command(module), given, timeout=timeout, name=name)

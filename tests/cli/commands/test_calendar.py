@@ -64,6 +64,18 @@ def test_files_are_found_from_anywhere_and_adding_one_twice_adds_it_once(home, l
     assert lull("calendar", "list").split() == ["work.ics", "ics", str(tmp_path / "a" / "work.ics")]
 
 
+def test_a_name_in_use_is_replaced_only_when_asked(home, lull):
+    with web_server(lambda _: Answer(SOON)) as feed:
+        lull("calendar", "add", f"{feed.url}/first", "--name", "Work")
+        lull("calendar", "add", f"{feed.url}/first", "--name", "Work")
+        for second in ([f"{feed.url}/second"], ["--google", "unread.json"]):
+            with pytest.raises(BadInput, match=r"already have a calendar named 'Work'.*--replace"):
+                lull("calendar", "add", *second, "--name", " Work ")
+        assert json.loads(home.secrets.read_bytes()) == {"calendar:Work": f"{feed.url}/first"}
+        lull("calendar", "add", f"{feed.url}/second", "--name", "Work", "--replace")
+    assert (names(lull), json.loads(home.secrets.read_bytes())) == (["Work"], {"calendar:Work": f"{feed.url}/second"})
+
+
 def test_a_caldav_password_comes_from_standard_input(home, lull, tmp_path):
     with radicale(tmp_path) as server:
         server.request("MKCALENDAR", "/kim/work/")

@@ -1,7 +1,8 @@
+import httpx
 import pytest
 
 from lull.errors import BadInput, LullError
-from lull.features.calendars.caldav import read_caldav
+from lull.features.calendars.caldav import read_caldav, same_site
 from lull.features.calendars.reading import merge
 from tests.support.calendars import calendar, days, event, meeting, when
 from tests.support.radicale import PASSWORD, radicale
@@ -63,3 +64,66 @@ def test_a_password_is_not_sent_over_the_network_unencrypted(monkeypatch):
     with web_server(lambda _: Answer()) as site, pytest.raises(BadInput, match="unencrypted"):
         agenda(site.url)
     assert site.asked == []
+
+
+def relay(server, asked, folder=""):
+    """Radicale's answer, as if it were installed in `folder`."""
+    headers = {name: asked.headers[name] for name in ("Authorization", "Depth")} | {"X-Script-Name": folder}
+    url = server + asked.path.removeprefix(folder)
+    answer = httpx.request(asked.method, url, headers=headers, content=asked.body, verify=False, timeout=60)
+    return Answer(answer.content, answer.status_code)
+
+
+def test_a_forbidden_calendar_is_named_and_the_others_are_read(server):
+    with web_server(lambda asked: Answer(status=403) if "home" in asked.path else relay(server, asked)) as site:
+        reading = read_caldav(site.url, "kim", PASSWORD, days("2026-03-09", "2026-03-17"))
+        assert [found.title for found in merge([reading])] == ["Standup", "Standup"]
+        assert reading.warnings == ["its calendar 'kim/home' is left out: 127.0.0.1 answered 403 Forbidden"]
+        with pytest.raises(LullError, match="403"):
+            agenda(f"{site.url}/kim/home/")
+
+
+@pytest.mark.parametrize(("failing", "status"), [("/kim/", 403), ("/kim/home", 503)])
+def test_an_account_fails_if_all_calendars_are_forbidden_or_one_is_down(server, failing, status):
+    def answer(asked):
+        fails = asked.method == "REPORT" and asked.path.startswith(failing)
+        return Answer(status=status) if fails else relay(server, asked)
+
+    with web_server(answer) as site, pytest.raises(LullError, match=str(status)):
+        agenda(site.url)
+
+
+@pytest.mark.parametrize("path", ["/cloud", "/cloud/", "/cloud/index.php/apps/calendar/"])
+def test_a_nextcloud_in_a_subfolder_is_found(server, path):
+    dav = "/cloud/remote.php/dav"
+    with web_server(lambda asked: relay(server, asked, dav) if dav in asked.path else Answer(status=405)) as site:
+        assert len(agenda(site.url + path)) == 3
+
+
+def test_a_password_goes_to_no_other_site_by_a_link_or_a_redirect():
+    home = '<multistatus xmlns="DAV:"><calendar-home-set xmlns="urn:ietf:params:xml:ns:caldav"><href xmlns="DAV:">'
+    with web_server(lambda _: Answer(status=401)) as other:
+        elsewhere = other.url.replace("127.0.0.1", "localhost")
+        link = Answer(f"{home}{elsewhere}/</href></calendar-home-set></multistatus>".encode(), 207)
+        for answer in (link, Answer(status=302, headers=[("Location", elsewhere)])):
+            with web_server(lambda _, a=answer: a) as site, pytest.raises(LullError, match="points to localhost"):
+                agenda(site.url)
+    assert [(asked.method, "Authorization" in asked.headers) for asked in other.asked] == [("PROPFIND", False)]
+
+
+def test_an_answer_that_is_not_xml_says_so_and_logs_nothing(caplog):
+    with web_server(lambda _: Answer(b"<oops", 207)) as site, pytest.raises(LullError, match="is not CalDAV"):
+        agenda(site.url)
+    assert caplog.records == []
+
+
+@pytest.mark.parametrize(
+    ("host", "other", "same"),
+    [
+        ("caldav.web.de", "kalender.web.de", True),
+        ("dav.one.co.uk", "one.co.uk", True),
+        ("one.co.uk", "two.co.uk", False),
+    ],
+)
+def test_a_site_is_a_registered_name_and_not_a_countrys_ending(host, other, same):
+    assert same_site(f"https://{host}", f"https://{other}") is same

@@ -6,7 +6,6 @@ from lull import limits
 from lull.errors import BadInput, LullError, TooLarge
 from lull.features.calendars.source import Source, read_source
 from lull.features.calendars.worker import read_in_process
-from lull.system.http import same_site
 from tests.support.calendars import calendar, days, meeting
 from tests.support.tls import self_signed
 from tests.support.web_server import Answer, web_server
@@ -101,15 +100,3 @@ async def test_a_process_of_its_own_gives_the_same_events_and_errors(tmp_path):
     (tmp_path / "work.ics").write_bytes(FEED)
     assert await read_in_process(source, days()) == read_source(source, days())
     assert titles((tmp_path / "work.ics").as_uri()) == ["Planning"]
-
-
-@pytest.mark.parametrize(
-    ("host", "other", "same"),
-    [
-        ("caldav.web.de", "kalender.web.de", True),
-        ("dav.one.co.uk", "one.co.uk", True),
-        ("one.co.uk", "two.co.uk", False),
-    ],
-)
-def test_a_site_is_a_registered_name_and_not_a_countrys_ending(host, other, same):
-    assert same_site(f"https://{host}", f"https://{other}") is same

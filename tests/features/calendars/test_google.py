@@ -64,6 +64,14 @@ def test_days_are_the_users_and_a_call_has_its_link(google):
     ]
 
 
+def test_a_secret_from_the_first_release_still_works_and_keeps_its_form(google):
+    root = google.calendar.partition("/calendar/")[0]
+    secret = f'[["id", "hush", "{root}/auth", "{root}/token"], "lasting"]'
+    google.pages = [[item("A")]]
+    assert len(read_google(google.calendar, Grant.from_secret(secret), days()).occurrences) == 1
+    assert Grant.from_secret(secret).to_secret() == secret
+
+
 def test_an_empty_page_is_not_the_last(google):
     google.pages = [[], [item("A")], [], [item("B")]]
     assert [found.title for found in read(google)] == ["A", "B"]

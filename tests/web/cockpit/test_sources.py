@@ -35,6 +35,24 @@ async def test_a_feed_is_added_with_its_next_events_as_proof_and_removed(cockpit
     assert "s3cret" not in live.hub.home.secrets.read_text()
 
 
+async def test_a_name_in_use_is_replaced_only_when_asked(cockpit, live):
+    cockpit.tolerated.append("422")
+    with web_server(lambda _: Answer(calendar())) as server:
+        await live.api.post("/api/calendars", json={"name": "Work", "address": f"{server.url}/first"})
+        page = await cockpit.open(PAGE)
+        await page.get_by_text("Outlook", exact=True).click()
+        form = page.locator("details[open] form")
+        await form.get_by_label("Name", exact=True).fill("Work")
+        await form.get_by_label("Address").fill(f"{server.url}/second")
+        await form.get_by_role("button").click()
+        await expect(form.get_by_role("alert")).to_contain_text("already have a calendar named 'Work'")
+        assert "/first" in live.hub.home.secrets.read_text()
+        await form.get_by_label("Replace the calendar").check()
+        await form.get_by_role("button").click()
+        await soon(lambda: "/second" in live.hub.home.secrets.read_text())
+    assert [source.name for source in live.lull.calendars.sources] == ["Work"]
+
+
 @pytest.mark.needs("git")
 async def test_a_repository_is_checked_added_and_removed(cockpit, live, tmp_path):
     cockpit.tolerated.append("422")

@@ -24,17 +24,19 @@ app.add_typer(group, name="calendar")
 @group.command()
 def add(
     address: Annotated[
-        str, typer.Argument(help="A file, a feed, a CalDAV server or a Google calendar's id. Left out, Lull asks.")
+        str,
+        typer.Argument(help="A file, a feed, a CalDAV server or a Google calendar's id. If omitted, Lull asks."),
     ] = "",
-    name: Annotated[str, typer.Option(help="What to call it. A name in use replaces that calendar.")] = "",
+    name: Annotated[str, typer.Option(help="What to call it.")] = "",
     username: Annotated[
         str, typer.Option(help="Your name on a CalDAV server. The password is asked for, or read from standard input.")
     ] = "",
     google: Annotated[
         Path | None, typer.Option(metavar="CLIENT.json", help="Sign in to Google with your own OAuth client.")
     ] = None,
+    overwrite: Annotated[bool, typer.Option("--replace", help="Replace the calendar that has this name.")] = False,
 ) -> None:
-    """Add a calendar, and show its next events as proof.
+    """Add a calendar, and show its next events.
 
     Feed addresses and passwords are kept with the secrets, not in config.toml.
 
@@ -51,16 +53,21 @@ def add(
 
     settings = load_settings(home := Home.find())
     if google:
-        typed = Source(name, address or "primary", "google", secret=_consent(google))
+        typed = Source(name, address or "primary", "google")
     elif username:
         typed = Source(name, address or _ask("Server"), "caldav", username, _ask("Password", secret=True))
     else:
         typed = Source(name, address) if address else replace(_guided(_choose()), name=name)
-    source = setup.as_typed(home, settings, typed, Path.cwd())
+    try:
+        source = setup.prepare(home, typed, Path.cwd(), overwrite=overwrite)
+    except setup.NameInUse as error:
+        raise BadInput(f"{error} with --replace") from None
+    if source.type == "google":
+        source = replace(source, secret=_consent(google or Path(_ask("The JSON file").strip("'\""))))
     reading = read_source(source, near(time(), settings.zone, settings.me))
-    setup.save(home, source)
+    setup.save(home, source, overwrite=overwrite)
 
-    say(f"Added {source.name}. A running Lull takes it up by itself.")
+    say(f"Added {source.name}. A running Lull picks it up automatically.")
     for warning in reading.warnings:
         say(warning)
     if coming := [event for event in merge([reading]) if event.end > time()]:
@@ -73,7 +80,7 @@ def add(
 
 @group.command("list")
 def list_calendars(as_json: AsJson = False) -> None:
-    """List your calendars. `lull doctor` tries each.
+    """List your calendars. `lull doctor` checks that each can be read.
 
     \b
     Example:
@@ -119,7 +126,7 @@ def _choose() -> Guide:
 def _guided(guide: Guide) -> Source:
     say(f"\n{textwrap.fill(guide.steps, 100)}\n")
     if guide.type == "google":
-        return Source("", guide.address, "google", secret=_consent(Path(_ask("The JSON file").strip("'\""))))
+        return Source("", guide.address, "google")
     if guide.type == "caldav":
         return Source("", guide.address or _ask("Server"), "caldav", _ask("User name"), _ask("Password", secret=True))
     return Source("", _ask("Address"))
@@ -131,7 +138,7 @@ def _ask(question: str, *, secret: bool = False) -> str:
             return input().strip()
         return (getpass.getpass if secret else input)(f"{question}: ").strip()
     except EOFError:
-        raise BadInput(f"{question}: no answer came. See `lull calendar add --help`") from None
+        raise BadInput(f"{question}: no answer was given. See `lull calendar add --help`") from None
 
 
 def _consent(client_file: Path) -> str:

@@ -1,118 +1,171 @@
-"""CalDAV (RFC 4791): finds the user's calendars from any address of their server, and asks for a window.
+"""Reads a CalDAV account, or one calendar of it, with the caldav library.
 
-Repeats are expanded here rather than there, as servers differ in whether and how they do it.
+Lull expands recurring events itself, because servers differ in whether and how they do it.
 """
 
-from typing import NamedTuple
-from urllib.parse import urlsplit
-from xml.etree import ElementTree
-from xml.etree.ElementTree import Element
+import logging
+import re
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from caldav.calendarobjectresource import Event
+from caldav.collection import Calendar
+from caldav.davclient import DAVClient
+from caldav.davobject import DAVObject
+from caldav.elements import cdav, dav
+from caldav.elements.base import BaseElement
+from caldav.lib.error import DAVError
+from requests.auth import HTTPBasicAuth
 
 from lull import limits
 from lull.errors import BadInput, LullError
 from lull.features.calendars.ics import read_ics
 from lull.features.calendars.reading import CalendarReading, Query, too_large
-from lull.features.calendars.times import DAY, wall_in_utc
-from lull.system.http import basic, follow, request, require_encryption, same_site
+from lull.system.http import Response, follow, require_encryption
+from lull.system.requests_adapter import adapt
+from lull.text import printable, shorten
 
-_PREFIXES = {"d": "DAV:", "c": "urn:ietf:params:xml:ns:caldav"}
-_NAMESPACES = " ".join(f'xmlns:{prefix}="{uri}"' for prefix, uri in _PREFIXES.items())
-_DESCRIBE = f"""<d:propfind {_NAMESPACES}><d:prop>
-<d:resourcetype/><d:current-user-principal/><c:calendar-home-set/>
-<c:supported-calendar-component-set/><c:schedule-calendar-transp/>
-</d:prop></d:propfind>"""
-_EVENTS = f"""<c:calendar-query {_NAMESPACES}><d:prop><c:calendar-data/></d:prop>
-<c:filter><c:comp-filter name="VCALENDAR"><c:comp-filter name="VEVENT">
-<c:time-range start="{{:%Y%m%dT%H%M%SZ}}" end="{{:%Y%m%dT%H%M%SZ}}"/>
-</c:comp-filter></c:comp-filter></c:filter></c:calendar-query>"""
+_NAMESPACES = {"d": "DAV:", "c": "urn:ietf:params:xml:ns:caldav"}
+_CALENDARS = "//d:response[.//d:resourcetype/c:calendar]"
+# Leaves out task lists, and calendars that are marked as not affecting availability.
+_BUSY_CALENDARS = f"{_CALENDARS}[.//c:comp/@name='VEVENT' or not(.//c:comp)][not(.//c:transparent)]"
+_TWO_PART_SUFFIX = re.compile(r"\.(?:ac|com?|edu|gov?|net?|org?)\.[a-z]{2}$")
 
 
-class _Resource(NamedTuple):
-    url: str
-    element: Element
+class _Transparency(BaseElement):
+    tag = "{urn:ietf:params:xml:ns:caldav}schedule-calendar-transp"
 
-    def has(self, path: str) -> bool:
-        return self.element.find(f".//{path}", _PREFIXES) is not None
 
-    def text(self, path: str) -> str:
-        return self.element.findtext(f".//{path}", "", _PREFIXES).strip()
+class _Refused(LullError):
+    """The server is up, but gave no CalDAV answer at this address."""
 
-    @property
-    def is_calendar(self) -> bool:
-        return self.has("d:resourcetype/c:calendar")
-
-    @property
-    def takes_time(self) -> bool:
-        """It is no list of tasks, and not marked as leaving the user free."""
-        holds_events = self.has("c:comp[@name='VEVENT']") or not self.has("c:comp")
-        return holds_events and not self.has("c:schedule-calendar-transp/c:transparent")
+    def __init__(self, response: Response) -> None:
+        super().__init__(f"{response.summary}, not as a CalDAV server. Check the address")
+        self.response = response
 
 
 def read_caldav(url: str, username: str, password: str, query: Query) -> CalendarReading:
     require_encryption(url)
-    server = _Server(url, basic(username, password))
-    # A day's margin, as the server places all-day events in a zone of its own choosing.
-    question = _EVENTS.format(wall_in_utc(query.start) - DAY, wall_in_utc(query.end) + DAY)
+    logging.disable()  # The library logs events' text through the root logger.
+    try:
+        return _read(_Account(url, username, password).calendars(), query)
+    except (DAVError, SyntaxError, ValueError, LookupError, AssertionError, AttributeError) as error:
+        # These are what the library raises for an answer that it does not expect.
+        if isinstance(error, LullError):
+            raise
+        if " 507 " in str(error):
+            raise LullError("the server sent only some of its events. Add its calendars one by one") from None
+        raise LullError(f"the server's answer is not CalDAV ({type(error).__name__}). Check the address") from None
+    finally:
+        logging.disable(logging.NOTSET)
+
+
+def _read(calendars: list[Calendar], query: Query) -> CalendarReading:
+    # A day's margin, because the server places all-day events in a zone of its own choosing.
+    start, end = (datetime.fromtimestamp(instant, UTC) for instant in (query.start - 86400, query.end + 86400))
     data = bytearray(b"BEGIN:VCALENDAR\nEND:VCALENDAR\n")
-    for calendar in server.calendars():
-        for event in server.ask(calendar, "REPORT", question, depth=1):
-            if " 507 " in event.text("d:status"):
-                raise LullError("the server sent only some of its events. Add its calendars one by one")
-            data += f"{event.text('c:calendar-data')}\n".encode()
+    refusals: list[str] = []
+    for calendar in calendars:
+        try:
+            events: list[Event] = calendar.search(event=True, start=start, end=end)
+            data += "".join(f"{event.data}\n" for event in events).encode()
+        except _Refused as error:
+            if error.response.status not in (403, 404, 410) or len(refusals) + 1 == len(calendars):
+                raise
+            name = shorten(printable(calendar.name or ""), 60)
+            refusals.append(f"its calendar {name!r} is left out: {error.response.summary}")
         if len(data) > limits.FEED_BYTES:
             raise too_large()
-    return read_ics(bytes(data), query)
+    reading = read_ics(bytes(data), query)
+    reading.warnings[:0] = refusals
+    return reading
 
 
-class _NotCalDav(LullError):
-    pass
+class _Account:
+    """Finds a user's calendars from any address of their server."""
 
+    def __init__(self, url: str, username: str, password: str) -> None:
+        self._typed = url
+        self._auth = HTTPBasicAuth(username.encode(), password.encode())
+        self._last_url = url
+        """Where the last answer came from, after redirects."""
 
-class _Server:
-    def __init__(self, url: str, authorization: str) -> None:
-        self._url = url
-        self._authorization = authorization
+    def calendars(self) -> list[Calendar]:
+        found = self._discover()
+        if found.xpath(_CALENDARS, namespaces=_NAMESPACES):
+            return [self._calendar(self._last_url, "")]
+        if not (home := self._text(found, "c:calendar-home-set/d:href")):
+            principal = follow(self._last_url, self._text(found, "d:current-user-principal/d:href"))
+            home = self._text(self._describe(principal), "c:calendar-home-set/d:href")
+        members = self._describe(follow(self._last_url, home), depth=1).xpath(_BUSY_CALENDARS, namespaces=_NAMESPACES)
+        if not members:
+            raise BadInput("the server holds no calendar for this user. Check the address and the user name")
+        return [
+            self._calendar(follow(self._last_url, self._text(each, "d:href")), self._text(each, "d:displayname"))
+            for each in members
+        ]
 
-    def calendars(self) -> list[str]:
+    def _discover(self) -> Any:
+        """Describe the typed address or, if that is only a web page, the CalDAV service behind it."""
         try:
-            start = self._describe(self._url)
-        except _NotCalDav:
-            if urlsplit(self._url).path.strip("/"):
-                raise
-            start = self._describe(follow(self._url, "/.well-known/caldav"))
-        if start.is_calendar:
-            return [start.url]
-        place = start
-        if not place.has("c:calendar-home-set/d:href"):
-            place = self._describe(follow(place.url, place.text("d:current-user-principal/d:href")))
-        home = follow(place.url, place.text("c:calendar-home-set/d:href"))
-        members = self.ask(home, "PROPFIND", _DESCRIBE, depth=1)
-        if calendars := [member.url for member in members if member.is_calendar and member.takes_time]:
-            return calendars
-        raise BadInput("the server holds no calendar for this user. Check the address and the user name")
+            return self._describe(self._typed)
+        except _Refused as error:
+            folder = re.sub(r"/(index\.php|apps)/.*", "", f"{urlsplit(self._typed).path}/").rstrip("/")
+            nextcloud = f"{folder}/remote.php/dav/"
+            # A mistyped calendar must not lead to the whole account.
+            is_missing = folder and error.response.status in (403, 404)
+            paths = [nextcloud] if is_missing else [f"{folder}/.well-known/caldav", nextcloud, "/.well-known/caldav"]
+            for path in dict.fromkeys(paths):
+                with suppress(_Refused):
+                    return self._describe(follow(self._typed, path))
+            raise
 
-    def ask(self, url: str, method: str, question: str, depth: int) -> list[_Resource]:
-        if not same_site(self._url, url):
-            raise LullError(f"the server points to {urlsplit(url).hostname}. If you trust it, add that address")
-        headers = {
-            "Authorization": self._authorization,
-            "Content-Type": "application/xml; charset=utf-8",
-            "Depth": str(depth),
-        }
-        response = request(url, method, headers=headers, body=question.encode())
+    def _describe(self, url: str, depth: int = 0) -> Any:
+        """The XML of a PROPFIND. The library's own parser would fail if one member or property is forbidden."""
+        properties = [
+            *(dav.ResourceType(), dav.DisplayName(), dav.CurrentUserPrincipal()),
+            *(cdav.CalendarHomeSet(), cdav.SupportedCalendarComponentSet(), _Transparency()),
+        ]
+        url = url if urlsplit(url).path else follow(url, "/")  # The library fails on an empty path.
+        return DAVObject(self._client(url), url).get_properties(properties, depth, parse_response_xml=False).tree
+
+    def _calendar(self, url: str, name: str) -> Calendar:
+        return Calendar(self._client(url), url, name=name or unquote(url.rstrip("/").rpartition("/")[2]))
+
+    def _client(self, url: str) -> DAVClient:
+        if not same_site(self._typed, url):
+            raise _points_elsewhere(url)
+        client = DAVClient(url, auth=self._auth, huge_tree=True)
+        adapt(client.session, self._check)
+        return client
+
+    def _check(self, url: str, response: Response) -> None:
+        if response.status == 401 and urlsplit(response.url).hostname != urlsplit(url).hostname:
+            raise _points_elsewhere(response.url)  # The password did not follow the redirect.
         if response.status == 401:
             raise LullError("the server refused the user name or password. Many want an app password, made for Lull")
         if response.status >= 500 and response.status != 501:
             raise LullError(f"{response.summary}. Try again later")
         if response.status != 207:
-            raise _NotCalDav(f"{response.summary}, not as a CalDAV server. Check the address")
-        try:
-            found = ElementTree.fromstring(response.body).iterfind("d:response", _PREFIXES)
-        except ElementTree.ParseError as error:
-            raise LullError(f"the server's answer is not XML ({error}). Check the address") from error
-        return [_Resource(follow(response.url, each.findtext("d:href", "", _PREFIXES)), each) for each in found]
+            raise _Refused(response)
+        self._last_url = response.url
 
-    def _describe(self, url: str) -> _Resource:
-        if resources := self.ask(url, "PROPFIND", _DESCRIBE, depth=0):
-            return resources[0]
-        raise _NotCalDav("the server says nothing of that address. Check it")
+    @staticmethod
+    def _text(element: Any, path: str) -> str:
+        return str(element.findtext(f".//{path}", "", _NAMESPACES)).strip()
+
+
+def same_site(url: str, other: str) -> bool:
+    """Whether an account may keep its calendars at `other`. iCloud keeps them on another host of its domain."""
+
+    def site(host: str) -> list[str]:
+        is_ip = host[-1:].isdigit()
+        return [host] if is_ip else host.split(".")[-3 if _TWO_PART_SUFFIX.search(host) else -2 :]
+
+    return site(urlsplit(url).hostname or "") == site(urlsplit(other).hostname or "")
+
+
+def _points_elsewhere(url: str) -> LullError:
+    return LullError(f"the server points to {urlsplit(url).hostname}. If you trust it, add that address")

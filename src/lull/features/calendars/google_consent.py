@@ -1,16 +1,17 @@
-"""OAuth for a desktop client of Google's: a loopback redirect with PKCE (RFC 8252), and fresh tokens."""
+"""Signing in to Google as a desktop app, and refreshing the access token, with Google's own libraries.
 
-import base64
-import hashlib
+They are imported on use, because the server imports this module only to check a client's file.
+"""
+
 import json
-import secrets
+import os
 import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from typing import Any, NamedTuple
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from lull.errors import BadInput, LullError
-from lull.system.http import Response, request, require_encryption
+from lull.system.http import Response, require_encryption
 from lull.text import shorten
 
 SCOPE = "https://www.googleapis.com/auth/calendar.events.readonly"
@@ -25,7 +26,7 @@ class OAuthClient(NamedTuple):
 
     @classmethod
     def from_download(cls, text: str) -> "OAuthClient":
-        """From the JSON file that Google's console offers for a client."""
+        """Parse the JSON file that Google's console offers for a client."""
         try:
             fields = json.loads(text)["installed"]
             client = cls(*(str(fields[name]) for name in cls._fields))
@@ -38,23 +39,9 @@ class OAuthClient(NamedTuple):
         require_encryption(client.token_uri)
         return client
 
-    def ask_for_tokens(self, **grant: str) -> dict[str, Any]:
-        form = urlencode({"client_id": self.client_id, "client_secret": self.client_secret} | grant)
-        headers = {"Content-Type": "application/x-www-form-urlencoded"}
-        response = request(self.token_uri, "POST", headers=headers, body=form.encode())
-        if response.status >= 500 or response.status == 429:
-            raise LullError(f"{response.summary}. Try again later")
-        answer = json_of(response)
-        if "access_token" not in answer:
-            raise LullError(
-                f"Google refused the sign-in ({shorten(str(answer.get('error')), 40)}). "
-                'Add the calendar again. If this happens weekly, take your OAuth app out of "Testing"'
-            )
-        return answer
-
 
 class Grant(NamedTuple):
-    """The user's lasting consent. It is kept as a secret."""
+    """The client and its refresh token. secrets.json stores these fields by position, so keep their order."""
 
     client: OAuthClient
     refresh_token: str
@@ -68,31 +55,36 @@ class Grant(NamedTuple):
         return json.dumps(self)
 
     def access_token(self) -> str:
-        tokens = self.client.ask_for_tokens(grant_type="refresh_token", refresh_token=self.refresh_token)
-        return str(tokens["access_token"])
+        from google.auth.transport.requests import Request
+        from google.oauth2.credentials import Credentials
+        from requests import Session
+
+        from lull.system.requests_adapter import adapt
+
+        client_id, client_secret, _, token_uri = self.client
+        credentials = Credentials(  # type: ignore[no-untyped-call]
+            None, self.refresh_token, token_uri=token_uri, client_id=client_id, client_secret=client_secret
+        )
+        credentials.refresh(Request(adapt(Session(), _check_tokens)))  # type: ignore[no-untyped-call]
+        return str(credentials.token)
 
 
 class Consent:
     """Send the user's browser to `url`, then `wait` for it to come back."""
 
     def __init__(self, client: OAuthClient) -> None:
+        from google_auth_oauthlib.flow import Flow
+
+        from lull.system.requests_adapter import adapt
+
+        # Lull makes both checks itself: it allows http on loopback, and names the box that was left unticked.
+        os.environ.update(OAUTHLIB_INSECURE_TRANSPORT="1", OAUTHLIB_RELAX_TOKEN_SCOPE="1")
         self._client = client
-        self._verifier = secrets.token_urlsafe(64)
         self._listener = _Listener()
-        self._redirect = f"http://127.0.0.1:{self._listener.server_port}/"
-        challenge = base64.urlsafe_b64encode(hashlib.sha256(self._verifier.encode()).digest()).rstrip(b"=")
-        parameters = {
-            "client_id": client.client_id,
-            "redirect_uri": self._redirect,
-            "response_type": "code",
-            "scope": SCOPE,
-            "state": self._listener.state,
-            "code_challenge": challenge,
-            "code_challenge_method": "S256",
-            "access_type": "offline",
-            "prompt": "consent",
-        }
-        self.url = f"{client.auth_uri}?{urlencode(parameters)}"
+        redirect = f"http://127.0.0.1:{self._listener.server_port}/"
+        self._flow = Flow.from_client_config({"installed": client._asdict()}, [SCOPE], redirect_uri=redirect)
+        adapt(self._flow.oauth2session, _check_tokens)
+        self.url, self._listener.state = self._flow.authorization_url(prompt="consent")
 
     def wait(self) -> Grant:
         deadline = time.monotonic() + CONSENT_SECONDS
@@ -103,19 +95,20 @@ class Consent:
                 listener.handle_request()
         if "code" not in listener.answer:
             raise LullError(f"Google gave no access ({shorten(listener.answer.get('error', ''), 40)}). Start again")
-        tokens = self._client.ask_for_tokens(
-            grant_type="authorization_code",
-            code=listener.answer["code"],
-            code_verifier=self._verifier,
-            redirect_uri=self._redirect,
-        )
-        if "refresh_token" not in tokens or SCOPE not in tokens.get("scope", SCOPE):
+        tokens = self._flow.fetch_token(code=listener.answer["code"], include_client_id=True)
+        if "refresh_token" not in tokens or SCOPE not in tokens.get("scope", [SCOPE]):
             raise LullError("Google gave no lasting access to your events. Start again, and tick that box")
         return Grant(self._client, tokens["refresh_token"])
 
-    def give_up(self) -> None:
-        """Ends a `wait` in another thread."""
-        self._listener.answer = {"error": "given up"}
+
+def _check_tokens(_: str, response: Response) -> None:
+    if response.status >= 500 or response.status == 429:
+        raise LullError(f"{response.summary}. Try again later")
+    if "access_token" not in (answer := json_of(response)):
+        raise LullError(
+            f"Google refused the sign-in ({shorten(str(answer.get('error')), 40)}). Add the calendar again, "
+            'replacing this one. If this happens weekly, take your OAuth app out of "Testing"'
+        )
 
 
 def json_of(response: Response) -> dict[str, Any]:
@@ -126,17 +119,19 @@ def json_of(response: Response) -> dict[str, Any]:
 
 
 class _Listener(HTTPServer):
+    """Receives Google's redirect. The library's own listener gives up after one connection, even a stray one."""
+
     timeout = 0.5
+    state = ""
+    answer: dict[str, str] | None = None
 
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _Redirect)
-        self.state = secrets.token_urlsafe()
-        self.answer: dict[str, str] | None = None
 
 
 class _Redirect(BaseHTTPRequestHandler):
     server: _Listener
-    timeout = 2  # Browsers open spare connections and say nothing on them.
+    timeout = 2  # Browsers open spare connections and send nothing on them.
 
     def do_GET(self) -> None:
         answer = dict(parse_qsl(urlsplit(self.path).query))
@@ -150,4 +145,4 @@ class _Redirect(BaseHTTPRequestHandler):
         self.wfile.write(b"Lull has Google's answer. You can close this tab and go back.")
 
     def log_message(self, format: str, *args: object) -> None:
-        """The request's line holds the code."""
+        """Log nothing: the request line contains the authorization code."""

@@ -8,7 +8,7 @@ class Guide(NamedTuple):
     type: str
     steps: str
     address: str = ""
-    """The server, where it is the same for everyone."""
+    """Filled in for services where it is the same for everyone."""
 
 
 GUIDES = (
@@ -41,15 +41,16 @@ GUIDES = (
     Guide(
         "Nextcloud, or another CalDAV server",
         "caldav",
-        "The server's address gives all your calendars, and one calendar's address that one alone. "
+        "Give the server's address for all your calendars, or one calendar's address for only that one. "
         "In Nextcloud, make an app password under Personal settings > Security.",
     ),
     Guide("An .ics file or feed", "ics", "Give the file's path, or an address that starts with https:// or webcal://."),
     Guide(
         "Google by OAuth",
         "google",
-        "This tells focus time and absence by their type, but needs a client of your own. At console.cloud.google.com, "
-        'enable the Google Calendar API, make an OAuth client of the type "Desktop app", and download its JSON file.',
+        "This recognises focus time and out-of-office events, but needs your own OAuth client. "
+        'At console.cloud.google.com, enable the Google Calendar API, make an OAuth client of the type "Desktop app", '
+        "and download its JSON file.",
         "primary",
     ),
 )

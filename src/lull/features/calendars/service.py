@@ -1,4 +1,4 @@
-"""Keeps the core told of the user's calendars, from their last good copies when they cannot be read."""
+"""Gives the engine the user's events. A calendar that cannot be read is served from its last good copy."""
 
 import asyncio
 import time
@@ -18,7 +18,7 @@ from lull.features.calendars import setup
 from lull.features.calendars.reading import DAYS_AHEAD, CalendarReading, Query, merge, near
 from lull.features.calendars.source import Source, describe, is_url
 from lull.features.calendars.store import delete_copies, read_copies, save_copy
-from lull.features.calendars.worker import read_in_process
+from lull.features.calendars.worker import read_in_process, sign_in_to_google
 from lull.runtime.checks import Check, Checkup, judged, not_set_up
 from lull.runtime.forgotten import Forgotten, Plan
 from lull.runtime.health import Condition, Part
@@ -31,9 +31,9 @@ from lull.settings.schema import Settings
 NO_CALENDAR = "Lull knows of no meetings. Add a calendar with `lull calendar add`."
 FILES_CHECKED_EVERY = 5.0
 RETRY_AFTER = 60.0
-"""A scan just after waking often comes before the network does."""
-_READ_AT_ONCE = 4
-_LONGEST_DELAY_OF_START = 2.0
+"""A failed scan is retried once: just after waking, the network is often not up yet."""
+_MAX_READERS = 4
+_MAX_START_DELAY = 2.0
 
 
 class _Copy(NamedTuple):
@@ -49,7 +49,7 @@ class CalendarService(PollingService):
     def __init__(self, hub: Hub) -> None:
         super().__init__(hub)
         self.on_change: list[Callable[[], None]] = []
-        self._scanned_for: object = None
+        self._last_scan_inputs: object = None
         self.events: tuple[CalendarEvent, ...] = ()
         """From yesterday to two weeks ahead, by start."""
         self.sources: list[Source] = []
@@ -59,8 +59,8 @@ class CalendarService(PollingService):
             key: _Copy(at, CalendarReading.from_json(kept)) for key, (at, kept) in read_copies(hub.db).items()
         }
         self._failing: set[str] = set()
-        self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._readers = asyncio.Semaphore(_READ_AT_ONCE)
+        self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._readers = asyncio.Semaphore(_MAX_READERS)
         self._scanned = asyncio.Event()
         self._signing_in: asyncio.Task[None] | None = None
 
@@ -83,10 +83,10 @@ class CalendarService(PollingService):
         return [event for event in self.events if event.start > now and event.kind is not EventKind.FREE][:limit]
 
     async def poll(self) -> float | None:
-        """Scans when the settings, the secrets or a calendar's file change. Regular scans are a job."""
-        if self._scanned_for != self._what_scans_depend_on():
-            self._take_up_settings()
-            self._scanned_for = self._what_scans_depend_on()
+        """Scans when the settings, the secrets or a calendar's file change. The scheduler runs the regular scans."""
+        if self._last_scan_inputs != self._scan_inputs():
+            self._apply_settings()
+            self._last_scan_inputs = self._scan_inputs()
             self._hub.spawn(self.part, self.scan())
         return FILES_CHECKED_EVERY if self.configured else None
 
@@ -99,67 +99,65 @@ class CalendarService(PollingService):
         return ()
 
     async def ready(self) -> None:
-        """Gives a calendar with no copy yet a moment, so that a message sent right after the start meets it."""
+        """Wait briefly for calendars that have no copy yet, so that the first messages are judged against them."""
         all_known = len(self._copies) >= len(self._hub.settings.calendars)
         with suppress(TimeoutError):
-            async with asyncio.timeout(0 if all_known else _LONGEST_DELAY_OF_START):
+            async with asyncio.timeout(0 if all_known else _MAX_START_DELAY):
                 await self._scanned.wait()
 
     async def scan(self) -> None:
-        """Read every calendar now. One that fails or hangs keeps no other waiting."""
-        self._take_up_settings()
+        """Read every calendar now. One that fails or hangs does not delay the others."""
+        self._apply_settings()
         await asyncio.gather(*map(self._refresh, self.sources))
         self._scanned.set()
 
-    async def add(self, typed: Source) -> tuple[Source, CalendarReading]:
-        """Only a calendar that can be read is kept."""
+    async def add(self, typed: Source, *, overwrite: bool = False) -> tuple[Source, CalendarReading]:
+        """Read the calendar, and save it only if that works."""
         hub = self._hub
-        source = setup.as_typed(hub.home, hub.settings, typed, hub.home.config_dir)
+        source = setup.prepare(hub.home, typed, hub.home.config_dir, overwrite=overwrite)
         reading = await read_in_process(source, near(hub.now(), hub.settings.zone, hub.settings.me))
-        hub.reconfigure(setup.save(hub.home, source))
-        self._take_up_settings()
+        hub.reconfigure(setup.save(hub.home, source, overwrite=overwrite))
+        self._apply_settings()
         self._keep(source, reading)
         return source, reading
 
-    def add_google(self, typed: Source, client_file: str) -> str:
-        """Returns Google's page, and adds the calendar once the user has agreed there."""
-        from lull.features.calendars.google_consent import Consent, OAuthClient
-
-        hub, consent = self._hub, Consent(OAuthClient.from_download(client_file))
+    async def add_google(self, typed: Source, client_file: str, *, overwrite: bool = False) -> str:
+        """Return the URL of Google's consent page, and add the calendar once the user has agreed there."""
+        hub = self._hub
+        source = setup.prepare(hub.home, typed, hub.home.config_dir, overwrite=overwrite)
+        url, wait_for_secret = await sign_in_to_google(client_file)
 
         async def finish() -> None:
             try:
-                grant = await asyncio.to_thread(consent.wait)
-                await self.add(replace(typed, secret=grant.to_secret()))
+                await self.add(replace(source, secret=await wait_for_secret()), overwrite=overwrite)
             finally:
-                consent.give_up()
-                if self.consent_url == consent.url:
+                if self.consent_url == url:
                     self.consent_url = None
                 hub.announce(Topic.CALENDARS)
 
         if self._signing_in:
             self._signing_in.cancel()
         hub.health.clear(Part.GOOGLE_SIGN_IN)
-        self._signing_in, self.consent_url = hub.spawn(Part.GOOGLE_SIGN_IN, finish()), consent.url
-        return consent.url
+        self._signing_in, self.consent_url = hub.spawn(Part.GOOGLE_SIGN_IN, finish()), url
+        return url
 
     def remove(self, name: str) -> None:
         self._hub.reconfigure(setup.remove(self._hub.home, name))
-        self._take_up_settings()
+        self._apply_settings()
 
-    def _what_scans_depend_on(self) -> object:
+    def _scan_inputs(self) -> object:
         settings = self._hub.settings
         files = [self._hub.home.secrets, *(Path(s.address) for s in self.sources if not is_url(s.address))]
         return settings.calendars, settings.timezone, settings.me, [file_version(file) for file in files]
 
-    def _take_up_settings(self) -> None:
+    def _apply_settings(self) -> None:
         hub = self._hub
         sources = setup.configured(hub.home, hub.settings)
         for gone in {source.name for source in self.sources} - {source.name for source in sources}:
             hub.health.clear(Part.CALENDAR.of(gone))
         before, self.sources = self.sources, sources
         if sources != before:
-            self._hand_on_copies(before)
+            self._carry_over_copies(before)
             self._publish()
         if stale := self._copies.keys() - {source.digest for source in sources}:
             self._copies = {key: copy for key, copy in self._copies.items() if key not in stale}
@@ -169,7 +167,7 @@ class CalendarService(PollingService):
         else:
             hub.health.off(Part.CALENDARS, NO_CALENDAR)
 
-    def _hand_on_copies(self, before: list[Source]) -> None:
+    def _carry_over_copies(self, before: list[Source]) -> None:
         """A calendar with a new name or a new address must not read as free until it has been read."""
         for new, old in product(self.sources, before):
             is_same = new.name == old.name or new.address == old.address
@@ -179,7 +177,7 @@ class CalendarService(PollingService):
 
     async def _refresh(self, source: Source) -> None:
         hub = self._hub
-        async with self._turns[source.digest], self._readers:
+        async with self._locks[source.digest], self._readers:
             try:
                 outcome: CalendarReading | LullError = await read_in_process(
                     source, near(hub.now(), hub.settings.zone, hub.settings.me)
@@ -189,13 +187,15 @@ class CalendarService(PollingService):
         if source not in self.sources:
             return
         copy = self._copies.get(source.digest)
-        # A file that never had a proper end is read as it is.
+        # A missing END:VCALENDAR is an error only if the last copy had one.
         if isinstance(outcome, CalendarReading) and outcome.cut_off and copy and not copy.reading.cut_off:
             outcome = LullError("it is cut off: it has no END:VCALENDAR")
         if isinstance(outcome, CalendarReading):
             self._keep(source, outcome)
             return
-        hub.health.problem(Part.CALENDAR.of(source.name), f"{source.said_of_it(str(outcome))} {self._fallback(source)}")
+        hub.health.problem(
+            Part.CALENDAR.of(source.name), f"{source.as_sentence(str(outcome))} {self._describe_fallback(source)}"
+        )
         if source.digest not in self._failing and not isinstance(outcome, BadInput):
             hub.spawn(Part.CALENDARS, self._retry(source))
         self._failing.add(source.digest)
@@ -215,7 +215,7 @@ class CalendarService(PollingService):
         report(Part.CALENDAR.of(source.name), describe(source, reading))
         save_copy(hub.db, source.digest, hub.now(), reading.to_json())
 
-    def _fallback(self, source: Source) -> str:
+    def _describe_fallback(self, source: Source) -> str:
         copy, hub = self._copies.get(source.digest), self._hub
         if copy is None or hub.now() - copy.read_at > DAYS_AHEAD * 86400:
             return "Until then Lull does not know its meetings."
@@ -238,7 +238,7 @@ async def _check_calendars(home: Home, settings: Settings) -> list[Condition]:
         try:
             reading = await read_in_process(source, near(time.time(), settings.zone, settings.me))
         except LullError as error:
-            return judged(key, source.said_of_it(str(error)))
+            return judged(key, source.as_sentence(str(error)))
         return Condition(key.label, "problem" if reading.past_limit else "ok", describe(source, reading))
 
     try:

@@ -18,7 +18,7 @@ from lull.text import printable
 
 
 def configured(home: Home, settings: Settings) -> list[Source]:
-    """In the order of the file, each under a name of its own."""
+    """The calendars in the order of config.toml. Repeated names get a number."""
     sources: dict[str, Source] = {}
     for entry in settings.calendars:
         address = entry.url.strip()
@@ -26,40 +26,49 @@ def configured(home: Home, settings: Settings) -> list[Source]:
         if entry.type != "ics" or not address:
             secret = read_secret(home, _secret_name(entry.name)) or ""
         if entry.type == "ics":
-            address, secret = _located(address, home.config_dir) if address else secret, ""
+            address, secret = _resolved(address, home.config_dir) if address else secret, ""
         name = _unused(entry.name or name_for(address), sources)
         sources[name] = Source(name, address, entry.type, entry.username, secret)
     return list(sources.values())
 
 
-def as_typed(home: Home, settings: Settings, source: Source, folder: Path) -> Source:
-    """A calendar that the user is adding, tidied and named. A relative path counts from `folder`."""
+class NameInUse(BadInput):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"You already have a calendar named {name!r}. Choose another name, or replace that one")
+
+
+def prepare(home: Home, source: Source, folder: Path, *, overwrite: bool) -> Source:
+    """Tidy, check and name a calendar that the user is adding. A relative path is resolved against `folder`."""
     address = source.address.strip().strip("<>\"'")
     if not address:
         raise BadInput("Give the calendar's address, or the path of its file")
     if source.type == "ics":
-        address, source = _located(address, folder), replace(source, username="", secret="")
+        address, source = _resolved(address, folder), replace(source, username="", secret="")
     elif source.type == "caldav":
         address = address if is_url(address) else f"https://{address}"
         if "@" in address.split("/")[2] or not (source.username.strip() and source.secret):
             raise BadInput("A CalDAV server needs a user name and a password, given apart from its address")
     source = replace(source, address=address, username=source.username.strip())
-    if name := printable(" ".join(source.name.split()))[: limits.NAME_CHARS]:
-        return replace(source, name=name)
-    known = {each.name: (each.address, each.username) for each in configured(home, settings)}
-    same = (name for name, place in known.items() if place == (address, source.username))
-    usual = "Google" if source.type == "google" else name_for(address)
-    return replace(source, name=next(same, _unused(usual, known)))
+    existing = _on_disk(home)
+    name = printable(" ".join(source.name.split()))[: limits.NAME_CHARS]
+    if not name:
+        same = (each.name for each in existing.values() if _is_same(each, source, overwrite=overwrite))
+        name = next(same, _unused("Google" if source.type == "google" else name_for(address), existing))
+    source = replace(source, name=name)
+    _check_name(existing, source, overwrite=overwrite)
+    return source
 
 
-def save(home: Home, source: Source) -> Settings:
-    """It replaces a calendar of the same name."""
+def save(home: Home, source: Source, *, overwrite: bool) -> Settings:
+    """Write the calendar and its secret. Another calendar of the same name is replaced only with `overwrite`."""
     import tomlkit
 
     is_feed = source.type == "ics" and is_url(source.address)
     fields = {"name": source.name, "type": source.type, "url": source.address, "username": source.username}
     entry = {key: value for key, value in fields.items() if value and not (is_feed and key == "url")}
-    names = _names(home)
+    existing = _on_disk(home)
+    _check_name(existing, source, overwrite=overwrite)  # Again: the name may have been taken since `prepare`.
+    names = list(existing)
 
     def change(document: MutableMapping[str, Any]) -> None:
         calendars = document.setdefault("calendars", tomlkit.aot())
@@ -72,7 +81,7 @@ def save(home: Home, source: Source) -> Settings:
 
 
 def remove(home: Home, name: str) -> Settings:
-    names = _names(home)
+    names = list(_on_disk(home))
     if name not in names:
         raise NotFound(f"There is no calendar {name!r}. `lull calendar list` shows their names")
     edited = edit_settings(home, lambda document: document["calendars"].pop(names.index(name)))
@@ -80,12 +89,24 @@ def remove(home: Home, name: str) -> Settings:
     return edited
 
 
-def _names(home: Home) -> list[str]:
-    """As the file has them now: it may have been edited since it was loaded."""
-    return [source.name for source in configured(home, load_settings(home))]
+def _on_disk(home: Home) -> dict[str, Source]:
+    """The calendars by name, read afresh: config.toml may have been edited since it was loaded."""
+    return {source.name: source for source in configured(home, load_settings(home))}
 
 
-def _located(address: str, folder: Path) -> str:
+def _check_name(existing: dict[str, Source], source: Source, *, overwrite: bool) -> None:
+    if source.name in existing and not (overwrite or _is_same(existing[source.name], source)):
+        raise NameInUse(source.name)
+
+
+def _is_same(old: Source, new: Source, *, overwrite: bool = False) -> bool:
+    """Adding the same calendar again only renews its password, so nothing is lost."""
+    if new.type == "google" and new.address == "primary" and not overwrite:
+        return False  # Every Google account has a "primary".
+    return (old.type, old.address, old.username) == (new.type, new.address, new.username)
+
+
+def _resolved(address: str, folder: Path) -> str:
     return address if is_url(address) else str(folder / expanduser(address))  # noqa: PTH111 (pathlib's may raise)
 
 

@@ -1,4 +1,4 @@
-"""A calendar that the user has named, and reading it whatever its type."""
+"""A configured calendar, and the one function that reads any type of calendar."""
 
 import hashlib
 import io
@@ -41,11 +41,11 @@ class Source:
 
     @property
     def digest(self) -> str:
-        """Stays the same through a change of password."""
+        """Identifies its cached copy. A change of password does not change it."""
         return hashlib.sha256(ascii((self.name, self.type, self.address, self.username)).encode()).hexdigest()
 
-    def said_of_it(self, message: str) -> str:
-        """An error or a warning as a sentence to stand under the label."""
+    def as_sentence(self, message: str) -> str:
+        """An error or warning as a sentence, for places that already show the calendar's name."""
         return sentence(message.removeprefix(f"{self.label}: "))
 
 
@@ -61,14 +61,14 @@ def name_for(address: str) -> str:
 
 
 def describe(source: Source, reading: CalendarReading) -> str:
-    """A reading of the days `near` the present, in a few sentences."""
-    notes = [source.said_of_it(warning) for warning in reading.warnings[:3]]
+    """Summarise a scan: the number of events, and the first few warnings."""
+    notes = [source.as_sentence(warning) for warning in reading.warnings[:3]]
     more = [f"`lull agenda` lists {len(reading.warnings) - 3} more such notes."] if len(reading.warnings) > 3 else []
     return " ".join([f"{count(len(reading.occurrences), 'event')} from yesterday to two weeks ahead.", *notes, *more])
 
 
 def read_source(source: Source, query: Query) -> CalendarReading:
-    """Blocks, and loads the parsers: the server calls `worker.read_apart` instead."""
+    """Blocks, and loads the parsers: the server calls `worker.read_in_process` instead."""
     try:
         reading = _read(source, query)
     except LullError as error:
@@ -79,11 +79,11 @@ def read_source(source: Source, query: Query) -> CalendarReading:
 
 def _read(source: Source, query: Query) -> CalendarReading:
     if not (source.address if source.type == "ics" else source.secret):
-        raise BadInput(f"its secret is missing. Enter it with `lull calendar add --name {source.name!r}`")
+        raise BadInput(f"its secret is missing. Enter it with `lull calendar add --replace --name {source.name!r}`")
     if is_url(source.address):
-        _check(source.address)
+        _check_url(source.address)
     elif "\0" in source.address:
-        raise BadInput("its path holds a character that no path can")
+        raise BadInput("its path holds a NUL character")
     if source.type == "caldav":
         from lull.features.calendars.caldav import read_caldav
 
@@ -101,13 +101,22 @@ def _read(source: Source, query: Query) -> CalendarReading:
 
         return read_file(Path(url2pathname(urlsplit(source.address).path)), query)
     if is_url(source.address):
-        from lull.features.calendars.feed import fetch_feed
-
-        return read_stream(io.BytesIO(fetch_feed(source.address)), query)
+        return read_stream(io.BytesIO(_download(source.address)), query)
     return read_file(Path(source.address), query)
 
 
-def _check(url: str) -> None:
+def _download(url: str) -> bytes:
+    from lull.system.http import request
+
+    response = request(re.sub("(?i)^webcals?:", "https:", url), headers={"Accept": "text/calendar, */*"})
+    if response.status in (401, 403, 404, 410):
+        raise LullError(f"{response.summary}. The address may have been reset: copy it from the calendar again")
+    if response.status != 200:
+        raise LullError(f"{response.summary}. Try again later")
+    return response.body
+
+
+def _check_url(url: str) -> None:
     try:
         parts = urlsplit(url)
         reachable = parts.scheme in ("https", "http", "webcal", "webcals") and parts.hostname and parts.port != 0

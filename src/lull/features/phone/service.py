@@ -24,7 +24,7 @@ from lull.settings.fields import DAY
 from lull.settings.secrets import read_secret, write_secret
 from lull.store.credentials import issue_credential, revoke_scope
 from lull.store.messages import open_tickets
-from lull.system import webhook
+from lull.system.http import call_webhook
 from lull.system.processes import run_module
 from lull.text import count
 
@@ -137,7 +137,7 @@ class PhoneService(Service):
         if not (url := read_secret(self._hub.home, "heartbeat")):
             return health.clear(Part.HEARTBEAT)
         try:
-            await webhook.call(url)
+            await call_webhook(url)
         except LullError as error:
             return health.problem(Part.HEARTBEAT, f"{error}. Your monitor will take Lull to be down.")
         return health.ok(Part.HEARTBEAT, "Your monitor is hearing from Lull.")

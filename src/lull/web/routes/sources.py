@@ -26,6 +26,8 @@ class NewCalendar(Body):
     password: Typed = ""
     client: Typed = ""
     """For Google, the text of the OAuth client's JSON file."""
+    replace: bool = False
+    """Replace another calendar of the same name. Without this, a name in use is refused."""
 
 
 class NewRepo(Body):
@@ -41,9 +43,11 @@ async def add_calendar(request: Request, body: NewCalendar) -> dict[str, str]:
     """Read the calendar, and keep it if that works. For Google, the user has yet to agree at `consent_url`."""
     calendars = lull_of(request).calendars
     if body.type == "google":
-        url = calendars.add_google(Source(body.name, body.address or "primary", "google"), body.client)
+        typed = Source(body.name, body.address or "primary", "google")
+        url = await calendars.add_google(typed, body.client, overwrite=body.replace)
         return {"result": "One step is left, at Google.", "consent_url": url}
-    source, reading = await calendars.add(Source(body.name, body.address, body.type, body.username, body.password))
+    typed = Source(body.name, body.address, body.type, body.username, body.password)
+    source, reading = await calendars.add(typed, overwrite=body.replace)
     return {"result": f"Added {source.name}. {describe(source, reading)}", "name": source.name}
 
 

@@ -14,7 +14,7 @@ from lull.features.desktop.ocr.allowance import Allowance
 from lull.settings.home import Home
 from lull.settings.ocr import OcrSettings
 from lull.settings.secrets import read_secret
-from lull.system.http import request
+from lull.system.http import request_in_process
 from lull.system.processes import NotInstalled, run_program
 from lull.system.threads import in_thread
 
@@ -86,7 +86,7 @@ class _VisionModel:
         if key in self._refusals:
             raise LullError(self._refusals[key])
         self._allowance.spend(self._settings.daily_calls, time.time())
-        return await in_thread(self._ask, png, key)
+        return await self._ask(png, key)
 
     def _key(self) -> str:
         key = os.environ.get("LULL_OCR_API_KEY") or read_secret(self._home, key_name(self._settings)) or ""
@@ -94,14 +94,14 @@ class _VisionModel:
             raise LullError("OpenRouter needs a key. Enter it in the cockpit, or set LULL_OCR_API_KEY")
         return key.strip()
 
-    def _ask(self, png: bytes, key: str) -> str:
+    async def _ask(self, png: bytes, key: str) -> str:
         model = self._settings.model
-        headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {key}"} if key else {})
+        headers = {"Authorization": f"Bearer {key}"} if key else {}
         picture = {"url": f"data:image/png;base64,{base64.b64encode(png).decode()}"}
         content = [{"type": "text", "text": _TASK}, {"type": "image_url", "image_url": picture}]
         body = {"model": model, "messages": [{"role": "user", "content": content}], "max_tokens": 1000}
-        response = request(
-            f"{self._url}/chat/completions", "POST", headers=headers, body=json.dumps(body).encode(), timeout=90
+        response = await request_in_process(
+            f"{self._url}/chat/completions", "POST", headers=headers, data=body, timeout=90
         )
         if response.status in (401, 402, 403):
             self._refusals[key] = f"{response.summary}. Lull sends no more until it has another key or starts again"
