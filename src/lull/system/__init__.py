@@ -1,1 +1,1 @@
-"""Processes, threads, signals, HTTP and D-Bus. Nothing here knows what Lull is for."""
+"""Processes, threads, signals, HTTP and D-Bus. Nothing here is specific to Lull."""

@@ -38,10 +38,10 @@ class Bus:
     def __init__(self, connection: MessageBus) -> None:
         self.connection = connection
         self.news = asyncio.Event()
-        """Set by every signal that is listened for, and when the bus goes away."""
+        """Set when a signal passed to `listen` arrives, or the bus disconnects."""
 
     async def call(self, service: BusService, method: str, signature: str = "", *arguments: Any) -> Any:
-        """The first value of the answer."""
+        """Call a method, and return the first value of its reply."""
         message = Message(*service, method, signature=signature, body=list(arguments))
         try:
             if not self.connection.connected:
@@ -58,23 +58,23 @@ class Bus:
         return await self.call(service._replace(interface=PROPERTIES), "Get", "ss", service.interface, name)
 
     async def running(self) -> set[str]:
-        """The services that run now. Calling any other might start it."""
+        """The names of the running services. Check here first, as calling a service may start it."""
         return set(await self.call(DAEMON, "ListNames"))
 
-    async def listen(self, heard: Callable[[Message], object] | None = None, **match: str) -> None:
+    async def listen(self, callback: Callable[[Message], object] | None = None, **match: str) -> None:
         def handle(message: Message) -> None:
             if message.message_type is MessageType.SIGNAL and _matches(message, match):
                 self.news.set()
-                if heard:
-                    heard(message)
+                if callback:
+                    callback(message)
 
         self.connection.add_message_handler(handle)
         rule = ",".join(f"{key}='{value}'" for key, value in {"type": "signal", **match}.items())
         await self.call(DAEMON, "AddMatch", "s", rule)
 
-    async def follow(self, name: str, heard: Callable[[Message], object] | None = None) -> None:
-        """Listen for a service's starting and stopping."""
-        await self.listen(heard, member="NameOwnerChanged", arg0=name)
+    async def follow(self, name: str, callback: Callable[[Message], object] | None = None) -> None:
+        """Listen for the service `name` starting or stopping."""
+        await self.listen(callback, member="NameOwnerChanged", arg0=name)
 
     async def wait(self, seconds: float | None) -> None:
         with suppress(TimeoutError):
@@ -102,7 +102,7 @@ async def connect(*, system: bool = False) -> AsyncIterator[Bus]:
     bus = Bus(connection)
 
     def wake(closed: asyncio.Future[Any]) -> None:
-        # The next call reports the loss, so the future's own exception is only marked as seen.
+        # The next call reports the disconnection. Retrieve the exception here so that asyncio does not log it.
         if not closed.cancelled():
             closed.exception()
         bus.news.set()

@@ -1,4 +1,4 @@
-"""Calls that may never return: to a frozen display, a lost network drive, a silent server."""
+"""Running blocking calls that may never return, such as to a frozen display or a lost network drive."""
 
 import asyncio
 import threading

@@ -127,3 +127,15 @@ def test_an_answer_that_is_not_xml_says_so_and_logs_nothing(caplog):
 )
 def test_a_site_is_a_registered_name_and_not_a_countrys_ending(host, other, same):
     assert same_site(f"https://{host}", f"https://{other}") is same
+
+
+@pytest.mark.parametrize("name", ["Büro 2", "kim@example.com", "50%25"])
+def test_calendars_and_events_may_have_any_characters_in_their_paths(server, name):
+    with httpx.Client(base_url=server, auth=("kim", PASSWORD), verify=False, timeout=60) as client:
+        client.request("MKCALENDAR", f"/kim/{name}/").raise_for_status()
+        client.put(f"/kim/{name}/{name}.ics", content=calendar(meeting("Odd"))).raise_for_status()
+        try:
+            assert agenda(f"{server}/kim/{name}/") == [("03-10 09:00", "Odd")]
+            assert ("03-10 09:00", "Odd") in agenda(server)
+        finally:
+            client.delete(f"/kim/{name}/")

@@ -1,4 +1,4 @@
-"""What is asked of a calendar, and what it answers."""
+"""The query put to a calendar, its result, and merging the results of several calendars."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -21,8 +21,9 @@ class Query(NamedTuple):
     start: float
     end: float
     zone: ZoneInfo
-    """The user's: it places all-day events, and times that name no zone."""
+    """The user's zone, for all-day events and for times that name none."""
     me: tuple[str, ...] = ()
+    """The user's email addresses."""
 
     @classmethod
     def of_days(cls, first: date, until: date, zone: ZoneInfo, me: tuple[str, ...] = ()) -> "Query":
@@ -45,7 +46,7 @@ class CalendarReading:
     past_limit: bool = False
     """Something was left out for being past a limit, and the first warning names it."""
     cut_off: bool = False
-    """It has no proper end, so events may be missing."""
+    """The file has no END:VCALENDAR, so events may be missing."""
 
     def to_json(self) -> dict[str, Any]:
         occurrences = [(uid, *_values_of(event)) for uid, event in self.occurrences]
@@ -67,6 +68,7 @@ def known_days(today: date) -> tuple[date, date]:
 
 
 def near(now: float, zone: ZoneInfo, me: tuple[str, ...]) -> Query:
+    """The query for the `known_days` around `now`."""
     first, last = known_days(local_date(now, zone))
     return Query.of_days(first, last + ONE_DAY, zone, me)
 
@@ -76,14 +78,14 @@ def too_large() -> TooLarge:
 
 
 def merge(readings: Sequence[CalendarReading]) -> list[CalendarEvent]:
-    """Every calendar's events in order of time. One that several calendars hold counts once."""
+    """Every calendar's events in order of time. An event that is in several calendars counts once."""
     kept = list(readings[0].occurrences) if readings else []
     for reading in readings[1:]:
-        earlier = {key: place for place, known in enumerate(kept) for key in _identities(known)}
+        earlier = {key: index for index, known in enumerate(kept) for key in _identities(known)}
         for found in reading.occurrences:
-            if places := [earlier[key] for key in _identities(found) if key in earlier]:
-                uid, first = kept[places[0]]
-                kept[places[0]] = Occurrence(uid, _combine(first, found.event))
+            if indexes := [earlier[key] for key in _identities(found) if key in earlier]:
+                uid, first = kept[indexes[0]]
+                kept[indexes[0]] = Occurrence(uid, _combine(first, found.event))
             else:
                 kept.append(found)
     return sorted((event for _, event in kept), key=lambda event: event.start)
