@@ -1,4 +1,4 @@
-"""Running other programs without blocking, with a time limit and a readable error."""
+"""Running other programs with a time limit and a readable error, and stopping this one cleanly."""
 
 import asyncio
 import os
@@ -90,3 +90,11 @@ def module_command(module: str) -> list[str]:
 
 async def run_module(module: str, given: bytes, *, timeout: float, name: str) -> bytes:
     return await run_program(module_command(module), given, timeout=timeout, name=name)
+
+
+def stop_on_signals() -> asyncio.Event:
+    """An event that SIGINT or SIGTERM sets, so that this process can stop cleanly."""
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+    return stop

@@ -20,7 +20,7 @@ from lull.settings.home import Home, write_private
 from lull.store.credentials import new_token
 from lull.store.database import Database
 from lull.store.sessions import issue_link
-from lull.system.signals import stop_on_signals
+from lull.system.processes import stop_on_signals
 from lull.web.app import create_app
 
 LARGEST_SOCKET_MESSAGE = 64 * 1024

@@ -46,7 +46,7 @@ def sensor(
     from lull.features.desktop.remote import RemoteDesktop
     from lull.settings.file import load_settings
     from lull.settings.home import Home
-    from lull.system.signals import stop_on_signals
+    from lull.system.processes import stop_on_signals
 
     if url := url or os.environ.get("LULL_URL"):
         os.environ["LULL_URL"] = Client(url, os.environ.get("LULL_TOKEN", "").strip()).url

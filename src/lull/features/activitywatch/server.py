@@ -23,7 +23,7 @@ from lull.features.activitywatch.events import (
     parse_event,
 )
 from lull.settings.sources import ActivityWatchSettings
-from lull.system.http import request
+from lull.system.http import poll
 
 TIMEOUT_SECONDS = 5.0
 LATEST_EVENTS = 5
@@ -97,7 +97,7 @@ class ActivityWatchServer:
     def _get(self, path: str, expected: type) -> Any:
         url = f"{self._api}/{path}"
         try:
-            _, status, body, _ = request(url, headers=self._headers, timeout=TIMEOUT_SECONDS)
+            _, status, body, _ = poll(url, headers=self._headers, timeout=TIMEOUT_SECONDS)
         except LullError as error:
             raise LullError(f"ActivityWatch does not answer. Start it. If it is running: {error}") from error
         if status in (401, 403):

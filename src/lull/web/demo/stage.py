@@ -29,7 +29,7 @@ from lull.settings.home import Home
 from lull.store.database import Database
 from lull.store.sessions import count_sessions, issue_link
 from lull.store.values import write_value
-from lull.system.signals import stop_on_signals
+from lull.system.processes import stop_on_signals
 from lull.web.demo import script
 from lull.web.server import listening
 
