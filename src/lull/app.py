@@ -66,7 +66,8 @@ class Lull:
         self.calendars = CalendarService(hub)
         self.git = GitService(hub)
         self.timing = TimingService(hub, inbox)
-        self.desktop = DesktopService(hub, self.delivery, inbox, self.timing)
+        self.state_hooks = StateHooks(hub)
+        self.desktop = DesktopService(hub, self.delivery, inbox, self.timing, self.state_hooks.do_not_disturb)
         self.activitywatch = ActivityWatchService(hub, self.desktop)
         self.ambient = AmbientService(hub, inbox)
         self.goals = GoalService(hub)
@@ -76,7 +77,6 @@ class Lull:
         self.scheduler = Scheduler(hub, inbox, self.status, self.assistant)
         self.agents = AgentService(hub, inbox)
         self.phone = PhoneService(hub, self.delivery, inbox)
-        self.state_hooks = StateHooks(hub)
 
         built = (each for each in vars(self).values() if isinstance(each, Service))
         # One that is missing from SERVICES fails here, at the first start.

@@ -29,6 +29,8 @@ class Observed:
     in_call: bool | None = None
     presenting: bool | None = None
     do_not_disturb: bool | None = None
+    is_work_app: bool = False
+    """The desktop lists the app as an IDE, an editor or a terminal, so the core need not know its name."""
 
 
 @dataclass(slots=True)

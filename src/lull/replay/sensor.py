@@ -8,6 +8,7 @@ from lull.core.engine import Event
 from lull.core.events import Observed, SensorFailed
 from lull.core.requests import ChannelKind, CloseChannel, OpenChannel
 from lull.features.activitywatch.events import UNKNOWN_APP, is_lock_screen
+from lull.features.desktop.desktop_entries import is_installed_work_app
 from lull.features.desktop.privacy import is_private, may_read
 from lull.replay.export import RecordedSpan, Recording
 from lull.settings.schema import Settings
@@ -46,14 +47,18 @@ def _sensor(device: str, stretches: list[RecordedSpan], veil: Veil, settings: Se
     # Once the user is away, further reports change nothing, so they are left out for speed.
     longest_idle = settings.states.away_after + heartbeat
     opened, closed = OpenChannel(device, device, ChannelKind.DESKTOP), CloseChannel(device)
-    was_present = False
+    was_present, is_listed = False, cache(is_installed_work_app)
     for stretch, following in zip(stretches, [*stretches[1:], None], strict=True):
         now, end, _, app, title, idle_since = stretch
         is_blind, is_locked = app == UNKNOWN_APP, is_lock_screen(app)
         app, title = veil(app, title)
         falls_silent = following is None or following.start > end
         if idle_since is None:
-            busy = SensorFailed(device) if is_blind else Observed(device, app, title, 0.0, locked=False)
+            busy = (
+                SensorFailed(device)
+                if is_blind
+                else Observed(device, app, title, 0.0, locked=False, is_work_app=is_listed(app))
+            )
             yield now, busy
             if not was_present:
                 yield now, opened

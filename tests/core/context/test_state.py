@@ -301,6 +301,12 @@ def test_quiet_hours_end_on_the_wall_clock_when_the_clocks_change():
         "IntelliJ IDEA Ultimate",
         "org.kde.konsole",
         "XTerm ",
+        "deepin-terminal",
+        "Sakura",
+        "Tilda",
+        "org.kde.kate",
+        "notepad++.exe",
+        "org.gnome.TextEditor",
     ],
 )
 def test_an_ide_or_terminal_is_known_by_each_of_its_names(app):

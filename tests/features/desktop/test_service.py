@@ -212,3 +212,44 @@ def test_a_cockpit_that_reconnects_before_the_first_look_is_handed_nothing(desk)
         assert "on its way" not in desk.message(id)["reason"]
     desk.session.x_server.send_signal(signal.SIGCONT)
     eventually(desk.session.popups_on_screen)
+
+
+PAUSES_DUNST = """on_state = [{command = 'dunstctl set-paused $LULL_BUSY; echo $LULL_BUSY >> told'}]\n"""
+
+
+def told(desk):
+    log = desk.server.home.config_dir / "told"
+    return log.read_text().split() if log.exists() else []
+
+
+def test_a_pause_that_lulls_own_command_set_ends_with_the_block_even_across_a_restart(desk):
+    desk.start(PAUSES_DUNST)
+    desk.server.api.put("/api/focus", json={"duration": "1h"})
+    eventually(lambda: desk.session.run("dunstctl", "is-paused") == "true")
+    desk.server.stop(kill=True)
+    desk.start(PAUSES_DUNST)
+    id = desk.send("Build finished")
+    desk.server.api.delete("/api/focus")
+    eventually(lambda: desk.session.run("dunstctl", "is-paused") == "false")
+    eventually(lambda: desk.message(id)["status"] == "delivered")
+
+    desk.server.api.put("/api/settings/interruption-mode", json={"mode": "focus"})
+    eventually(lambda: desk.session.run("dunstctl", "is-paused") == "true")
+    desk.session.work_in("Mail", "Inbox")  # Once Lull has seen this window, it has seen the earlier pause.
+    eventually(lambda: "Mail" in str(desk.state()["active_window"]))
+    desk.server.api.put("/api/settings/interruption-mode", json={"mode": "balanced"})
+    eventually(lambda: desk.session.run("dunstctl", "is-paused") == "false")
+
+
+def test_the_users_own_pause_outlasts_a_start_a_block_and_lulls_pause(desk):
+    desk.session.run("dunstctl", "set-paused", "true")
+    desk.start(PAUSES_DUNST)
+    desk.server.api.put("/api/focus", json={"duration": "1h"})
+    desk.server.api.delete("/api/focus")
+    assert desk.state()["cause"] == "Your desktop is set to do not disturb."
+    assert run_lull("pause", "1h").returncode == 0
+    eventually(lambda: len(told(desk)) >= 4)
+    assert (set(told(desk)), desk.session.run("dunstctl", "is-paused")) == ({"true"}, "true")
+    desk.session.run("dunstctl", "set-paused", "false")
+    eventually(lambda: told(desk)[-1] == "false")
+    assert desk.session.run("dunstctl", "is-paused") == "false"

@@ -71,3 +71,15 @@ async def test_a_command_that_hangs_holds_up_no_message_and_no_other_listener(li
 async def test_a_listener_needs_exactly_one_destination(live):
     for target in ({"states": ["away"]}, {"command": "true", "url": live.url}, {"url": "file:///etc/passwd"}):
         assert (await live.api.patch("/api/settings", json={"on_state": [target]})).status_code == 422
+
+
+async def test_do_not_disturb_that_no_command_switches_off_turns_out_to_be_the_users(live):
+    await listen(live, command="true")
+    await live.api.put("/api/focus", json={"duration": "1h"})
+    await soon(lambda: any("deep work" in each.detail for each in live.conditions.values()))
+    await sense(live, idle_seconds=0, do_not_disturb=True)
+    await live.api.delete("/api/focus")
+    await soon(lambda: any("transitioning" in each.detail for each in live.conditions.values()))
+    await live.wait("10s")
+    await sense(live, idle_seconds=0, do_not_disturb=True)
+    assert (await live.get("/api/observer/state"))["cause"] == "Your desktop is set to do not disturb."

@@ -1,4 +1,4 @@
-"""Which apps are IDEs, terminals and meeting apps. Only a browser's call is known by a title."""
+"""Which apps are IDEs, terminals and meeting apps. Titles are used only to recognise a call in a browser."""
 
 import re
 from functools import lru_cache
@@ -18,11 +18,16 @@ _WORK_APPS = frozenset(
     mintty putty conemu mobaxterm gnometerminal gnometerminalserver kgx ptyxis konsole yakuake xterm uxterm urxvt
     rxvt st stcolor foot footclient alacritty kitty wezterm weztermgui ghostty warp tilix terminator guake tabby
     hyper xfceterminal mateterminal lxterminal qterminal cosmicterm terminology xterminalemulator conhost openconsole
-    termius atom gnuemacs fleet
+    termius atom gnuemacs fleet deepinterminal sakura tilda roxterm lilyterm termit termite eterm aterm mlterm
+    coolretroterm blackbox contour rio waveterm extraterm electerm cmder securecrt xshell teraterm ttermpro gitbash
+    pantheonterminal ddterm kate kwrite notepadplusplus notepadqq gedit gnometexteditor xed pluma mousepad featherpad
+    deepineditor scite jedit bluefish kakoune lapce litexl pulsar brackets cudatext coteditor ultraedit uedit editplus
+    emeditor thonny idle bluej arduinoide lazarus monodevelop anjuta gnomebuilder codelite devcpp komodo trae
+    antigravity texstudio texmaker kile powershellise
     """.split()  # noqa: SIM905
 )
 _WORK_BUNDLES = re.compile(
-    r"(com\.)?jetbrains[.-](?!toolbox)|com\.sublimetext\.|dev\.warp\.|dev\.zed\.|org\.gnome\.(console|builder)$"
+    r"(com\.)?jetbrains[.-](?!toolbox)|com\.sublimetext\.|dev\.warp\.|dev\.zed\.|org\.gnome\.(console|builder|texteditor)$"
     r"|org\.eclipse\.|com\.todesktop\.230313mzl4w4u92$"  # The last is Cursor.
 )
 _MEETING_APPS = frozenset(
@@ -69,7 +74,7 @@ def _is_among(app: str, known: frozenset[str], more: tuple[str, ...]) -> bool:
 
 def _plain(app: str) -> str:
     """`Code - Insiders`, `Code.exe` and `com.microsoft.VSCode` as `code`, `code` and `vscode`."""
-    name = _NOISE.sub("", app.strip().lower()[:200])
+    name = _NOISE.sub("", app.strip().lower()[:200]).replace("++", "plusplus")
     if re.match(r"(com|org|net|io|dev|co)\.\w", name):
         name = name.rpartition(".")[2]
     return _EDITION.sub("", re.sub(r"[\W\d_]", "", name))

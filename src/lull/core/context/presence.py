@@ -13,6 +13,8 @@ class Device:
     name: str
     app: str | None = None
     title: str | None = None
+    listed_work_app: str | None = None
+    """The last app that its desktop listed as an IDE, an editor or a terminal."""
     locked: bool = False
     presenting: bool = False
     do_not_disturb: bool = False
@@ -57,6 +59,8 @@ class Presence:
         window = device.app, device.title
         if report.app is not None:
             device.app = report.app or None
+        if report.is_work_app:
+            device.listed_work_app = device.app
         if report.title is not None:
             device.title = report.title or None
         if report.idle_seconds is not None:

@@ -82,7 +82,7 @@ class Context:
             self._follow_call(now)
         desk = presence.desk
         app = desk.app if desk else None
-        deep_work = self._streak.follow(app, now)
+        deep_work = self._streak.follow(app, now, desk.listed_work_app if desk else None)
         block = self._block(now)
         meeting = schedule.meetings[0] if schedule.meetings else None
         live = self._caller is not None or presence.presenting

@@ -20,13 +20,13 @@ class Streak:
         self._front: str | None = None
         self._front_since = 0.0
 
-    def follow(self, app: str | None, now: float) -> str | None:
+    def follow(self, app: str | None, now: float, listed_work_app: str | None = None) -> str | None:
         """Why this is deep work, or None. `app` is None when the user is at no desk."""
         if app is None:
             self._anchor = self._front = None
             self.deadline = NEVER
             return None
-        front = _ANY_WORK_APP if is_work_app(app, self.settings.work_apps) else app
+        front = _ANY_WORK_APP if app == listed_work_app or is_work_app(app, self.settings.work_apps) else app
         if front != self._front:
             self._front, self._front_since = front, now
         if self._anchor is None or now >= self._left_at + self.settings.glance:

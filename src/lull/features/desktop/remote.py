@@ -7,8 +7,10 @@ from typing import Any
 from urllib.parse import quote
 
 from lull.client.api import Client, message_path
+from lull.core.context.apps import is_work_app
 from lull.core.events import Observed, Telemetry
 from lull.errors import Forbidden, LullError, NotFound
+from lull.features.desktop.desktop_entries import is_installed_work_app
 from lull.features.desktop.popups.buttons import Press
 from lull.features.desktop.popups.channel import DesktopChannel
 from lull.features.desktop.privacy import Privacy
@@ -53,7 +55,9 @@ class RemoteDesktop:
             body: dict[str, Any] = asdict(self._privacy.filter(self.settings.privacy, report, screen_text))
             if screen_text is not None:
                 body["screen_context"] = self._privacy.screen_text(body["device"]) or ""
-            del body["device"]
+            del body["device"], body["is_work_app"]
+            if not is_work_app(body["app"]) and is_installed_work_app(body["app"]):
+                body["is_work_app"] = True
             self._uplink.post(_CONTEXT, body)
         elif isinstance(report, Telemetry):
             body = {key: getattr(report, key) for key in ("device_class", "network", "interactions_per_minute")}

@@ -11,6 +11,7 @@ from lull.core.gate.feedback import Rating
 from lull.core.requests import ChannelKind
 from lull.core.vocabulary import LOCAL_DEVICE
 from lull.errors import LullError
+from lull.features.desktop.desktop_entries import is_installed_work_app
 from lull.features.desktop.ocr.allowance import Allowance
 from lull.features.desktop.popups.buttons import Press
 from lull.features.desktop.popups.channel import DesktopChannel
@@ -18,6 +19,7 @@ from lull.features.desktop.privacy import Privacy
 from lull.features.desktop.probes.platforms import TIMEOUT_SECONDS
 from lull.features.desktop.probes.reporter import SensorReport
 from lull.features.desktop.session import DesktopSession, open_page
+from lull.features.on_state.do_not_disturb import DoNotDisturb
 from lull.features.timing.service import TimingService
 from lull.runtime.checks import Check, Checkup
 from lull.runtime.delivery import DeliveryService
@@ -43,8 +45,11 @@ class DesktopService(Service):
     part = Part.DESKTOP
     checks_this_machine = True
 
-    def __init__(self, hub: Hub, delivery: DeliveryService, inbox: Inbox, timing: TimingService) -> None:
+    def __init__(
+        self, hub: Hub, delivery: DeliveryService, inbox: Inbox, timing: TimingService, do_not_disturb: DoNotDisturb
+    ) -> None:
         self._hub, self._delivery, self._inbox, self._timing = hub, delivery, inbox, timing
+        self._do_not_disturb = do_not_disturb
         self._privacy = Privacy()
         self._paused_until: float = read_value(hub.db, "paused_until") or 0.0
         self._session: DesktopSession | None = None
@@ -80,7 +85,12 @@ class DesktopService(Service):
         self._hub.announce(Topic.SETTINGS)
 
     def observe(self, report: Observed, screen_text: str | None = None) -> None:
-        self._hub.tell(self._privacy.filter(self.settings.privacy, report, screen_text, paused=self.paused))
+        """Pass any device's report to the engine, with what is private left out."""
+        if report.device == LOCAL_DEVICE and report.do_not_disturb is not None:
+            is_users = self._do_not_disturb.observe(report.do_not_disturb, from_own_sensor=self.sees_input)
+            report = replace(report, do_not_disturb=is_users)
+        report = self._privacy.filter(self.settings.privacy, report, screen_text, paused=self.paused)
+        self._hub.tell(replace(report, is_work_app=report.is_work_app or is_installed_work_app(report.app or "")))
 
     def screen_text(self, device: str) -> str | None:
         return self._privacy.screen_text(device)
@@ -91,7 +101,7 @@ class DesktopService(Service):
             tasks = [asyncio.create_task(job) for job in (self._watch(self._session), self._session_settings_changed())]
             try:
                 # Until the first look Lull is blind, and would hand all that it holds to any channel.
-                with self._delivery.holding_back(), suppress(TimeoutError):
+                with self._delivery.holding_back(), self._do_not_disturb.awaiting_sensor(), suppress(TimeoutError):
                     await asyncio.wait_for(self._session.has_looked.wait(), TIMEOUT_SECONDS)
                 await next(asyncio.as_completed(tasks))
             finally:
@@ -121,6 +131,7 @@ class DesktopService(Service):
         try:
             await session.run()
         except LullError as error:
+            self._do_not_disturb.lose_sensor()
             self._hub.health.problem(self.part, f"{_BLIND}: {error}")
             session.has_looked.set()
             await asyncio.Event().wait()
@@ -152,6 +163,7 @@ class DesktopService(Service):
             self.observe(report, screen_text)
             self._hub.health.ok(self.part, "Paused." if self.paused else "Lull sees this desktop.")
         elif isinstance(report, SensorFailed):
+            self._do_not_disturb.lose_sensor()
             self._hub.tell(report)
             self._hub.health.problem(self.part, f"{_BLIND}.")
         elif not self.paused:

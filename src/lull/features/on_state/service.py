@@ -14,6 +14,7 @@ from lull.core.step import Step
 from lull.core.vocabulary import Mode, State
 from lull.errors import LullError
 from lull.features.on_state.command import run_command
+from lull.features.on_state.do_not_disturb import DoNotDisturb
 from lull.runtime.forgotten import Forgotten, Plan
 from lull.runtime.health import OneOf, Part
 from lull.runtime.hub import Hub
@@ -23,6 +24,8 @@ from lull.system import webhook
 
 FIRST_RETRY, LONGEST_RETRY = 5.0, 300.0
 MOST_WAITING = 20
+SENSOR_SLACK = 2.0
+"""How much longer than its interval a sensor may take to report a change."""
 
 
 class AvailabilityView(BaseModel):
@@ -54,7 +57,7 @@ def describe_availability(hub: Hub) -> AvailabilityView:
 
 
 def hook_key(target: OnStateSettings, number: int) -> OneOf:
-    """For notices, so of an address it gives only the host."""
+    """Its name in notices. Of a URL, which may be secret, only the host is shown."""
     return Part.STATE_HOOK.of(f"{number} ({urlsplit(target.url).hostname or 'command'})")
 
 
@@ -67,13 +70,17 @@ class StateHooks(Service):
         self._hub = hub
         self._hooks: list[_Hook] = []
         self._told: tuple[State, bool, float, Mode] | None = None
+        self.do_not_disturb = DoNotDisturb(hub.db, hub.now)
         hub.on_step.append(self._follow)
 
     async def run(self) -> None:
         hub = self._hub
         while True:
+            await self.do_not_disturb.is_known.wait()
             targets = hub.settings.on_state
-            self._hooks = [_Hook(hub, target, number) for number, target in enumerate(targets, 1)]
+            if not any(target.command for target in targets):
+                self.do_not_disturb.hand_to_user()
+            self._hooks = [_Hook(hub, target, number, self.do_not_disturb) for number, target in enumerate(targets, 1)]
             tasks = [hub.spawn(hook.key, hook.run()) for hook in self._hooks]
             self._told = None
             self._follow()
@@ -84,24 +91,28 @@ class StateHooks(Service):
                 hub.health.clear(hook.key)
 
     def forget(self, what: Forgotten) -> Plan:
-        """It stores nothing."""
+        """It stores nothing about the user."""
         return ()
 
     def _follow(self, _: Step | None = None) -> None:
         if not self._hooks:
             return
         engine, before = self._hub.engine, self._told
-        self._told = (engine.situation.state, engine.situation.in_block, engine.block_until, engine.mode)
+        undisturbed = self.do_not_disturb.set_by_user
+        in_block = engine.situation.in_block or undisturbed
+        self._told = (engine.situation.state, in_block, engine.block_until, engine.mode)
         if self._told != before:
             news = describe_availability(self._hub).model_dump(mode="json") | {"previous_state": before and before[0]}
+            news["busy"] = news["busy"] or undisturbed
             for hook in self._hooks:
                 hook.tell(news)
 
 
 class _Hook:
-    """Hears changes in order. After a failure it is told the latest one, until that gets through."""
+    """One command or webhook. It gets changes in order; after a failure, only the latest is retried."""
 
-    def __init__(self, hub: Hub, target: OnStateSettings, number: int) -> None:
+    def __init__(self, hub: Hub, target: OnStateSettings, number: int, do_not_disturb: DoNotDisturb) -> None:
+        self._do_not_disturb = do_not_disturb
         self.key = hook_key(target, number)
         self._hub = hub
         self._target = target
@@ -140,7 +151,8 @@ class _Hook:
             await webhook.call(target.url, news, target.headers)
         else:
             variables = {f"LULL_{name.upper()}": _as_variable(value) for name, value in news.items()}
-            await run_command(target.command, json.dumps(news).encode(), variables, self._hub.home.config_dir)
+            with self._do_not_disturb.telling_command(news["busy"], self._hub.settings.desktop.interval + SENSOR_SLACK):
+                await run_command(target.command, json.dumps(news).encode(), variables, self._hub.home.config_dir)
 
 
 def _as_variable(value: object) -> str:

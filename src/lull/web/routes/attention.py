@@ -41,6 +41,7 @@ class ContextBody(Body):
     in_call: bool | None = None
     presenting: bool | None = None
     do_not_disturb: bool | None = None
+    is_work_app: bool = Field(False, description="The app is an IDE, an editor or a terminal, whatever its name.")
     blind: bool = Field(False, description="The sensor cannot see, which is not the user's leaving.")
     device: Name | None = None
 
