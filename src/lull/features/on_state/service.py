@@ -20,7 +20,7 @@ from lull.runtime.health import OneOf, Part
 from lull.runtime.hub import Hub
 from lull.runtime.service import Service
 from lull.settings.outbound import OnStateSettings
-from lull.system import webhook
+from lull.system.http import call_webhook
 
 FIRST_RETRY, LONGEST_RETRY = 5.0, 300.0
 MOST_WAITING = 20
@@ -148,7 +148,7 @@ class _Hook:
     async def _send(self, news: dict[str, Any]) -> None:
         target = self._target
         if target.url:
-            await webhook.call(target.url, news, target.headers)
+            await call_webhook(target.url, news, target.headers)
         else:
             variables = {f"LULL_{name.upper()}": _as_variable(value) for name, value in news.items()}
             with self._do_not_disturb.telling_command(news["busy"], self._hub.settings.desktop.interval + SENSOR_SLACK):
