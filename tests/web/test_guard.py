@@ -24,7 +24,7 @@ async def test_every_route_but_health_needs_the_token(live, stranger):
 
 
 def test_no_topic_can_be_named_like_a_route():
-    names = {route.path.split("/")[1] for route in all_routes()}
+    names = {route.path.split("/")[1] for route in all_routes()} - {"v1"}  # ntfy's own, beside its topics.
     assert {name for name in names if name and "{" not in name} == access.ROUTE_NAMES
 
 

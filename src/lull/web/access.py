@@ -11,8 +11,9 @@ ROUTE_NAMES = frozenset({"api", "cockpit", "health", "sign-in", "static", "syste
 
 _PUBLISHING = rf"(POST|PUT) /({NTFY_NAME}(/{NTFY_NAME})?)?|GET /{NTFY_NAME}/(publish|send|trigger)"
 _CLEARING = rf"DELETE /{NTFY_NAME}/{NTFY_NAME}|PUT /{NTFY_NAME}/{NTFY_NAME}/(clear|read)"
-_NTFY = re.compile(f"{_PUBLISHING}|{_CLEARING}")
-_NTFY_ALLOWED = {"send": re.compile(_PUBLISHING), "agent": _NTFY}
+_ACCOUNT = r"GET /v1/(account|version)|POST /v1/account/token"
+_NTFY = re.compile(f"{_PUBLISHING}|{_CLEARING}|{_ACCOUNT}")
+_NTFY_ALLOWED = {"send": re.compile(f"{_PUBLISHING}|{_ACCOUNT}"), "agent": _NTFY}
 
 _SENDING = [r"(GET|POST) /api/messages", r"GET /api/messages/[^/]+"]
 _SCOPES = {

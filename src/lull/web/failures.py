@@ -11,6 +11,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from lull.errors import BadInput, LullError, NotFound
 from lull.settings.fields import explain_problem
+from lull.web.ntfy.errors import error_fields
 from lull.web.wording import for_api, for_cockpit
 
 _PAGE = """<!doctype html>
@@ -34,7 +35,7 @@ def refusal(error: LullError, connection: HTTPConnection) -> Response:
         return HTMLResponse(_PAGE.format(_NO_SUCH_PAGE), error.http_status)
     caller = connection.scope.get("caller")
     detail = for_cockpit(error) if caller and caller.scope == "session" else for_api(error)
-    return JSONResponse({"detail": detail}, error.http_status, headers)
+    return JSONResponse(error_fields(connection, error.http_status, detail), error.http_status, headers)
 
 
 def _accepts_html(connection: HTTPConnection) -> bool:

@@ -54,7 +54,7 @@ class Guard:
         try:
             scope["guard"], scope["caller"] = self, self._admit(scope, headers)
             if scope["type"] == "http":
-                receive = await _read_body(headers, receive)
+                receive = await _read_body(headers, receive, _body_limit(scope))
         except LullError as error:
             if scope["type"] == "websocket":
                 return await send({"type": "websocket.close", "code": 1008})
@@ -101,6 +101,8 @@ class Guard:
                 lease.reschedule(0)
 
     def _admit(self, scope: Scope, headers: dict[str, str]) -> Credential | None:
+        if sum(len(name) + len(value) for name, value in scope["headers"]) > limits.HEADER_BYTES:
+            raise TooLarge(f"The headers are past the limit of {limits.HEADER_BYTES:,} bytes")
         host, origin = headers.get("host", "").lower(), headers.get("origin")
         self._check_host(host)
         if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
@@ -144,7 +146,7 @@ class Guard:
         if is_ntfy and not authorization:
             authorization = _from_base64(HTTPConnection(scope).query_params.get("auth", ""))
         if authorization or is_ntfy:
-            token = _token_in(authorization or "", basic_too=is_ntfy)
+            token = token_of(authorization or "", basic_too=is_ntfy)
             if hmac.compare_digest(token.encode(), self._token):
                 return OWNER
             found = find_credential(self._hub.db, token, self._hub.now())
@@ -154,7 +156,7 @@ class Guard:
         return found if found and found.scope == "session" else None
 
 
-def _token_in(authorization: str, basic_too: bool) -> str:
+def token_of(authorization: str, basic_too: bool) -> str:
     scheme, _, value = authorization.strip().partition(" ")
     if scheme.lower() == "basic" and basic_too:
         user, _, password = _from_base64(value).partition(":")
@@ -169,17 +171,23 @@ def _from_base64(text: str) -> str:
         return ""  # Which is no token, and is refused as such.
 
 
-async def _read_body(headers: dict[str, str], receive: Receive) -> Receive:
+def _body_limit(scope: Scope) -> int:
+    """A topic takes a log or a photo, of which only some text is kept."""
+    is_topic = scope["path"] != "/" and access.is_ntfy(f"{scope['method']} {scope['path']}")
+    return limits.NTFY_BYTES if is_topic else limits.REQUEST_BYTES
+
+
+async def _read_body(headers: dict[str, str], receive: Receive, limit: int) -> Receive:
     """Refuse a body past the limit, reading no more of it than it takes to know."""
-    too_large = TooLarge(f"The body is past the limit of {limits.REQUEST_BYTES:,} bytes")
+    too_large = TooLarge(f"The body is past the limit of {limit:,} bytes")
     if "transfer-encoding" not in headers:
-        if int(headers.get("content-length", 0)) > limits.REQUEST_BYTES:
+        if int(headers.get("content-length", 0)) > limit:
             raise too_large
         return receive
     body = bytearray()
     while (message := await receive())["type"] == "http.request":
         body += message.get("body", b"")
-        if len(body) > limits.REQUEST_BYTES:
+        if len(body) > limit:
             raise too_large
         if not message.get("more_body"):
             message = {"type": "http.request", "body": bytes(body)}

@@ -4,7 +4,6 @@ import sys
 
 import pytest
 
-from lull import limits
 from tests.support.gateway import bearer, messages, new_token, run
 
 
@@ -122,7 +121,8 @@ async def test_bad_input_is_refused_by_name_and_stores_nothing(live):
         ("JSON", await post("/", content="hello")),
         ("JSON", await post("/", content="[" * 100_000)),
         ("surrogate", await post("/", content='{"topic": "a", "message": "\\ud835"}')),
-        ("content", await post("/a", content="x" * (limits.CONTENT_CHARS + 1))),
+        ("template", await post("/a?tpl=unknown", content="{}")),
+        ("must be JSON", await post("/a?tpl=grafana", content="text")),
     ]
     for cause, answer in refusals:
         assert (answer.status_code, cause in answer.text) == (422, True), answer.text

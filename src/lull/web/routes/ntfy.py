@@ -7,9 +7,12 @@ from fastapi import APIRouter, Request
 from starlette.convertors import StringConvertor, register_url_convertor
 from starlette.responses import JSONResponse, Response
 
+from lull import limits
 from lull.errors import BadInput, NotFound
 from lull.text import printable
-from lull.web import access, ntfy
+from lull.web import access
+from lull.web.guard import token_of
+from lull.web.ntfy import options as ntfy
 from lull.web.request import caller_of, lull_of
 
 
@@ -29,6 +32,7 @@ async def publish(request: Request) -> Response:
     due = await ntfy.read_delay(options["delay"], now, lull.hub.settings.zone) if "delay" in options else now
     draft = ntfy.to_draft(options)
     message = await lull.inbox.submit(draft, not_before=due if due > now else None, delayed=due > now)
+    tags = options.get("tags", "")[: limits.TITLE_CHARS].split(",")
     answer = {
         "id": message.id,
         "time": int(max(due, now)),
@@ -37,7 +41,7 @@ async def publish(request: Request) -> Response:
         "message": message.content,
         "title": message.title,
         "priority": draft.urgency,
-        "tags": [printable(tag.strip()) for tag in options.get("tags", "").split(",") if tag.strip()],
+        "tags": [printable(tag.strip()) for tag in tags if tag.strip()],
         "click": message.url,
         "sequence_id": message.key,
     }
@@ -50,6 +54,18 @@ async def withdraw(request: Request) -> Response:
     await lull.inbox.withdraw_key(names["topic"], names["sequence_id"])
     event = "message_delete" if request.method == "DELETE" else "message_clear"
     return JSONResponse({"id": secrets.token_hex(6), "time": int(lull.hub.now()), "event": event, **names})
+
+
+async def account(request: Request) -> Response:
+    """Home Assistant asks this to check a token. Lull keeps no such figures, and its client requires them."""
+    counts = ("messages", "emails", "calls", "reservations", "attachment_total_size")
+    stats = {f"{name}{suffix}": 0 for name in counts for suffix in ("", "_remaining")}
+    return JSONResponse({"username": caller_of(request).name or "owner", "role": "user", "stats": stats})
+
+
+async def account_token(request: Request) -> Response:
+    """Home Assistant trades its password for a token. The password is one already, so it gets that one back."""
+    return JSONResponse({"token": token_of(request.headers.get("authorization", ""), basic_too=True)})
 
 
 async def refuse_reading(_: Request) -> Response:
@@ -69,6 +85,8 @@ def _check_names(request: Request, options: ntfy.Options) -> None:
 register_url_convertor("topic", _Topic())
 router = APIRouter()
 for path, endpoint, methods in [
+    ("/v1/account", account, ["GET"]),
+    ("/v1/account/token", account_token, ["POST"]),
     ("/", publish, ["POST", "PUT"]),
     ("/{topic}", publish, ["POST", "PUT"]),
     ("/{topic:topic}/{sequence_id}", publish, ["POST", "PUT"]),

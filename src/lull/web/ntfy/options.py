@@ -11,9 +11,10 @@ from pydantic import ValidationError
 
 from lull import limits
 from lull.core.draft import Draft
-from lull.errors import BadInput
+from lull.errors import BadInput, TooLarge
 from lull.settings.fields import explain
-from lull.text import decode
+from lull.text import decode, shorten
+from lull.web.ntfy.actions import view_links
 
 Options = dict[str, str]
 
@@ -27,11 +28,16 @@ _SPELLINGS = {
     "sequence_id": "sequence-id sid",
     "attach": "attach a",
     "filename": "filename file f",
+    "actions": "actions action",
+    "template": "template tpl",
 }
+_FILE_SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG", b"%PDF-")
 _PRIORITIES = {"min": 1, "low": 2, "default": 3, "high": 4, "max": 5, "urgent": 5, "0": 3}
 _PRIORITIES |= {str(number): number for number in range(1, 6)}
 _HTTP_PRIORITY = re.compile(r"u=\d(, *i)?|i")
 """Browsers and proxies send a Priority header of their own (RFC 9218)."""
+_ENCODED_WORD = re.compile(r"(?i)(=\?(?!punycode|idna)[\w-]{1,40}\?[bq]\?[^?]*\?=)(?:\s+(?==\?))?")
+"""Python has those two as encodings, and they take quadratic time."""
 
 
 def read_options(headers: Iterable[tuple[bytes, bytes]], query: Mapping[str, str]) -> Options:
@@ -50,41 +56,88 @@ def read_options(headers: Iterable[tuple[bytes, bytes]], query: Mapping[str, str
 
 
 def read_json(body: bytes) -> Options:
-    try:
-        fields = json.loads(decode(body))
-    except (ValueError, RecursionError):
-        fields = None
-    if not isinstance(fields, dict):
+    given = _load_json(body)
+    if not isinstance(given, dict):
         raise BadInput('The body for / is a JSON object, such as {"topic": "cron", "message": "Backup done"}')
-    return {name: text for name in ("topic", *_SPELLINGS) if (text := _json_text(name, fields.get(name)))}
+    fields = {name.lower(): value for name, value in given.items()}  # As Go reads JSON.
+    names = [name for name in ("topic", *_SPELLINGS) if name != "template"]
+    return {name: text for name in names if (text := _json_text(name, fields.get(name)))}
 
 
 def with_body(options: Options, body: bytes) -> Options:
-    """The body is the message or, beside a file's name, an attachment. Only text is kept of one."""
-    is_binary = b"\0" in body and not body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    if is_binary or ("filename" in options and len(body) > limits.CONTENT_CHARS - len(options.get("message", "")) - 2):
-        text = f"(Lull keeps no files, so {options.get('filename', 'the attachment')} was left out.)"
+    """The body is the message, the values for a template or, beside a file's name, an attachment."""
+    if options.get("template", "no").lower() not in ("no", "0", "false"):
+        return _with_template(options, body)
+    is_utf16 = body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    is_binary = (b"\0" in body and not is_utf16) or body.startswith(_FILE_SIGNATURES)
+    if is_binary:
+        name = shorten(options.get("filename", "the attachment"), limits.NAME_CHARS)
+        text = f"(Lull keeps no files, so {name} was left out.)"
     else:
         text = decode(body).replace("\r\n", "\n").strip()
-    caption = options.get("message") if is_binary or "filename" in options or not text else None
+    is_attachment = is_binary or "filename" in options or len(text) > limits.CONTENT_CHARS
+    caption = options.get("message") if is_attachment or not text else None
     return {**options, "message": "\n\n".join(filter(None, (caption, text)))}
 
 
+def _with_template(options: Options, body: bytes) -> Options:
+    from lull.web.ntfy.templates import fill
+    from lull.web.ntfy.webhooks import BUILT_IN
+
+    if len(body) > limits.REQUEST_BYTES:
+        raise TooLarge(f"template: the body is past the limit of {limits.REQUEST_BYTES:,} bytes")
+    name, values = options["template"].lower(), _load_json(body)
+    if name not in ("yes", "1", "true", *BUILT_IN):
+        raise BadInput(f"template: it is yes, or one of {', '.join(BUILT_IN)}")
+    if values is None:
+        raise BadInput("template: the body must be JSON")
+    if name in BUILT_IN:
+        title, lines = BUILT_IN[name](values)
+        return {**options, "title": title.strip(), "message": "\n".join(lines)}
+    try:
+        filled = {key: fill(options[key], values).strip() for key in ("message", "title", "priority") if key in options}
+    except RecursionError:
+        raise BadInput("template: the body is nested too deeply") from None
+    return {key: value for key, value in (options | filled).items() if value}
+
+
+def _load_json(body: bytes) -> Any:
+    try:
+        return json.loads(decode(body))
+    except (ValueError, RecursionError):
+        return None
+
+
 def to_draft(options: Options) -> Draft:
+    """What is too long is cut or left out, since a sender's script cannot try again with less."""
     priority = _PRIORITIES.get(options.get("priority", "default").strip().lower())
     if priority is None:
         raise BadInput("priority: it is 1 to 5, or min, low, default, high, max or urgent")
+    views = view_links(options.get("actions", ""))
+    addresses = [options.get("click"), options.get("attach"), *(address for _, address in views)]
+    url = next((address for address in addresses if address and len(address) <= limits.URL_CHARS), None)
+    other_links = "\n".join(f"{label}: {address}" for label, address in views if address != url)
+    title = options.get("title")
     try:
         return Draft(
-            content=options.get("message", "").strip() or "triggered",
-            title=options.get("title"),
+            content=_cut(f"{options.get('message', '').strip() or 'triggered'}\n\n{other_links}".rstrip()),
+            title=shorten(title, limits.TITLE_CHARS) if title and len(title) > limits.TITLE_CHARS else title,
             urgency=priority,
             sender=options["topic"],
             key=options.get("sequence_id"),
-            url=options.get("click") or options.get("attach"),
+            url=url,
         )
     except ValidationError as error:
         raise BadInput(explain(error)) from error
+
+
+def _cut(text: str) -> str:
+    """Keeps the start and the end, where a log has its error."""
+    if len(text) <= limits.CONTENT_CHARS:
+        return text
+    end = limits.CONTENT_CHARS // 4
+    start = limits.CONTENT_CHARS - end - 100
+    return f"{text[:start]}\n\n(Lull cut {len(text) - start - end:,} characters here.)\n\n{text[-end:]}"
 
 
 async def read_delay(text: str, now: float, zone: tzinfo) -> float:
@@ -118,12 +171,14 @@ def _header_text(value: bytes) -> str:
         except (HeaderParseError, LookupError, ValueError):
             return match[0]  # It only looked encoded.
 
-    return re.sub(r"(=\?[\w-]+\?[bBqQ]\?[^?]*\?=)(?:\s+(?==\?))?", word, decode(value).strip())
+    return _ENCODED_WORD.sub(word, decode(value).strip())
 
 
 def _json_text(name: str, value: Any) -> str | None:
     if name == "tags" and isinstance(value, list):
         return ",".join(map(str, value))
+    if name == "actions":
+        return json.dumps(value) if isinstance(value, list) else None
     if name in ("priority", "delay") and type(value) is int:
         return str(value)
     if value is not None and not isinstance(value, str):

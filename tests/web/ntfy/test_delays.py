@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from lull.web.ntfy import read_delay
+from lull.web.ntfy.options import read_delay
 
 BERLIN = ZoneInfo("Europe/Berlin")
 SATURDAY_BEFORE_THE_CLOCKS_CHANGE = datetime(2026, 3, 28, 12, tzinfo=BERLIN).timestamp()
