@@ -33,9 +33,14 @@ def refusal(error: LullError, connection: HTTPConnection) -> Response:
         return HTMLResponse(_PAGE.format(_SIGN_IN), error.http_status, headers)
     if isinstance(error, NotFound) and _asks_for_page(connection):
         return HTMLResponse(_PAGE.format(_NO_SUCH_PAGE), error.http_status)
-    caller = connection.scope.get("caller")
-    detail = for_cockpit(error) if caller and caller.scope == "session" else for_api(error)
+    detail = error_text(error, connection)
     return JSONResponse(error_fields(connection, error.http_status, detail), error.http_status, headers)
+
+
+def error_text(error: LullError, connection: HTTPConnection) -> str:
+    """Worded for the cockpit if that is who asked."""
+    caller = connection.scope.get("caller")
+    return for_cockpit(error) if caller and caller.scope == "session" else for_api(error)
 
 
 def _accepts_html(connection: HTTPConnection) -> bool:

@@ -26,6 +26,9 @@ async def test_a_reply_streams_as_text_and_its_proposal_is_confirmed_with_a_clic
     await page.get_by_label("Message to Lull").fill("Thanks")
     await page.get_by_role("button", name="Send").click()
     await expect(page.locator("#chat-error")).to_contain_text("401: Bad key")
+    await page.get_by_role("button", name="Try again").click()
+    await expect(page.locator("#chat-error")).to_contain_text("use “Test” in Settings")
+    await expect(page.locator(".chat-failure")).to_contain_text("use “Test” in Settings")
     await expect(page.get_by_role("button", name="Send")).to_be_visible()
     await check_accessible(page)
 

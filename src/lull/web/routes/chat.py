@@ -9,7 +9,6 @@ from fastapi import APIRouter, Path, Query, Request
 from starlette.responses import StreamingResponse
 
 from lull import limits
-from lull.app import Lull
 from lull.core.days import iso
 from lull.core.draft import Text
 from lull.errors import BadInput, LullError
@@ -18,6 +17,7 @@ from lull.features.assistant.chat.store import ChatMessage, Proposal
 from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.topics import Topic
+from lull.web.failures import error_text
 from lull.web.request import Body, lull_of
 
 router = APIRouter(prefix="/api/chat", tags=["chat"])
@@ -48,17 +48,15 @@ async def say(request: Request, body: Question) -> StreamingResponse:
 
     The last line is `{"message"}` or `{"error"}`. Closing the connection stops the model.
     """
-    lull = lull_of(request)
-    return _stream(lull, lull.assistant.conversation.add_question(body.text))
+    return _stream(request, lull_of(request).assistant.conversation.add_question(body.text))
 
 
 @router.post("/retry", response_class=StreamingResponse, responses={200: {"content": {"application/x-ndjson": {}}}})
 async def retry(request: Request) -> StreamingResponse:
     """Asks the last question again, if its reply failed or was cut off. It streams as `POST /api/chat` does."""
-    lull = lull_of(request)
-    if (question := lull.assistant.conversation.failed_question()) is None:
+    if (question := lull_of(request).assistant.conversation.failed_question()) is None:
         raise BadInput("There is no failed reply to try again")
-    return _stream(lull, question)
+    return _stream(request, question)
 
 
 @router.delete("")
@@ -79,13 +77,14 @@ async def settle_proposal(
     return _proposal_view(proposal)
 
 
-def _stream(lull: Lull, question: ChatMessage) -> StreamingResponse:
-    lull.hub.note_interaction()
-    lines = (json.dumps(event) + "\n" async for event in _reply(lull, question))
+def _stream(request: Request, question: ChatMessage) -> StreamingResponse:
+    lull_of(request).hub.note_interaction()
+    lines = (json.dumps(event) + "\n" async for event in _reply(request, question))
     return StreamingResponse(lines, media_type="application/x-ndjson")
 
 
-async def _reply(lull: Lull, question: ChatMessage) -> AsyncIterator[dict[str, Any]]:
+async def _reply(request: Request, question: ChatMessage) -> AsyncIterator[dict[str, Any]]:
+    lull = lull_of(request)
     events: asyncio.Queue[dict[str, Any] | None] = asyncio.Queue()
     shown = ""
 
@@ -99,7 +98,7 @@ async def _reply(lull: Lull, question: ChatMessage) -> AsyncIterator[dict[str, A
         try:
             events.put_nowait({"message": _view(lull.hub, await lull.assistant.conversation.answer(question, show))})
         except LullError as error:
-            events.put_nowait({"error": str(error)})
+            events.put_nowait({"error": error_text(error, request)})
         finally:
             events.put_nowait(None)
             lull.hub.announce(Topic.CHAT)
