@@ -172,6 +172,9 @@ def test_a_date_that_has_passed_is_next_years():
         ("tomorrow at midnight to look", "at midnight"),
         ("at 3pm or 4pm call Sam", "or 4pm"),
         ("at 3pm CT scan", "CT"),
+        ("call Sam tomorrow around 3pm", "tomorrow around"),
+        ("in 2 hours 15 stir", "15"),
+        ("tomorrow after lunch call Sam", "after lunch"),
     ],
 )
 def test_half_a_time_is_refused_and_not_taken_for_the_whole(sentence, unclear):

@@ -16,7 +16,7 @@ from lull.times.phrases import AMOUNT, WEEKDAYS, Phrase, take_apart, tidy
 
 MORNING = time(9)
 EXAMPLES = '"15:00", "tomorrow 9am", "20 Jan 10:00", "in 20m" or "after this meeting"'
-COMMON_ZONES = re.compile(r"utc|gmt|(?:[ecmp]|a[ecw]|ak|nz)[sd]t|[ce]es?t|[bhijk]st|msk|hkt|sgt")
+COMMON_ZONES = re.compile(r"utc|gmt|et|(?:[ecmp]|a[ecw]|ak|nz)[sd]t|[ce]es?t|[bhijk]st|msk|hkt|sgt")
 """Abbreviations that are not also words, as EAT and WEST are."""
 
 _ONE_DAY = timedelta(days=1)

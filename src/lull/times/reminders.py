@@ -34,13 +34,15 @@ _STRAY_AT_START = re.compile(rf"(?:on )?{_NAMES_A_DAY}(?!\S)|at {_CLOCK}|in {AMO
 _STRAY_AT_END = re.compile(rf"(?<!for )(?<!about )(?<!from )(?<!\S){_NAMES_A_DAY}$")
 _JUST_BEFORE = re.compile(
     rf"(?<!\S)(?:{_QUALIFIES}|(?:half|quarter|five|ten|twenty|\d\d?) past|quarter to|at midnight"
-    rf"|{AMOUNT.pattern} (?:to|past|before|after|from|and))$"
+    rf"|{_NAMES_A_DAY},? (?:at )?(?:around|about|by|before|after|@)|{AMOUNT.pattern} (?:to|past|before|after|from|and))$"
 )
 _JUST_AFTER = re.compile(
     rf"(?:{_QUALIFIES}|{PART_OF_DAY}|(?:at )?midnight|at (?:half|(?:a )?quarter)|and (?:a|three) quarters?|[ap]m"
     rf"|(?:and|or|at|around|by|before|after) (?:{_CLOCK}|{AMOUNT.pattern})|(?:in|of) (?:19|20)\d\d"
     rf"|(?:(?:and|or|at) |['’])?\d+(?= to |$)|(?:week|ago|later|earlier)(?= to |$))(?!\S)"
 )
+_MINUTES = re.compile(r"(?:and )?\d\d?(?!\S)")
+_MEALTIME = re.compile(r"(?:at|before|after) (?:breakfast|lunch|dinner|work|school)\b")
 
 
 def is_after_meeting(text: str) -> bool:
@@ -79,11 +81,21 @@ def _refuse_half_a_time(phrase: str, rest: list[str], is_last: bool) -> None:
     )
     beside = _JUST_BEFORE.search(end) if is_last else _JUST_AFTER.match(start)
     stray = _STRAY_AT_START.match(start) or _STRAY_AT_END.search(end) or beside
-    unclear = stray[0] if stray else None
-    if not is_last and rest and rest[0] != "to" and (parts := take_apart(tidy(phrase))):
-        zone = parts.zone or ""
-        if zone.isalpha() and not COMMON_ZONES.fullmatch(zone):  # "at 3pm CT scan"
-            unclear = unclear or phrase.split()[-1]
+    unclear = stray[0] if stray else None if is_last else _unclear_ending(phrase, start)
     if unclear:
         fix = f"Write the time in one piece, like {EXAMPLES}, or give it apart from the text"
         raise UnclearTime(f"it is not clear what {unclear!r} means here. {fix}")
+
+
+def _unclear_ending(phrase: str, following: str) -> str | None:
+    """Words on the border between a time and the text after it, which could belong to either."""
+    parts = take_apart(tidy(phrase))
+    if not parts or not following:
+        return None
+    if parts.zone and parts.zone.isalpha() and not COMMON_ZONES.fullmatch(parts.zone):  # "at 3pm CT scan"
+        return None if following.startswith("to ") else phrase.split()[-1]
+    if parts.span:  # "in 2 hours 15 stir"
+        found = _MINUTES.match(following) if re.search(r"(?:h|hrs?|hours?)$", parts.span) else None
+    else:  # "tomorrow after lunch call Sam"
+        found = None if parts.hour else _MEALTIME.match(following)
+    return found[0] if found else None
