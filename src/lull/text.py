@@ -26,6 +26,8 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 def parse_duration(text: str) -> float:
     """Seconds in `90`, `90s`, `10m` or `1h 30m`."""
     typed = text.strip().lower()
+    if len(typed) > limits.NAME_CHARS:
+        raise BadInput(f"{shorten(text, 40)!r} is not a duration: it is longer than {limits.NAME_CHARS} characters")
     amounts = [(typed, "s")] if re.fullmatch(_NUMBER, typed) else _AMOUNT.findall(typed)
     leftover = _AMOUNT.sub("", typed) if amounts != [(typed, "s")] else ""
     if not amounts or leftover or any(unit not in _UNIT_SECONDS for _, unit in amounts):
@@ -72,7 +74,10 @@ def printable(text: str) -> str:
 
 
 def decode(data: bytes) -> str:
-    """A text file as editors save it: UTF-8 or UTF-16, with or without a mark, or else Windows-1252."""
+    """A text file as editors save it: UTF-8 or UTF-16, with or without a byte order mark, or else Windows-1252.
+
+    These are rules and not a detector's guess, because a guess goes wrong on texts as short as a message.
+    """
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return data.decode("utf-16", errors="replace")
     if b"\0" in data[:2]:

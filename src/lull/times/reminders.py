@@ -34,7 +34,8 @@ _STRAY_AT_START = re.compile(rf"(?:on )?{_NAMES_A_DAY}(?!\S)|at {_CLOCK}|in {AMO
 _STRAY_AT_END = re.compile(rf"(?<!for )(?<!about )(?<!from )(?<!\S){_NAMES_A_DAY}$")
 _JUST_BEFORE = re.compile(
     rf"(?<!\S)(?:{_QUALIFIES}|(?:half|quarter|five|ten|twenty|\d\d?) past|quarter to|at midnight"
-    rf"|{_NAMES_A_DAY},? (?:at )?(?:around|about|by|before|after|@)|{AMOUNT.pattern} (?:to|past|before|after|from|and))$"
+    rf"|{_NAMES_A_DAY},? (?:at )?(?:around|about|by|before|after|@)"
+    rf"|{AMOUNT.pattern} (?:to|past|before|after|from|and))$"
 )
 _JUST_AFTER = re.compile(
     rf"(?:{_QUALIFIES}|{PART_OF_DAY}|(?:at )?midnight|at (?:half|(?:a )?quarter)|and (?:a|three) quarters?|[ap]m"

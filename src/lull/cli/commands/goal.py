@@ -307,7 +307,7 @@ def _amount(typed: str) -> float:
     text = typed.strip().removesuffix("%").replace("−", "-")
     if re.fullmatch(r"[-+]?\d+,\d{3}", text):
         raise BadInput(f"{typed!r} could be read two ways: write {text.replace(',', '')} or {text.replace(',', '.')}")
-    if not re.fullmatch(r"[-+]?(\d+[.,]?\d*|\.\d+)", text):
+    if not re.fullmatch(r"[-+]?(\d++[.,]?\d*|\.\d+)", text):
         raise BadInput(f"{typed!r} is not an amount: write one like 4 or 2.5")
     return float(text.replace(",", "."))
 

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from tzlocal.windows_tz import win_tz
 
 _OFFSET = re.compile(r"\(?(?:UTC|GMT)? ?([+-])(\d\d?)[:.]?(\d\d)?\)?", re.I)
-_FILLER = re.compile(r"\(.*?\)|\b(?:standard|daylight|summer|savings?|time|zone|us)\b")
+_FILLER = re.compile(r"\([^()]*\)|\b(?:standard|daylight|summer|savings?|time|zone|us)\b")
 _NICKNAMES = {
     "America/Los_Angeles": "pst, pdt, pt",
     "America/Denver": "mdt, mt",

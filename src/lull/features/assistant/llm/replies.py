@@ -10,7 +10,7 @@ from lull.features.assistant.llm.failures import ModelError
 from lull.text import printable
 
 _THOUGHT = re.compile(r"<(think|thinking)>.*?(?:</\1>|\Z)", re.DOTALL)
-_FENCE = re.compile(r"```\w*\s*(.*?)```", re.DOTALL)
+_FENCE = re.compile(r"```\w*+\s*+(.*?)```", re.DOTALL)
 _CUT_OFF = {
     "length": "The model ran out of tokens before it had finished. Its thinking counts too: raise llm.reply_tokens",
     "content_filter": "The model server's content filter stopped the reply",
