@@ -95,6 +95,7 @@ def test_what_is_not_clearly_a_time_ahead_is_refused_with_the_cause(typed, cause
         ("at 3pm eat lunch", "eat lunch", "at 3pm"),
         ("at 3pm family time", "family time", "at 3pm"),
         ("at 3pm PR review", "PR review", "at 3pm"),
+        ("in 2 hours, 12 eggs", "12 eggs", "in 2 hours"),
         ("tomorrow, 12 eggs", "12 eggs", "tomorrow"),
         ("photograph the sun 2 Aug", "photograph the sun", "2 Aug"),
         ("meet the team 3pm", "meet the team", "3pm"),

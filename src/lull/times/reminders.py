@@ -58,7 +58,7 @@ def split_reminder(sentence: str, now: datetime) -> tuple[str, str]:
             when, what = (words[-length:], words[:-length]) if is_last else (words[:length], words[length:])
             phrase = " ".join(when).rstrip(",:")
             if not (is_last and _ENDS_THE_TEXT.match(phrase)) and _is_time(phrase, now):
-                _refuse_half_a_time(phrase, what, is_last)
+                _refuse_half_a_time(" ".join(when), what, is_last)
                 return " ".join(what).removeprefix("to ") or "You asked to be reminded.", phrase
     raise BadInput(f"say when, such as {EXAMPLES}")
 
@@ -91,12 +91,12 @@ def _refuse_half_a_time(phrase: str, rest: list[str], is_last: bool) -> None:
 def _unclear_ending(phrase: str, following: str) -> str | None:
     """Words on the border between a time and the text after it, which could belong to either."""
     parts = take_apart(tidy(phrase))
-    if not parts or not following:
+    if not parts or not following or phrase.endswith((",", ":")):
         return None
     if parts.zone and parts.zone.isalpha() and not COMMON_ZONES.fullmatch(parts.zone):  # "at 3pm CT scan"
         return None if following.startswith("to ") else phrase.split()[-1]
     if parts.span:  # "in 2 hours 15 stir"
-        found = _MINUTES.match(following) if re.search(r"(?:h|hrs?|hours?)$", parts.span) else None
+        found = _MINUTES.match(following) if re.search(r"\d ?(?:h|hrs?|hours?)$", phrase.lower()) else None
     else:  # "tomorrow after lunch call Sam"
         found = None if parts.hour else _MEALTIME.match(following)
     return found[0] if found else None
