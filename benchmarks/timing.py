@@ -91,7 +91,7 @@ def main() -> None:
     recordings = [read_export(path) for path in arguments.exports]
     began = time.process_time()
     examples = [collect(recording) for recording in recordings]
-    rate = sum(len(recording.stretches) for recording in recordings) / (time.process_time() - began)
+    rate = sum(len(recording.spans) for recording in recordings) / (time.process_time() - began)
     print(f"{rate:,.0f} window events a CPU second")
     models = [fit([other for other in examples if other is not own]) for own in examples]
 

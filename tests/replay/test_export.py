@@ -15,7 +15,7 @@ from tests.support.servers import LULL
 def shown(recording):
     return [
         (round(s.start - NINE, 3), round(s.end - NINE, 3), s.app, *([] if s.idle_since is None else ["idle"]))
-        for s in recording.stretches
+        for s in recording.spans
     ]
 
 
@@ -52,7 +52,7 @@ def test_afk_events_that_repeat_and_overlap_are_one_absence():
         (300, 600, "Slack", "idle"),
         (600, 1000, "Slack"),
     ]
-    assert {s.idle_since for s in day.recording.stretches} == {None, NINE + 100}
+    assert {s.idle_since for s in day.recording.spans} == {None, NINE + 100}
 
 
 def test_a_buckets_type_is_known_in_any_case():
@@ -69,10 +69,10 @@ def test_each_host_has_its_own_absences_and_other_buckets_are_passed_over():
 
 
 def test_names_are_made_safe_to_store():
-    (stretch,) = Workday().use("Adobe Acrobat ", 5, "t\ud835\x1b[2J" + "x" * 5000).recording.stretches
-    assert stretch.app == "Adobe Acrobat"
-    assert stretch.title.startswith("t\ufffd[2J")
-    assert len(stretch.title) <= limits.TITLE_CHARS
+    (span,) = Workday().use("Adobe Acrobat ", 5, "t\ud835\x1b[2J" + "x" * 5000).recording.spans
+    assert span.app == "Adobe Acrobat"
+    assert span.title.startswith("t\ufffd[2J")
+    assert len(span.title) <= limits.TITLE_CHARS
 
 
 @pytest.mark.parametrize(

@@ -66,7 +66,7 @@ def test_it_ends_with_the_export_and_accounts_for_every_message():
     day = Workday().use("Code", 1000)
     early, brief, late = arrival(-500, urgency=5), arrival(200, expires_in=60), arrival(5000)
     replay = day.play(early, brief, arrival(900), late)
-    assert [fate.status for fate in replay.messages] == ["delivered", "expired", "held", "held"]
+    assert [message.status for message in replay.messages] == ["delivered", "expired", "held", "held"]
     assert "deep work" in replay.messages[2].reason
     assert (replay.states[0].start, replay.states[-1].end) == (NINE, NINE + 1000)
 
@@ -95,7 +95,7 @@ def test_hindsight_sets_each_delivery_beside_delivering_at_once():
 
 
 def decisions(replay, before):
-    history = [(fate.id, entry) for fate in replay.messages for entry in fate.history if entry[0] < before]
+    history = [(message.id, entry) for message in replay.messages for entry in message.history if entry[0] < before]
     return history, [(span.start, span.name) for span in replay.states if span.start < before]
 
 
@@ -137,10 +137,10 @@ def test_cutting_changes_nothing_once_habits_have_been_learned():
     arrivals = [arrival(at) for at in range(500, 36000, 2500)]
     settings = plain_settings(budget={"balanced": 100})
     whole = Player(recording, settings).play(arrivals)
-    seams = [fate.delivered_at for fate in whole.messages if "switch" in fate.reason]
+    seams = [message.delivered_at for message in whole.messages if "switch" in message.reason]
     assert len(seams) >= 3
     for end in [at + 0.5 for at in seams[-3:]]:
-        kept = [s._replace(end=min(s.end, end)) for s in recording.stretches if s.start < end]
+        kept = [s._replace(end=min(s.end, end)) for s in recording.spans if s.start < end]
         assert decisions(Player(Recording(kept, end), settings).play(arrivals), end) == decisions(whole, end)
 
 

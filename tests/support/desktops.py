@@ -36,12 +36,12 @@ timeout = 600
 """
 
 
-async def sight_where(sights, condition):
+async def reading_where(readings, condition):
     """Probes in tests are asked to look once an hour, so only an announcement gets here in time."""
     async with asyncio.timeout(TIMEOUT_SECONDS):
-        while not condition(sight := await anext(sights)):
+        while not condition(reading := await anext(readings)):
             pass
-    return sight
+    return reading
 
 
 @asynccontextmanager

@@ -78,7 +78,7 @@ def arrival(at, **fields):
 
 
 def delivery_times(replay):
-    return [fate.delivered_at and round(fate.delivered_at - NINE, 3) for fate in replay.messages]
+    return [message.delivered_at and round(message.delivered_at - NINE, 3) for message in replay.messages]
 
 
 def busy_days(hours, seed=0, start=NINE):

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 _OPEN = "import sys, webbrowser; sys.exit(not webbrowser.open(sys.stdin.read()))"
-PATIENCE = 2.0
+TIMEOUT_SECONDS = 2.0
 
 
 def open_in_browser(url: str) -> bool:
@@ -20,7 +20,7 @@ def open_in_browser(url: str) -> bool:
         start_new_session=True,
     )
     try:
-        opener.communicate(url.encode(), PATIENCE)
+        opener.communicate(url.encode(), TIMEOUT_SECONDS)
     except subprocess.TimeoutExpired:
         return True
     return opener.returncode == 0

@@ -46,7 +46,7 @@ def read_report(agent: str, data: bytes) -> dict[str, Any] | None:
         "at": time.time(),
     }
     if event in ("blocked", "finished", "idle"):
-        text = _own_words(fields, event)
+        text = _message_text(fields, event)
         report["text"] = text if len(text) <= TEXT_CHARS else f"{text[: TEXT_CHARS - 1]}…"
     return report
 
@@ -66,7 +66,7 @@ def _event(fields: dict[str, Any]) -> str | None:
 
 
 def _is_codex_naming_a_thread(fields: dict[str, Any]) -> bool:
-    """It does that in a hidden thread, whose end is no news and which no prompt would ever withdraw."""
+    """Codex does that in a hidden thread. Its end is not worth a message, and nothing would withdraw one."""
     try:
         reply = json.loads(_text(fields, "last-assistant-message"))
     except (ValueError, RecursionError):
@@ -74,7 +74,7 @@ def _is_codex_naming_a_thread(fields: dict[str, Any]) -> bool:
     return isinstance(reply, dict) and reply.keys() - {"description"} == {"title"}
 
 
-def _own_words(fields: dict[str, Any], event: str) -> str:
+def _message_text(fields: dict[str, Any], event: str) -> str:
     if text := _text(fields, "message", "last_assistant_message", "last-assistant-message", "error"):
         return text
     if event == "blocked" and (tool := _text(fields, "tool_name")):
@@ -85,7 +85,7 @@ def _own_words(fields: dict[str, Any], event: str) -> str:
 
 
 def _last_reply(transcript: str) -> str:
-    """Older versions of Claude Code leave their last words to the transcript. Without it the message is plainer."""
+    """Older versions of Claude Code put the last reply only in the transcript. Empty if that is unreadable."""
     try:
         if not (path := Path(transcript).expanduser()).is_file():
             return ""

@@ -24,12 +24,12 @@ _LONGEST = {
 
 
 def send(message: dict[str, Any], timeout: float = 10.0) -> Any:
-    """Post a message. It gets an id first, so that keeping it after a lost answer cannot double it."""
+    """Post a message. It gets an id first, so that a retry after a lost answer is not a duplicate."""
     message.setdefault("id", os.urandom(6).hex())
     client = Client.find(timeout)
     refused = _send_kept(client, Home.find()) if os.environ.get("LULL_URL") else {}
     answer = client.request("POST", "/api/messages", message)
-    for path, cause in refused.items():  # Only now is it plain that the fault is not the token's.
+    for path, cause in refused.items():  # The token works, so these were refused for their content.
         with suppress(FileNotFoundError):
             aside = path.replace(path.with_suffix(".refused"))
             print(printable(f"lull: A message kept earlier was refused ({cause}). It is in {aside}"), file=sys.stderr)
@@ -69,7 +69,7 @@ def kept_files(home: Home) -> list[Path]:
 
 
 def _token_digest() -> str | None:
-    """For a Lull elsewhere. A token names the sender, so a message must not go under another."""
+    """Identifies the token for a remote Lull. A kept message is sent only with the token that it was meant for."""
     if not os.environ.get("LULL_URL"):
         return None
     from hashlib import sha256

@@ -59,6 +59,6 @@ class Question:
         return None
 
     def withdraw(self) -> None:
-        """Where this fails the question still expires, and the caller has a failure to report already."""
+        """Errors are ignored: the question expires anyway, and the caller is already reporting a failure."""
         with suppress(LullError):
             Client.find().request("DELETE", self._path)

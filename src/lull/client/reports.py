@@ -1,4 +1,4 @@
-"""What hooks leave in the home: reports that Lull was not there to take, and their own last failure."""
+"""What hooks store in the home: reports made while Lull was down, and a hook's last failure."""
 
 import json
 import time
@@ -15,7 +15,7 @@ PROBLEM_STANDS_FOR = 3600.0
 
 
 def send_report(client: Client, home: Home, report: dict[str, Any]) -> None:
-    """Earlier ones go first: a server on another machine cannot take them up itself."""
+    """Sends kept reports first, as a server on another machine cannot read them from this home."""
     for path, data in kept_reports(home):
         try:
             client.request("POST", "/api/agents", json.loads(data))

@@ -14,6 +14,8 @@ _SENT_BY_THE_KERNEL = 0x80
 
 
 class Ending(NamedTuple):
+    """How the command ended."""
+
     status: int
     """Negative for the signal that ended it."""
     interrupted: bool = False
@@ -30,7 +32,7 @@ def run_wrapped(command: list[str]) -> Ending:
 
 
 def end_likewise(ending: Ending) -> None:
-    """A shell tells death by a signal from an exit status: after Ctrl+C, only the first stops its loop."""
+    """Exit as the command did. After Ctrl+C, a shell stops its loop only if the child died by the signal."""
     if ending.status < 0 and sys.platform != "win32":
         import resource
 
@@ -67,7 +69,7 @@ else:
                 if ended:
                     return Ending(os.waitstatus_to_exitcode(status), interrupted)
             elif typed:
-                interrupted = True  # The terminal has sent it to the command too, and twice would mean more.
+                interrupted = True  # The terminal has sent it to the command too, so it is not passed on.
             else:
                 with suppress(PermissionError):  # It has become another user's, as under sudo.
                     os.kill(child, number)

@@ -39,16 +39,16 @@ def read_arrivals(path: Path) -> list[Arrival]:
 def sample_arrivals(recording: Recording, phase: float = 0.5) -> list[Arrival]:
     """An ordinary message for every two hours at the desk, or four in all for a short recording."""
     attended = recording.attended()
-    every = min(SAMPLE_EVERY, sum(stretch.end - stretch.start for stretch in attended) / 4)
+    every = min(SAMPLE_EVERY, sum(span.end - span.start for span in attended) / 4)
     arrivals: list[Arrival] = []
     ahead = phase * every
-    for stretch in attended:
-        while stretch.start + ahead < stretch.end:
+    for span in attended:
+        while span.start + ahead < span.end:
             name = f"sample-{len(arrivals) + 1}"
             draft = Draft(content=f"Sample message {len(arrivals) + 1}", sender="sample", expires_in=30 * DAY)
-            arrivals.append(Arrival(stretch.start + ahead, name, draft))
+            arrivals.append(Arrival(span.start + ahead, name, draft))
             ahead += every
-        ahead -= stretch.end - stretch.start
+        ahead -= span.end - span.start
     return arrivals
 
 

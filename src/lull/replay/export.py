@@ -52,17 +52,17 @@ class RecordedSpan(NamedTuple):
 class Recording:
     """The windows of all hosts in an export."""
 
-    stretches: list[RecordedSpan]
+    spans: list[RecordedSpan]
     """In order of their start. Those of one device never overlap."""
     end: float
 
     @property
     def start(self) -> float:
-        return self.stretches[0].start
+        return self.spans[0].start
 
     def attended(self) -> list[RecordedSpan]:
         """Where the user was, one place at a time: of two devices in use, the one that switched last."""
-        return list(_topmost([stretch for stretch in self.stretches if stretch.idle_since is None]))
+        return list(_topmost([span for span in self.spans if span.idle_since is None]))
 
     def scorer(self) -> DeliveryScorer:
         return DeliveryScorer([(start, end, (app, title)) for start, end, _, app, title, _ in self.attended()])
@@ -112,20 +112,20 @@ def parse_export(document: object) -> Recording:
     if len(events[WINDOWS]) > limits.DEVICES:
         raise TooLarge(f"it has more than the limit of {limits.DEVICES} hosts")
 
-    stretches: list[RecordedSpan] = []
+    spans: list[RecordedSpan] = []
     ends: list[float] = []
     for host, windows in events[WINDOWS].items():
         in_front = list(_topmost(_lasting(host, windows)))
         afk = events[AFK][host]
         ends += [window.end for window in in_front[-1:]] + [event.end for event in afk]
         awake = _drop_sleep(_bridge_unknown(in_front), afk_gaps(afk))
-        stretches += map(_mark_lock, _mark_absences(awake, absences(afk)))
-    if not stretches:
+        spans += map(_mark_lock, _mark_absences(awake, absences(afk)))
+    if not spans:
         raise BadInput(f"it has no window events (a bucket of type {WINDOWS}) that last. {HOW_TO_EXPORT}")
-    if sum(stretch.end - stretch.start for stretch in stretches) > limits.DURATION_SECONDS:
+    if sum(span.end - span.start for span in spans) > limits.DURATION_SECONDS:
         raise TooLarge("it is past the limit of ten years of recording")
-    stretches.sort(key=lambda stretch: (stretch.start, stretch.device))
-    return Recording(stretches, max(ends))
+    spans.sort(key=lambda span: (span.start, span.device))
+    return Recording(spans, max(ends))
 
 
 def _load(text: str) -> object:
@@ -163,7 +163,7 @@ def _events(name: str, bucket: dict[str, Any]) -> Iterator[Event]:
 
 def _lasting(host: str, windows: list[Event]) -> list[RecordedSpan]:
     """Drops events of no length, but for a run of them, which is a title that changed at every poll."""
-    stretches = []
+    spans = []
     last_flicker = -inf
     for event in sorted(windows, key=lambda event: (event.start, -event.end)):
         end = event.end
@@ -173,15 +173,15 @@ def _lasting(host: str, windows: list[Event]) -> list[RecordedSpan]:
             end += POLL if POLL / 2 < event.start - last_flicker < POLL * 2.5 else 0
             last_flicker = event.start
         if end > event.start:
-            stretches.append(RecordedSpan(event.start, end, host, event.app, event.title))
-    return stretches
+            spans.append(RecordedSpan(event.start, end, host, event.app, event.title))
+    return spans
 
 
-def _topmost(stretches: list[RecordedSpan]) -> Iterator[RecordedSpan]:
-    """Where stretches overlap the later start is in front, and the earlier one shows again after it."""
+def _topmost(spans: list[RecordedSpan]) -> Iterator[RecordedSpan]:
+    """Where spans overlap the later start is in front, and the earlier one shows again after it."""
     beneath: list[RecordedSpan] = []
     now = -inf
-    for arrival in [*stretches, None]:
+    for arrival in [*spans, None]:
         until = arrival.start if arrival else inf
         while beneath and now < until:
             top = beneath[-1]
@@ -196,56 +196,56 @@ def _topmost(stretches: list[RecordedSpan]) -> Iterator[RecordedSpan]:
             now = until
 
 
-def _bridge_unknown(stretches: list[RecordedSpan]) -> Iterator[RecordedSpan]:
+def _bridge_unknown(spans: list[RecordedSpan]) -> Iterator[RecordedSpan]:
     """Counts the first seconds of an unknown window as the known one before it."""
     known: RecordedSpan | None = None
-    for stretch in stretches:
-        if stretch.app != UNKNOWN_APP:
-            known = stretch
-        elif known and stretch.start < (until := min(stretch.end, known.end + UNKNOWN_GRACE)):
-            yield known._replace(start=stretch.start, end=until)
-            stretch = stretch._replace(start=until)
-        if stretch.start < stretch.end:
-            yield stretch
+    for span in spans:
+        if span.app != UNKNOWN_APP:
+            known = span
+        elif known and span.start < (until := min(span.end, known.end + UNKNOWN_GRACE)):
+            yield known._replace(start=span.start, end=until)
+            span = span._replace(start=until)
+        if span.start < span.end:
+            yield span
 
 
-def _drop_sleep(stretches: Iterator[RecordedSpan], gaps: list[tuple[float, float]]) -> Iterator[RecordedSpan]:
+def _drop_sleep(spans: Iterator[RecordedSpan], gaps: list[tuple[float, float]]) -> Iterator[RecordedSpan]:
     """Cuts out where one window stays in front through a gap in the AFK bucket, as it does while the machine sleeps.
 
     Windows that keep changing stay: the user was there, and only the AFK watcher had stopped.
     """
     gap_ends = [end for _, end in gaps]
-    for stretch in stretches:
-        index = bisect_right(gap_ends, stretch.start)
-        while index < len(gaps) and gaps[index][0] < stretch.end:
-            asleep, awake = max(gaps[index][0], stretch.start), min(gaps[index][1], stretch.end)
+    for span in spans:
+        index = bisect_right(gap_ends, span.start)
+        while index < len(gaps) and gaps[index][0] < span.end:
+            asleep, awake = max(gaps[index][0], span.start), min(gaps[index][1], span.end)
             if awake - asleep > LONGEST_AFK_GAP:
-                if stretch.start < asleep:
-                    yield stretch._replace(end=asleep)
-                stretch = stretch._replace(start=awake)
+                if span.start < asleep:
+                    yield span._replace(end=asleep)
+                span = span._replace(start=awake)
             index += 1
-        if stretch.start < stretch.end:
-            yield stretch
+        if span.start < span.end:
+            yield span
 
 
-def _mark_lock(stretch: RecordedSpan) -> RecordedSpan:
-    is_absence = stretch.idle_since is None and is_lock_screen(stretch.app)
-    return stretch._replace(idle_since=stretch.start) if is_absence else stretch
+def _mark_lock(span: RecordedSpan) -> RecordedSpan:
+    is_absence = span.idle_since is None and is_lock_screen(span.app)
+    return span._replace(idle_since=span.start) if is_absence else span
 
 
-def _mark_absences(stretches: Iterator[RecordedSpan], away: list[tuple[float, float]]) -> Iterator[RecordedSpan]:
+def _mark_absences(spans: Iterator[RecordedSpan], away: list[tuple[float, float]]) -> Iterator[RecordedSpan]:
     upcoming = (absence for absence in away if absence[0] < absence[1])
     left, back = next(upcoming, (inf, inf))
-    for stretch in stretches:
-        while left < stretch.end:
-            if stretch.start < left:
-                yield stretch._replace(end=left)
-                stretch = stretch._replace(start=left)
-            if stretch.end <= back:
-                stretch = stretch._replace(idle_since=left)
+    for span in spans:
+        while left < span.end:
+            if span.start < left:
+                yield span._replace(end=left)
+                span = span._replace(start=left)
+            if span.end <= back:
+                span = span._replace(idle_since=left)
                 break
-            if stretch.start < back:
-                yield stretch._replace(end=back, idle_since=left)
-                stretch = stretch._replace(start=back)
+            if span.start < back:
+                yield span._replace(end=back, idle_since=left)
+                span = span._replace(start=back)
             left, back = next(upcoming, (inf, inf))
-        yield stretch
+        yield span

@@ -19,7 +19,7 @@ class History(NamedTuple):
     """Seconds at the desk that are older than the timeline keeps, or still to come."""
 
 
-def relive(recording: Recording, settings: Settings, now: float, progress: Callable[[float], object]) -> History:
+def history_of(recording: Recording, settings: Settings, now: float, progress: Callable[[float], object]) -> History:
     """The timeline and the habits that Lull would have had it been running, under today's privacy rules."""
     player = Player(recording, settings)
     replay = player.play(progress=progress)

@@ -15,7 +15,7 @@ from lull.core.timing.scoring import DeliveryScore, is_timed
 from lull.core.vocabulary import CalendarEvent, Mode, Span, State, Status
 from lull.replay.arrivals import Arrival
 from lull.replay.export import Recording
-from lull.replay.sensor import privacy_veil, sensors
+from lull.replay.sensor import privacy_filter, sensors
 from lull.settings.schema import Settings
 
 PROGRESS_EVERY = 2000
@@ -41,6 +41,8 @@ class ReplayedMessage:
 
 @dataclass
 class Replay:
+    """The result of playing a recording."""
+
     recording: Recording
     settings: Settings
     states: list[Span]
@@ -51,32 +53,32 @@ class Replay:
     @property
     def apps(self) -> list[Span]:
         """The app in front while the user was there. Private windows are left out."""
-        veil = privacy_veil(self.settings)
-        return _join(Span(s.start, s.end, veil(s.app, s.title)[0]) for s in self.recording.attended())
+        redact = privacy_filter(self.settings)
+        return _join(Span(s.start, s.end, redact(s.app, s.title)[0]) for s in self.recording.attended())
 
     @property
     def titles(self) -> list[Span]:
-        veil = privacy_veil(self.settings)
-        return _join(Span(s.start, s.end, veil(s.app, s.title)[1]) for s in self.recording.attended())
+        redact = privacy_filter(self.settings)
+        return _join(Span(s.start, s.end, redact(s.app, s.title)[1]) for s in self.recording.attended())
 
     def outcomes(self) -> list[DeliveryScore]:
         scorer = self.recording.scorer()
         return [
-            scorer.judge(fate.created_at, fate.delivered_at)
-            for fate in self.messages
-            if fate.delivered_at is not None and fate.ticket and is_timed(fate.ticket)
+            scorer.judge(message.created_at, message.delivered_at)
+            for message in self.messages
+            if message.delivered_at is not None and message.ticket and is_timed(message.ticket)
         ]
 
 
 class Player:
-    """Starts with nothing learned. The engine hears of each thing when it happens, and of nothing sooner."""
+    """Feeds a recording to a new engine, in order of time, so that no decision can use what comes later."""
 
     def __init__(self, recording: Recording, settings: Settings) -> None:
         self.engine = Engine(settings, recording.start)
         self._recording = recording
         self._changes_of_state: list[tuple[float, State]] = []
         self._state: State | None = None
-        self._fates: dict[str, ReplayedMessage] = {}
+        self._messages: dict[str, ReplayedMessage] = {}
         self._deliveries: list[Delivery] = []
 
     def play(
@@ -88,7 +90,7 @@ class Player:
     ) -> Replay:
         """`arrivals` are oldest first. Those from before the recording are sent at its start."""
         engine, start, end = self.engine, self._recording.start, self._recording.end
-        self._fates = {id: ReplayedMessage(id, draft, at) for at, id, draft in arrivals}
+        self._messages = {id: ReplayedMessage(id, draft, at) for at, id, draft in arrivals}
         submissions = (
             (max(at, start), Submit(id, draft, sent_at=at if at < start else None))
             for at, id, draft in arrivals
@@ -104,9 +106,9 @@ class Player:
             if not number % PROGRESS_EVERY:
                 progress((now - start) / (end - start))
         for id in engine.held:
-            self._fates[id].reason = engine.why_held(id) or self._fates[id].reason
-        fates = list(self._fates.values())
-        return Replay(self._recording, engine.settings, self._states(), meetings, fates, self._deliveries)
+            self._messages[id].reason = engine.why_held(id) or self._messages[id].reason
+        messages = list(self._messages.values())
+        return Replay(self._recording, engine.settings, self._states(), meetings, messages, self._deliveries)
 
     def _step(self, event: Event, now: float) -> None:
         step = self.engine.step(event, now)
@@ -118,13 +120,13 @@ class Player:
 
     def _record(self, step: Step) -> None:
         for ticket, status, reason, _ in step.changes:
-            fate = self._fates[ticket.id]
-            fate.ticket, fate.status = ticket, status
+            message = self._messages[ticket.id]
+            message.ticket, message.status = ticket, status
             if reason is not None:
-                fate.reason = reason
-                fate.history.append((step.at, status, reason))
+                message.reason = reason
+                message.history.append((step.at, status, reason))
             if status == Status.DELIVERED:
-                fate.delivered_at = step.at
+                message.delivered_at = step.at
         for delivery in step.deliveries:
             self._deliveries.append(delivery)
             self._step(Confirm(delivery.id), step.at)
@@ -135,7 +137,7 @@ class Player:
 
 
 def _join(spans: Iterable[Span]) -> list[Span]:
-    """Neighbours of one name become one, and those with no name or no length go."""
+    """Merges adjacent spans of one name, and drops those with no name or no length."""
     joined: list[Span] = []
     for span in spans:
         if joined and (joined[-1].end, joined[-1].name) == (span.start, span.name):

@@ -21,20 +21,20 @@ def as_json(replay: Replay) -> dict[str, Any]:
     return {
         "messages": [
             {
-                "id": fate.id,
-                "content": fate.draft.content,
-                "title": fate.draft.title,
-                "urgency": (fate.ticket or fate.draft).urgency,
-                "sender": fate.draft.sender or DEFAULT_SENDER,
-                "key": fate.draft.key,
-                "count": fate.ticket.count if fate.ticket else 1,
-                "status": fate.status,
-                "reason": fate.reason,
-                "created_at": iso(fate.created_at, zone),
-                "delivered_at": None if fate.delivered_at is None else iso(fate.delivered_at, zone),
-                "history": [{"at": iso(at, zone), "status": to, "reason": why} for at, to, why in fate.history],
+                "id": message.id,
+                "content": message.draft.content,
+                "title": message.draft.title,
+                "urgency": (message.ticket or message.draft).urgency,
+                "sender": message.draft.sender or DEFAULT_SENDER,
+                "key": message.draft.key,
+                "count": message.ticket.count if message.ticket else 1,
+                "status": message.status,
+                "reason": message.reason,
+                "created_at": iso(message.created_at, zone),
+                "delivered_at": None if message.delivered_at is None else iso(message.delivered_at, zone),
+                "history": [{"at": iso(at, zone), "status": to, "reason": why} for at, to, why in message.history],
             }
-            for fate in replay.messages
+            for message in replay.messages
         ],
         "states": [{"start": iso(s.start, zone), "end": iso(s.end, zone), "state": s.name} for s in replay.states],
     }
@@ -59,8 +59,8 @@ def as_lines(replay: Replay, sampled: bool) -> Iterator[str]:
 def _extent(replay: Replay) -> Iterator[str]:
     recording, zone = replay.recording, replay.settings.zone
     attended = recording.attended()
-    days = len({local_date(stretch.start, zone) for stretch in attended})
-    at_desk = sum(stretch.end - stretch.start for stretch in attended)
+    days = len({local_date(span.start, zone) for span in attended})
+    at_desk = sum(span.end - span.start for span in attended)
     yield f"{_when(replay, recording.start)} to {_when(replay, recording.end)} ({zone.key})"
     yield f"{say_hours(at_desk)} at the desk, on {count(days, 'day')}"
 
@@ -69,7 +69,7 @@ def _states(replay: Replay) -> Iterator[str]:
     seconds: dict[str, float] = {}
     for span in replay.states:
         seconds[span.name] = seconds.get(span.name, 0.0) + span.end - span.start
-    # Nights would dwarf the rest.
+    # Time away gets no bar, as nights would dwarf the rest.
     longest = max((spent for state, spent in seconds.items() if state != "away"), default=1.0)
     for state, spent in sorted(seconds.items(), key=lambda item: (item[0] == "away", -item[1])):
         bar = "" if state == "away" else "#" * round(BAR_WIDTH * spent / longest)
@@ -77,27 +77,27 @@ def _states(replay: Replay) -> Iterator[str]:
 
 
 def _messages(replay: Replay, sampled: bool) -> Iterator[str]:
-    fates = replay.messages
-    if not fates:
+    messages = replay.messages
+    if not messages:
         yield "No messages."
         return
-    tally = Counter(fate.status for fate in fates)
+    tally = Counter(message.status for message in messages)
     ends = ", ".join(f"{tally[status]:,} {status}" for status in Status if tally[status])
     kind = "sample message" if sampled else "message"
-    yield f"{count(len(fates), kind)}: {ends}, in {count(len(replay.deliveries), 'pop-up')}"
-    for fate in fates[:LISTED]:
-        yield f"  {_when(replay, fate.created_at)}  {shorten(fate.draft.title or fate.draft.content, 60)}"
-        yield f"      {_end(fate)}: {fate.reason}"
-    if len(fates) > LISTED:
-        yield f"  ...and {len(fates) - LISTED:,} more" + ("" if sampled else ", which --json lists")
+    yield f"{count(len(messages), kind)}: {ends}, in {count(len(replay.deliveries), 'pop-up')}"
+    for message in messages[:LISTED]:
+        yield f"  {_when(replay, message.created_at)}  {shorten(message.draft.title or message.draft.content, 60)}"
+        yield f"      {_end(message)}: {message.reason}"
+    if len(messages) > LISTED:
+        yield f"  ...and {len(messages) - LISTED:,} more" + ("" if sampled else ", which --json lists")
     if sampled:
         yield "Play your own with --messages FILE."
 
 
-def _end(fate: ReplayedMessage) -> str:
-    if fate.delivered_at is None:
-        return fate.status
-    waited = fate.delivered_at - fate.created_at
+def _end(message: ReplayedMessage) -> str:
+    if message.delivered_at is None:
+        return message.status
+    waited = message.delivered_at - message.created_at
     return f"delivered after {say_duration(waited)}" if waited >= 1 else "delivered at once"
 
 

@@ -16,42 +16,42 @@ from lull.settings.schema import Settings
 HEARTBEAT = 30.0
 
 Timed = tuple[float, Event]
-Veil = Callable[[str, str], tuple[str, str]]
+Redact = Callable[[str, str], tuple[str, str]]
 
 
 def sensors(recording: Recording, settings: Settings) -> list[Iterator[Timed]]:
     """One stream of events for each device."""
     by_device: dict[str, list[RecordedSpan]] = defaultdict(list)
-    for stretch in recording.stretches:
-        by_device[stretch.device].append(stretch)
-    veil = privacy_veil(settings)
-    return [_sensor(device, stretches, veil, settings) for device, stretches in by_device.items()]
+    for span in recording.spans:
+        by_device[span.device].append(span)
+    redact = privacy_filter(settings)
+    return [_sensor(device, spans, redact, settings) for device, spans in by_device.items()]
 
 
-def privacy_veil(settings: Settings) -> Veil:
+def privacy_filter(settings: Settings) -> Redact:
     """A window's app and title as the privacy rules let Lull know them."""
 
     @cache
-    def veil(app: str, title: str) -> tuple[str, str]:
+    def redact(app: str, title: str) -> tuple[str, str]:
         if app == UNKNOWN_APP:
             return "", ""
         if may_read(settings.privacy, app, title):
             return app, title
         return ("" if is_private(settings.privacy, app, title) else app), ""
 
-    return veil
+    return redact
 
 
-def _sensor(device: str, stretches: list[RecordedSpan], veil: Veil, settings: Settings) -> Iterator[Timed]:
+def _sensor(device: str, spans: list[RecordedSpan], redact: Redact, settings: Settings) -> Iterator[Timed]:
     heartbeat = min(HEARTBEAT, settings.states.silent_after / 2, settings.states.at_desk_for / 2)
     # Once the user is away, further reports change nothing, so they are left out for speed.
     longest_idle = settings.states.away_after + heartbeat
     opened, closed = OpenChannel(device, device, ChannelKind.DESKTOP), CloseChannel(device)
     was_present, is_listed = False, cache(is_installed_work_app)
-    for stretch, following in zip(stretches, [*stretches[1:], None], strict=True):
-        now, end, _, app, title, idle_since = stretch
+    for span, following in zip(spans, [*spans[1:], None], strict=True):
+        now, end, _, app, title, idle_since = span
         is_blind, is_locked = app == UNKNOWN_APP, is_lock_screen(app)
-        app, title = veil(app, title)
+        app, title = redact(app, title)
         falls_silent = following is None or following.start > end
         if idle_since is None:
             busy = (

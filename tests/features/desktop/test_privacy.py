@@ -9,7 +9,7 @@ from lull.settings.desktop import PrivacySettings
 DEFAULTS = PrivacySettings()
 
 
-class Desk:
+class FilteredDevice:
     def __init__(self, **settings):
         self.privacy, self.settings = Privacy(), PrivacySettings(**settings)
 
@@ -52,7 +52,7 @@ class Desk:
     ],
 )
 def test_password_managers_and_private_windows_are_left_out(app, title):
-    assert Desk().sees(app=app, title=title, text="secret") == ("", "", None)
+    assert FilteredDevice().sees(app=app, title=title, text="secret") == ("", "", None)
     assert not is_private(PrivacySettings(exclude_password_managers=False, exclude_private_windows=False), app, title)
 
 
@@ -61,18 +61,18 @@ def test_password_managers_and_private_windows_are_left_out(app, title):
     [("Code", "incognito.py"), ("kitty", "man keepassxc-cli"), ("firefox", "Private equity"), ("Compass", "")],
 )
 def test_their_lookalikes_are_not(app, title):
-    assert Desk().sees(app=app, title=title, text="words") == (app, title, "words")
+    assert FilteredDevice().sees(app=app, title=title, text="words") == (app, title, "words")
 
 
 def test_the_users_rules_go_by_whole_app_names_and_by_phrases_in_titles():
-    desk = Desk(
+    device = FilteredDevice(
         exclude_apps=["signal", "word", ""], exclude_titles=["my*BANK", "[hr]", ""], hide_titles_of="Thunderbird"
     )
-    assert desk.sees(app="org.signal.Signal", title="Ana") == ("", "", None)
-    assert desk.sees(app="Wordle", title="three") == ("Wordle", "three", None)
-    assert desk.sees(app="firefox", title="Log in to My Savings Bank") == ("", "", None)
-    assert desk.sees(app="Code", title="[HR] pay.csv") == ("", "", None)
-    assert desk.sees(app="thunderbird", title="Re: offer", text="Dear") == ("thunderbird", "", None)
+    assert device.sees(app="org.signal.Signal", title="Ana") == ("", "", None)
+    assert device.sees(app="Wordle", title="three") == ("Wordle", "three", None)
+    assert device.sees(app="firefox", title="Log in to My Savings Bank") == ("", "", None)
+    assert device.sees(app="Code", title="[HR] pay.csv") == ("", "", None)
+    assert device.sees(app="thunderbird", title="Re: offer", text="Dear") == ("thunderbird", "", None)
 
 
 @pytest.mark.parametrize(
@@ -88,20 +88,20 @@ def test_the_users_rules_go_by_whole_app_names_and_by_phrases_in_titles():
     ],
 )
 def test_a_rule_finds_an_app_under_each_platforms_name(rule, app):
-    assert Desk(exclude_apps=rule).sees(app=app, title="News") == ("", "", None)
+    assert FilteredDevice(exclude_apps=rule).sees(app=app, title="News") == ("", "", None)
 
 
 def test_a_report_in_parts_is_judged_as_a_whole():
-    desk = Desk()
-    assert desk.sees(app="Code", title="gate.py", text="def") == ("Code", "gate.py", "def")
-    assert desk.sees(idle_seconds=1) == ("Code", "gate.py", "def")
-    assert desk.sees(app="KeePassXC") == ("", "", None)
-    assert desk.sees(title="Bank") == ("", "", None)
-    assert desk.sees(text="hunter2") == ("", "", None)
-    assert desk.sees(device="other", app="Slack") == ("Slack", "", None)
-    assert desk.sees(app="firefox") == ("firefox", "", None)
-    assert desk.sees(title="Clinic — Private Browsing") == ("", "", None)
-    assert desk.sees(title="News") == ("firefox", "News", None)
+    device = FilteredDevice()
+    assert device.sees(app="Code", title="gate.py", text="def") == ("Code", "gate.py", "def")
+    assert device.sees(idle_seconds=1) == ("Code", "gate.py", "def")
+    assert device.sees(app="KeePassXC") == ("", "", None)
+    assert device.sees(title="Bank") == ("", "", None)
+    assert device.sees(text="hunter2") == ("", "", None)
+    assert device.sees(device="other", app="Slack") == ("Slack", "", None)
+    assert device.sees(app="firefox") == ("firefox", "", None)
+    assert device.sees(title="Clinic — Private Browsing") == ("", "", None)
+    assert device.sees(title="News") == ("firefox", "News", None)
 
 
 def test_a_pause_keeps_only_idle_time_and_lock():
@@ -110,22 +110,22 @@ def test_a_pause_keeps_only_idle_time_and_lock():
 
 
 def test_what_was_seen_in_a_pause_does_not_surface_after_it():
-    desk = Desk()
-    desk.sees(app="Zoom", title="Therapy", text="notes", paused=True)
-    assert desk.sees(idle_seconds=0) == ("", "", None)
-    desk.sees(app="KeePassXC", title="Bank", paused=True)
-    assert desk.sees(title="Mail", text="hunter2") == ("", "", None)
+    device = FilteredDevice()
+    device.sees(app="Zoom", title="Therapy", text="notes", paused=True)
+    assert device.sees(idle_seconds=0) == ("", "", None)
+    device.sees(app="KeePassXC", title="Bank", paused=True)
+    assert device.sees(title="Mail", text="hunter2") == ("", "", None)
 
 
 def test_a_title_is_made_safe_to_store():
-    _, title, _ = Desk().sees(app="firefox", title="t\ud835\x1b[2J" + "x" * 9999)
+    _, title, _ = FilteredDevice().sees(app="firefox", title="t\ud835\x1b[2J" + "x" * 9999)
     assert title.startswith("t\ufffd[2J")
     assert len(title) <= limits.TITLE_CHARS
 
 
 def test_devices_past_the_limit_are_refused():
-    desk = Desk()
+    device = FilteredDevice()
     for number in range(limits.DEVICES):
-        desk.sees(device=str(number))
+        device.sees(device=str(number))
     with pytest.raises(TooLarge, match="devices"):
-        desk.sees(device="one more")
+        device.sees(device="one more")

@@ -25,7 +25,7 @@ interval = 0.2
 """
 
 
-class Desk:
+class Desktop:
     def __init__(self, session, server):
         self.session, self.server = session, server
 
@@ -50,132 +50,132 @@ class Desk:
 
 
 @pytest.fixture
-def desk(session, server):
+def desktop(session, server):
     session.start_x11()
     session.start_bus()
     session.start_dunst()
     session.press_a_key()
-    yield Desk(session, server)
+    yield Desktop(session, server)
     server.stop()
 
 
-def test_messages_are_held_during_work_and_come_as_one_bundle_at_the_break(desk):
-    session = desk.session
-    desk.start(at_desk_for=4)
+def test_messages_are_held_during_work_and_come_as_one_bundle_at_the_break(desktop):
+    session = desktop.session
+    desktop.start(at_desk_for=4)
     session.work_in("Code", "gate.py")
     typing = session.start("sh", "-c", "while xdotool key shift; do sleep 0.2; done")
-    eventually(lambda: desk.state()["user_state"] == "deep_work")
-    assert desk.state()["active_window"] == "Code — gate.py"
+    eventually(lambda: desktop.state()["user_state"] == "deep_work")
+    assert desktop.state()["active_window"] == "Code — gate.py"
 
     assert run_lull("notify", "build finished", "--sender", "ci").returncode == 0
-    ids = [desk.send("tests passed", sender="agent"), desk.send("backup done", urgency=2)]
-    assert [desk.message(id)["status"] for id in ids] == ["held", "held"]
+    ids = [desktop.send("tests passed", sender="agent"), desktop.send("backup done", urgency=2)]
+    assert [desktop.message(id)["status"] for id in ids] == ["held", "held"]
     assert session.popups_on_screen() == 0
 
     session.stop(typing)
-    eventually(lambda: desk.state()["device"] is None)
+    eventually(lambda: desktop.state()["device"] is None)
     assert session.popups_on_screen() == 0
     session.press_a_key()
-    eventually(lambda: desk.message(ids[0])["status"] == "delivered")
-    assert desk.message(ids[0])["delivered_at"] == desk.message(ids[1])["delivered_at"]
+    eventually(lambda: desktop.message(ids[0])["status"] == "delivered")
+    assert desktop.message(ids[0])["delivered_at"] == desktop.message(ids[1])["delivered_at"]
     (bundle,) = session.past_popups()
     assert bundle["summary"] == "3 things while you were focused"
     assert bundle["body"].splitlines() == ["• ci: build finished", "• agent: tests passed", "• backup done"]
 
 
-def test_each_button_does_what_it_says(desk):
-    session = desk.session
-    desk.start()
-    id = desk.pop_up("Run the migration?", choices=["Allow", "Deny"])
+def test_each_button_does_what_it_says(desktop):
+    session = desktop.session
+    desktop.start()
+    id = desktop.pop_up("Run the migration?", choices=["Allow", "Deny"])
     session.press_button("Deny")
-    eventually(lambda: desk.message(id)["answer"] == "Deny" and not session.popups_on_screen())
+    eventually(lambda: desktop.message(id)["answer"] == "Deny" and not session.popups_on_screen())
     assert session.buttons_offered() >= {"Allow", "Deny", "Open", "Snooze", "Helpful", "Not now", "Not useful"}
 
-    id = desk.pop_up("Review asked for", url=(url := "https://forge.example/pull/1?a=1&b=$(id)"))
+    id = desktop.pop_up("Review asked for", url=(url := "https://forge.example/pull/1?a=1&b=$(id)"))
     session.press_button("Open")
     eventually(lambda: url in session.pages_opened() and not session.popups_on_screen())
-    assert desk.message(id)["read_at"]
+    assert desktop.message(id)["read_at"]
 
-    desk.pop_up("No address")
+    desktop.pop_up("No address")
     session.press_button("Open")
     eventually(lambda: "/sign-in/" in session.pages_opened()[-1] and not session.popups_on_screen())
 
-    id = desk.pop_up("Stand up")
+    id = desktop.pop_up("Stand up")
     session.press_button("Snooze")
-    eventually(lambda: desk.message(id)["status"] == "held" and not session.popups_on_screen())
+    eventually(lambda: desktop.message(id)["status"] == "held" and not session.popups_on_screen())
 
-    id = desk.pop_up("Disk at 71%")
+    id = desktop.pop_up("Disk at 71%")
     session.press_button("Not useful")
-    with closing(Database(desk.server.home.database)) as db:
+    with closing(Database(desktop.server.home.database)) as db:
         eventually(lambda: find_verdict(db, id) == "not_useful")
 
 
-def test_a_pop_up_closes_when_its_message_is_withdrawn_or_read(desk):
-    desk.start()
+def test_a_pop_up_closes_when_its_message_is_withdrawn_or_read(desktop):
+    desktop.start()
     for method, action in (("DELETE", ""), ("POST", "/read")):
-        id = desk.pop_up(f"Permission needed {action}")
-        desk.server.api.request(method, f"/api/messages/{id}{action}").raise_for_status()
-        eventually(lambda: not desk.session.popups_on_screen())
+        id = desktop.pop_up(f"Permission needed {action}")
+        desktop.server.api.request(method, f"/api/messages/{id}{action}").raise_for_status()
+        eventually(lambda: not desktop.session.popups_on_screen())
 
 
-def test_a_paused_locked_or_missing_service_is_no_channel_until_it_is_back(desk):
-    session = desk.session
-    desk.start('break_through = ["pager"]\n')
+def test_a_paused_locked_or_missing_service_is_no_channel_until_it_is_back(desktop):
+    session = desktop.session
+    desktop.start('break_through = ["pager"]\n')
 
     def held_while(state, mend):
-        id = desk.send(f"Down while {state}", urgency=5, sender="pager")
-        assert desk.message(id)["status"] == "held"
+        id = desktop.send(f"Down while {state}", urgency=5, sender="pager")
+        assert desktop.message(id)["status"] == "held"
         assert session.run("dunstctl", "count", "waiting", check=False) in ("0", "")
         mend()
-        eventually(lambda: desk.message(id)["status"] == "delivered")
-        assert session.past_popups()[-1]["body"] == desk.message(id)["content"]
+        eventually(lambda: desktop.message(id)["status"] == "delivered")
+        assert session.past_popups()[-1]["body"] == desktop.message(id)["content"]
 
     session.run("dunstctl", "set-paused", "true")
-    eventually(lambda: desk.state()["user_state"] == "deep_work")
+    eventually(lambda: desktop.state()["user_state"] == "deep_work")
     held_while("paused", lambda: session.run("dunstctl", "set-paused", "false"))
 
     session.run("xset", "s", "activate")
-    eventually(lambda: desk.state()["user_state"] == "away")
+    eventually(lambda: desktop.state()["user_state"] == "away")
     held_while("locked", session.press_a_key)
 
     session.stop(session.dunst)
-    eventually(lambda: "No notification service" in desk.server.log)
+    eventually(lambda: "No notification service" in desktop.server.log)
     held_while("missing", session.start_dunst)
 
 
-def test_a_presentation_app_added_while_lull_runs_hides_the_text_of_pop_ups(desk):
-    desk.start()
-    desk.session.run("wmctrl", "-i", "-r", desk.session.work_in("Okular", "talk.pdf"), "-b", "add,fullscreen")
-    assert desk.state()["user_state"] == "available"
-    desk.server.api.patch("/api/settings", json={"desktop": {"presentation_apps": ["Okular"]}}).raise_for_status()
-    eventually(lambda: desk.state()["user_state"] == "in_meeting")
-    desk.pop_up("Your results are in", title="Clinic")
-    (shown,) = desk.session.past_popups()
+def test_a_presentation_app_added_while_lull_runs_hides_the_text_of_pop_ups(desktop):
+    desktop.start()
+    desktop.session.run("wmctrl", "-i", "-r", desktop.session.work_in("Okular", "talk.pdf"), "-b", "add,fullscreen")
+    assert desktop.state()["user_state"] == "available"
+    desktop.server.api.patch("/api/settings", json={"desktop": {"presentation_apps": ["Okular"]}}).raise_for_status()
+    eventually(lambda: desktop.state()["user_state"] == "in_meeting")
+    desktop.pop_up("Your results are in", title="Clinic")
+    (shown,) = desktop.session.past_popups()
     assert (shown["summary"], shown["body"]) == ("Lull", "Hidden while you are presenting.")
 
 
 @needs_sound
-def test_a_call_holds_messages_even_across_a_restart_and_its_end_delivers_them(desk):
-    desk.session.start_sound()
-    call = desk.session.record("Zoom")
-    desk.start()
-    eventually(lambda: desk.state()["user_state"] == "in_meeting")
-    id = desk.send("Deploy failed", urgency=4, max_wait=0)
-    desk.server.stop(kill=True)
-    desk.start()
-    assert desk.state()["user_state"] == "in_meeting"
-    assert desk.message(id)["status"] == "held"
-    desk.session.stop(call)
-    eventually(lambda: desk.message(id)["status"] == "delivered")
+def test_a_call_holds_messages_even_across_a_restart_and_its_end_delivers_them(desktop):
+    desktop.session.start_sound()
+    call = desktop.session.record("Zoom")
+    desktop.start()
+    eventually(lambda: desktop.state()["user_state"] == "in_meeting")
+    id = desktop.send("Deploy failed", urgency=4, max_wait=0)
+    desktop.server.stop(kill=True)
+    desktop.start()
+    assert desktop.state()["user_state"] == "in_meeting"
+    assert desktop.message(id)["status"] == "held"
+    desktop.session.stop(call)
+    eventually(lambda: desktop.message(id)["status"] == "delivered")
 
 
-def test_a_frozen_display_stalls_neither_requests_nor_the_exit(desk):
-    desk.start()
-    desk.session.x_server.send_signal(signal.SIGSTOP)
-    assert desk.message(desk.send("still here"))["content"] == "still here"
-    process = desk.server.process
-    desk.server.stop()
-    desk.session.x_server.send_signal(signal.SIGCONT)
+def test_a_frozen_display_stalls_neither_requests_nor_the_exit(desktop):
+    desktop.start()
+    desktop.session.x_server.send_signal(signal.SIGSTOP)
+    assert desktop.message(desktop.send("still here"))["content"] == "still here"
+    process = desktop.server.process
+    desktop.server.stop()
+    desktop.session.x_server.send_signal(signal.SIGCONT)
     assert process.returncode == 0
 
 
@@ -186,70 +186,70 @@ def test_without_a_desktop_lull_runs_and_says_what_it_cannot_see(server):
     assert server.api.post("/api/messages", json={"content": "kept", "urgency": 5}).json()["status"] == "held"
 
 
-def test_a_restart_does_not_refill_the_vision_models_allowance(desk):
-    desk.session.work_in("Code", "gate.py")
+def test_a_restart_does_not_refill_the_vision_models_allowance(desktop):
+    desktop.session.work_in("Code", "gate.py")
     with web_server(lambda _: Answer({"choices": []})) as model:
         ocr = f'provider = "openai-compatible", base_url = "{model.url}", model = "eyes", interval = 0.01'
         for _ in range(2):
-            desk.start(f"ocr = {{ enabled = true, {ocr}, daily_calls = 2 }}\n")
-            eventually(lambda: "ocr.daily_calls" in str(desk.state()["sources"]))
-            desk.server.stop()
+            desktop.start(f"ocr = {{ enabled = true, {ocr}, daily_calls = 2 }}\n")
+            eventually(lambda: "ocr.daily_calls" in str(desktop.state()["sources"]))
+            desktop.server.stop()
     assert len(model.asked) == 2
 
 
-def test_a_cockpit_that_reconnects_before_the_first_look_is_handed_nothing(desk):
-    desk.session.work_in("Code", "gate.py")
-    desk.start()
-    id = desk.send("Build finished")
-    desk.server.stop()
-    desk.session.x_server.send_signal(signal.SIGSTOP)
-    server = desk.server.start(desktop=True)
+def test_a_cockpit_that_reconnects_before_the_first_look_is_handed_nothing(desktop):
+    desktop.session.work_in("Code", "gate.py")
+    desktop.start()
+    id = desktop.send("Build finished")
+    desktop.server.stop()
+    desktop.session.x_server.send_signal(signal.SIGSTOP)
+    server = desktop.server.start(desktop=True)
     token = {"Authorization": f"Bearer {server.token}"}
     with connect(f"ws{server.url[4:]}/ws", additional_headers=token, proxy=None) as cockpit:
         cockpit.send(json.dumps({"type": "hello", "device": "local", "can_show": True}))
         cockpit.ping().wait()
-        desk.send("Production is down", urgency=5, sender="pager")
-        assert "on its way" not in desk.message(id)["reason"]
-    desk.session.x_server.send_signal(signal.SIGCONT)
-    eventually(desk.session.popups_on_screen)
+        desktop.send("Production is down", urgency=5, sender="pager")
+        assert "on its way" not in desktop.message(id)["reason"]
+    desktop.session.x_server.send_signal(signal.SIGCONT)
+    eventually(desktop.session.popups_on_screen)
 
 
 PAUSES_DUNST = """on_state = [{command = 'dunstctl set-paused $LULL_BUSY; echo $LULL_BUSY >> told'}]\n"""
 
 
-def told(desk):
-    log = desk.server.home.config_dir / "told"
+def told(desktop):
+    log = desktop.server.home.config_dir / "told"
     return log.read_text().split() if log.exists() else []
 
 
-def test_a_pause_that_lulls_own_command_set_ends_with_the_block_even_across_a_restart(desk):
-    desk.start(PAUSES_DUNST)
-    desk.server.api.put("/api/focus", json={"duration": "1h"})
-    eventually(lambda: desk.session.run("dunstctl", "is-paused") == "true")
-    desk.server.stop(kill=True)
-    desk.start(PAUSES_DUNST)
-    id = desk.send("Build finished")
-    desk.server.api.delete("/api/focus")
-    eventually(lambda: desk.session.run("dunstctl", "is-paused") == "false")
-    eventually(lambda: desk.message(id)["status"] == "delivered")
+def test_a_pause_that_lulls_own_command_set_ends_with_the_block_even_across_a_restart(desktop):
+    desktop.start(PAUSES_DUNST)
+    desktop.server.api.put("/api/focus", json={"duration": "1h"})
+    eventually(lambda: desktop.session.run("dunstctl", "is-paused") == "true")
+    desktop.server.stop(kill=True)
+    desktop.start(PAUSES_DUNST)
+    id = desktop.send("Build finished")
+    desktop.server.api.delete("/api/focus")
+    eventually(lambda: desktop.session.run("dunstctl", "is-paused") == "false")
+    eventually(lambda: desktop.message(id)["status"] == "delivered")
 
-    desk.server.api.put("/api/settings/interruption-mode", json={"mode": "focus"})
-    eventually(lambda: desk.session.run("dunstctl", "is-paused") == "true")
-    desk.session.work_in("Mail", "Inbox")  # Once Lull has seen this window, it has seen the earlier pause.
-    eventually(lambda: "Mail" in str(desk.state()["active_window"]))
-    desk.server.api.put("/api/settings/interruption-mode", json={"mode": "balanced"})
-    eventually(lambda: desk.session.run("dunstctl", "is-paused") == "false")
+    desktop.server.api.put("/api/settings/interruption-mode", json={"mode": "focus"})
+    eventually(lambda: desktop.session.run("dunstctl", "is-paused") == "true")
+    desktop.session.work_in("Mail", "Inbox")  # Once Lull has seen this window, it has seen the earlier pause.
+    eventually(lambda: "Mail" in str(desktop.state()["active_window"]))
+    desktop.server.api.put("/api/settings/interruption-mode", json={"mode": "balanced"})
+    eventually(lambda: desktop.session.run("dunstctl", "is-paused") == "false")
 
 
-def test_the_users_own_pause_outlasts_a_start_a_block_and_lulls_pause(desk):
-    desk.session.run("dunstctl", "set-paused", "true")
-    desk.start(PAUSES_DUNST)
-    desk.server.api.put("/api/focus", json={"duration": "1h"})
-    desk.server.api.delete("/api/focus")
-    assert desk.state()["cause"] == "Your desktop is set to do not disturb."
+def test_the_users_own_pause_outlasts_a_start_a_block_and_lulls_pause(desktop):
+    desktop.session.run("dunstctl", "set-paused", "true")
+    desktop.start(PAUSES_DUNST)
+    desktop.server.api.put("/api/focus", json={"duration": "1h"})
+    desktop.server.api.delete("/api/focus")
+    assert desktop.state()["cause"] == "Your desktop is set to do not disturb."
     assert run_lull("pause", "1h").returncode == 0
-    eventually(lambda: len(told(desk)) >= 4)
-    assert (set(told(desk)), desk.session.run("dunstctl", "is-paused")) == ({"true"}, "true")
-    desk.session.run("dunstctl", "set-paused", "false")
-    eventually(lambda: told(desk)[-1] == "false")
-    assert desk.session.run("dunstctl", "is-paused") == "false"
+    eventually(lambda: len(told(desktop)) >= 4)
+    assert (set(told(desktop)), desktop.session.run("dunstctl", "is-paused")) == ({"true"}, "true")
+    desktop.session.run("dunstctl", "set-paused", "false")
+    eventually(lambda: told(desktop)[-1] == "false")
+    assert desktop.session.run("dunstctl", "is-paused") == "false"

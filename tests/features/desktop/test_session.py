@@ -4,7 +4,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from lull.features.desktop import session as desk
+from lull.features.desktop import session as desktop
 from lull.features.desktop.ocr import reader
 from lull.features.desktop.probes.reading import Probe, ProbeReading
 from lull.settings.schema import Settings
@@ -35,8 +35,8 @@ async def test_the_screen_is_read_only_at_a_window_that_may_be_known(monkeypatch
         offered.set_result(target())
 
     offered = asyncio.Future()
-    monkeypatch.setattr(desk, "find_probes", find_probes)
+    monkeypatch.setattr(desktop, "find_probes", find_probes)
     monkeypatch.setattr(reader, "read_screen", read_screen)
     settings = Settings(ocr={"enabled": True}, desktop={"popups": False}, privacy={"hide_titles_of": "Thunderbird"})
-    async with running(desk.DesktopSession(Mock(settings=settings, paused=paused), home).run()):
+    async with running(desktop.DesktopSession(Mock(settings=settings, paused=paused), home).run()):
         assert (await offered is not None) == read

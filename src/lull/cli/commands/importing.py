@@ -39,14 +39,14 @@ def import_history(
       lull import aw-buckets-export.json
     """
     from lull.replay.export import read_export
-    from lull.replay.history import relive
+    from lull.replay.history import history_of
     from lull.replay.report import say_hours
     from lull.settings.file import load_settings
 
     home, now = Home.find(), time.time()
     settings = load_settings(home)
     with progress_bar("Importing") as progress:
-        history = relive(read_export(export), settings, now, progress)
+        history = history_of(read_export(export), settings, now, progress)
         is_running = os.environ.get("LULL_URL") or is_claimed(home)
         added = _send(history, Client.find(timeout=60)) if is_running else _save(history, home, now)
     say(f"Added {say_hours(added)} at the desk to the timeline." if added else "The timeline has gained nothing new.")

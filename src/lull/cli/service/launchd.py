@@ -13,7 +13,7 @@ from pathlib import Path
 
 from lull.cli.service.launch import Launch, attempt, run, write
 from lull.errors import LullError
-from lull.features.desktop.popups.banner import MAC_APP_ID
+from lull.features.desktop.popups.notifier import MAC_APP_ID
 from lull.settings.home import Home
 
 _LABEL = MAC_APP_ID

@@ -27,6 +27,8 @@ _CONTEXT, _TELEMETRY = "/api/observer/context", "/api/observer/telemetry"
 
 
 class RemoteDesktop:
+    """Connects a desktop session to a Lull in another process."""
+
     def __init__(self, settings: Settings, home: Home, device: str | None) -> None:
         self.settings = settings
         self.paused = False
@@ -37,7 +39,7 @@ class RemoteDesktop:
         self._tasks = asyncio.TaskGroup()
 
     async def run(self) -> None:
-        """Ends only on what waiting cannot mend: no desktop, or a token that is refused."""
+        """Ends only on errors that a retry cannot fix: no desktop, or a refused token."""
         try:
             async with self._tasks as tasks:
                 if self.settings.ocr.enabled:
@@ -118,5 +120,5 @@ class RemoteDesktop:
             self.paused = (await self._uplink.request("GET", "/api/pause"))["paused_until"] is not None
         except NotFound:
             self.paused = False
-        except LullError:  # Posting gives the notice. With nobody to tell, the screen is not read.
+        except LullError:  # `keep_posting` reports this. While Lull is unreachable, the screen is not read.
             self.paused = True

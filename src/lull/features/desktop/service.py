@@ -12,7 +12,7 @@ from lull.core.requests import ChannelKind
 from lull.core.vocabulary import LOCAL_DEVICE
 from lull.errors import LullError
 from lull.features.desktop.desktop_entries import is_installed_work_app
-from lull.features.desktop.ocr.allowance import Allowance
+from lull.features.desktop.ocr.allowance import PictureAllowance
 from lull.features.desktop.popups.buttons import Press
 from lull.features.desktop.popups.channel import DesktopChannel
 from lull.features.desktop.privacy import Privacy
@@ -70,14 +70,14 @@ class DesktopService(Service):
 
     @property
     def sees_windows(self) -> bool:
-        return self.sees_input and self._session is not None and self._session.sensor.sight.app is not None
+        return self.sees_input and self._session is not None and self._session.sensor.reading.app is not None
 
     @property
     def sees_input(self) -> bool:
-        return self._session is not None and self._session.sensor.sight.last_input is not None
+        return self._session is not None and self._session.sensor.reading.last_input is not None
 
     def pause(self, duration: float) -> None:
-        """Know nothing but idle time and lock for so long. Zero ends a pause."""
+        """Keep only idle time and lock from all reports, for that many seconds. Zero ends a pause."""
         until = self._hub.now() + duration if duration else 0.0
         write_value(self._hub.db, "paused_until", until)
         self._paused_until = until
@@ -122,10 +122,10 @@ class DesktopService(Service):
         """What it sees is stored in the timeline, and screen text is never stored."""
         return ()
 
-    def _pictures(self) -> Allowance:
+    def _pictures(self) -> PictureAllowance:
         db = self._hub.db
         since, spent = read_value(db, _PICTURES) or (0.0, 0)
-        return Allowance(since, spent, partial(write_value, db, _PICTURES))
+        return PictureAllowance(since, spent, partial(write_value, db, _PICTURES))
 
     async def _watch(self, session: DesktopSession) -> None:
         try:
@@ -145,10 +145,10 @@ class DesktopService(Service):
             await self._hub.settings_changed()
 
     def _filter_again(self) -> None:
-        """A new rule or a pause holds for the windows that are in front now, too."""
+        """Applies a new privacy rule or a pause to the windows that are in front now."""
         hub = self._hub
         for device in list(hub.engine.devices.values()):
-            # To a sensor that has gone silent, a report would be a sign of life.
+            # Skip silent sensors: a report would make them look alive.
             if hub.now() < device.sensed_at + self.settings.states.silent_after:
                 self.observe(Observed(device.name))
         if self._session:
@@ -156,10 +156,10 @@ class DesktopService(Service):
 
     def report(self, report: SensorReport, screen_text: str | None) -> None:
         if self._paused_until and not self.paused:
-            self.pause(0)  # It has run out, and the sensor is asked for all that was dropped.
+            self.pause(0)  # The pause has run out. This makes the sensor report everything again.
         if isinstance(report, Observed):
             if self.settings.activitywatch.enabled and not self.sees_windows:
-                report = replace(report, app=None, title=None)  # ActivityWatch tells those.
+                report = replace(report, app=None, title=None)  # ActivityWatch reports those.
             self.observe(report, screen_text)
             self._hub.health.ok(self.part, "Paused." if self.paused else "Lull sees this desktop.")
         elif isinstance(report, SensorFailed):

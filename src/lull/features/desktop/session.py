@@ -6,7 +6,7 @@ from typing import Protocol
 
 from lull.client.browser import open_in_browser
 from lull.errors import LullError
-from lull.features.desktop.ocr.allowance import Allowance
+from lull.features.desktop.ocr.allowance import PictureAllowance
 from lull.features.desktop.popups.buttons import Press
 from lull.features.desktop.popups.channel import DesktopChannel
 from lull.features.desktop.privacy import may_read
@@ -32,7 +32,7 @@ class Listener(Protocol):
     def report(self, report: SensorReport, screen_text: str | None) -> None: ...
 
     def offer(self, channel: DesktopChannel | None) -> None:
-        """Pop-ups can be shown from now on, or with None no longer."""
+        """Makes this channel available for pop-ups. None withdraws it."""
 
     def press(self, press: Press) -> None: ...
 
@@ -42,11 +42,11 @@ class Listener(Protocol):
 class DesktopSession:
     """Runs the probes, the pop-ups and the screen reader of one desktop until its settings change."""
 
-    def __init__(self, listener: Listener, home: Home, pictures: Allowance | None = None) -> None:
+    def __init__(self, listener: Listener, home: Home, pictures: PictureAllowance | None = None) -> None:
         self._listener = listener
         self._home = home
         self._pictures = pictures
-        self._settings = _paced(listener.settings)
+        self._settings = _with_heartbeat_for_states(listener.settings)
         self.channel = DesktopChannel(listener.press, self._on_channel_problem)
         self.sensor = DesktopSensor(self._settings, self._on_report, self._on_probe_problem, self._on_look)
         self.has_looked = asyncio.Event()
@@ -75,11 +75,13 @@ class DesktopSession:
         await read_screen(settings, self._home, self._readable_window, self._on_text, notice, self._pictures)
 
     def _readable_window(self) -> ProbeReading | None:
-        sight, listener = self.sensor.sight, self._listener
-        if listener.paused or sight.locked or self.sensor.idle_seconds() >= self._settings.idle_timeout:
+        reading, listener = self.sensor.reading, self._listener
+        if listener.paused or reading.locked or self.sensor.idle_seconds() >= self._settings.idle_timeout:
             return None
         # A window with no title cannot be told from a private one.
-        return sight if sight.title and may_read(listener.settings.privacy, sight.app or "", sight.title) else None
+        return (
+            reading if reading.title and may_read(listener.settings.privacy, reading.app or "", reading.title) else None
+        )
 
     def _on_text(self, text: str) -> None:
         self._screen_text = text
@@ -100,9 +102,9 @@ class DesktopSession:
         self._update_offer()
 
     def _update_offer(self) -> None:
-        # Before the first report, Lull would take the desk for free and deliver all that it holds.
-        sight = self.sensor.sight
-        usable = self.has_looked.is_set() and self.channel.works and not (sight.locked or sight.do_not_disturb)
+        # Before the first report, Lull would assume that the user is free, and deliver all that it holds.
+        reading = self.sensor.reading
+        usable = self.has_looked.is_set() and self.channel.works and not (reading.locked or reading.do_not_disturb)
         if usable != self._offered:
             self._offered = usable
             self._listener.offer(self.channel if usable else None)
@@ -113,7 +115,7 @@ async def open_page(url: str) -> None:
         raise LullError("No browser could be started. Set a default one, or set BROWSER.")
 
 
-def _paced(settings: Settings) -> DesktopSettings:
-    """Report often enough for the states, however short their times are set."""
+def _with_heartbeat_for_states(settings: Settings) -> DesktopSettings:
+    """Shortens the heartbeat if the timeouts under [states] are too short for it."""
     longest = max(0.1, min(settings.states.silent_after, settings.states.at_desk_for) / 3)
     return settings.desktop.model_copy(update={"heartbeat": min(settings.desktop.heartbeat, longest)})

@@ -25,6 +25,8 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 class Uplink:
+    """Posts reports and receives pop-ups, and reconnects until Lull answers."""
+
     def __init__(
         self, device: str | None, on_gap: Callable[[], None], notice: Callable[[str, str | None], None]
     ) -> None:
@@ -36,7 +38,11 @@ class Uplink:
         self._notice = notice
         self._unsent: dict[str, dict[str, Any]] = {}
         self._channel: DesktopChannel | None = None
-        self._has_news, self._is_heard, self._hello_is_due = asyncio.Event(), asyncio.Event(), asyncio.Event()
+        self._has_unsent, self._report_got_through, self._hello_is_due = (
+            asyncio.Event(),
+            asyncio.Event(),
+            asyncio.Event(),
+        )
 
     async def request(self, method: str, path: str, body: object = None) -> Any:
         # Found anew each time, as a Lull that restarts may take another port.
@@ -45,15 +51,15 @@ class Uplink:
     def post(self, path: str, body: dict[str, Any]) -> None:
         """Only the latest report of each kind is worth sending."""
         self._unsent[path] = body
-        self._has_news.set()
+        self._has_unsent.set()
 
     def offer(self, channel: DesktopChannel | None) -> None:
         self._channel = channel
         self._hello_is_due.set()
 
     async def keep_posting(self) -> None:
-        while await self._has_news.wait():
-            self._has_news.clear()
+        while await self._has_unsent.wait():
+            self._has_unsent.clear()
             reports, self._unsent = self._unsent, {}
             try:
                 for path, body in reports.items():
@@ -67,7 +73,7 @@ class Uplink:
                 self._on_gap()
             else:
                 self._notice("Lull", None)
-                self._is_heard.set()
+                self._report_got_through.set()
 
     async def _send(self, path: str, body: dict[str, Any]) -> None:
         try:
@@ -75,12 +81,12 @@ class Uplink:
         except Forbidden:
             if self._device == self._named:
                 raise
-            self._device = None  # A device's own token knows its name better than the guess.
+            self._device = None  # The token is bound to another name than the host's, so let the server use that.
             await self.request("POST", path, body)
         log.info("Reported %s", {key: value for key, value in body.items() if key != "screen_context"})
 
     async def keep_listening(self, channel: DesktopChannel) -> None:
-        while await self._is_heard.wait():
+        while await self._report_got_through.wait():
             try:
                 client = Client.find()
                 address, token = f"ws{client.url[4:]}/ws", {"Authorization": f"Bearer {client.token}"}
@@ -89,27 +95,27 @@ class Uplink:
                     asyncio.TaskGroup() as tasks,
                 ):
                     self._notice("Lull's pop-ups", None)
-                    tasks.create_task(self._keep_saying_hello(link))
+                    tasks.create_task(self._keep_sending_hello(link))
                     while True:
-                        await self._take(json.loads(await link.recv()), link, channel)
+                        await self._handle(json.loads(await link.recv()), link, channel)
             except* (LullError, OSError, WebSocketException) as errors:
                 self._notice("Lull's pop-ups", f"Not connected ({errors.exceptions[0]}). Trying again.")
             await asyncio.sleep(RETRY)
 
-    async def _keep_saying_hello(self, link: ClientConnection) -> None:
+    async def _keep_sending_hello(self, link: ClientConnection) -> None:
         # Until a first hello, Lull sends copies of what other channels show.
         await link.send(json.dumps({"type": "hello", "device": self._device, "can_show": False}))
         # A Lull that has restarted must learn what the user is doing before it has a channel.
-        self._is_heard.clear()
+        self._report_got_through.clear()
         self._on_gap()
-        await self._is_heard.wait()
+        await self._report_got_through.wait()
         while True:
             self._hello_is_due.clear()
             hello = {"type": "hello", "device": self._device, "can_show": bool(self._channel), "desktop": True}
             await link.send(json.dumps(hello))
             await self._hello_is_due.wait()
 
-    async def _take(self, message: dict[str, Any], link: ClientConnection, channel: DesktopChannel) -> None:
+    async def _handle(self, message: dict[str, Any], link: ClientConnection, channel: DesktopChannel) -> None:
         if message["type"] == "retract":
             channel.retract(message["id"])
         elif message["type"] == "error":

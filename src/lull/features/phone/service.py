@@ -1,4 +1,4 @@
-"""The phone as a channel, and the heartbeat that lets a monitor notice when Lull is not awake to use it."""
+"""The phone as a channel, and the heartbeat by which an outside monitor notices that Lull is down."""
 
 import asyncio
 import json
@@ -75,7 +75,7 @@ class PhoneService(Service):
         await self._send(PhoneNote("Lull", "This is a test. Urgent messages come here when you are at no desk.", 3))
 
     async def acknowledge(self, until: float | None = None) -> int:
-        """Stop what repeats on the phone, of all that had arrived by then. Returns how many messages that was."""
+        """Stop the repeats of messages that arrived by `until`. Returns how many there were."""
         hub = self._hub
         hub.commit()
         shown = (ticket for ticket in open_tickets(hub.db) if ticket.status == Status.DELIVERED)
@@ -93,7 +93,7 @@ class PhoneService(Service):
         self._attach()
         while True:
             self._heartbeat_changed.clear()
-            await self._beat()
+            await self._send_heartbeat()
             pause = self._hub.settings.phone.heartbeat_every if self.has_heartbeat else None
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._heartbeat_changed.wait(), pause)
@@ -132,7 +132,7 @@ class PhoneService(Service):
             raise
         self._hub.health.ok(self.part, f"Urgent messages go through {service} when you are at no desk.")
 
-    async def _beat(self) -> None:
+    async def _send_heartbeat(self) -> None:
         health = self._hub.health
         if not (url := read_secret(self._hub.home, "heartbeat")):
             return health.clear(Part.HEARTBEAT)

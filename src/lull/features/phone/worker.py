@@ -24,6 +24,8 @@ _NOT_AN_ADDRESS = (
 
 @dataclass
 class PhoneNote:
+    """One notification for the phone."""
+
     title: str
     body: str
     urgency: int
@@ -38,7 +40,7 @@ def _open(url: str, note: PhoneNote | None) -> "NotifyBase":
 
     options = url_to_dict(url)  # type: ignore[no-untyped-call]
     if options and _is_ntfy(options):
-        _refuse_a_slip_to_the_cloud(url, options)
+        _refuse_fallback_to_ntfy_sh(url, options)
         options["include_image"] = False  # The phone would fetch it from a third party.
         if note:
             options.setdefault("priority", str(note.urgency))
@@ -58,7 +60,7 @@ def _is_ntfy(options: dict[str, Any]) -> bool:
     return options["schema"] in ("ntfy", "ntfys")
 
 
-def _refuse_a_slip_to_the_cloud(url: str, options: dict[str, Any]) -> None:
+def _refuse_fallback_to_ntfy_sh(url: str, options: dict[str, Any]) -> None:
     """Where Apprise cannot make sense of a host, it takes it for a topic on the public service."""
     address = urlsplit(url)
     meant_a_server = re.search(r"[.:]", address.netloc) or address.path.strip("/")
@@ -71,18 +73,18 @@ def _main() -> None:
 
     job = json.load(sys.stdin)
     note = PhoneNote(**job["note"]) if job["note"] else None
-    complaints = _Complaints()
-    logging.getLogger("apprise").addHandler(complaints)
+    failure = _FailureCause()
+    logging.getLogger("apprise").addHandler(failure)
     service = _open(job["url"], note)
     if note:
         kind = {4: NotifyType.WARNING, 5: NotifyType.FAILURE}.get(note.urgency, NotifyType.INFO)
         if not Apprise(service).notify(note.body, note.title, kind, body_format=NotifyFormat.TEXT):
-            sys.exit(f"{service.service_name} {complaints.cause}")
+            sys.exit(f"{service.service_name} {failure.cause}")
     print(service.service_name)
 
 
-class _Complaints(logging.Handler):
-    """Apprise's warnings hold parts of the address, so only their gist is passed on."""
+class _FailureCause(logging.Handler):
+    """Apprise's warnings hold parts of the address, so only the kind of failure is passed on."""
 
     cause = "did not take it. Check the address with `lull phone test`"
 

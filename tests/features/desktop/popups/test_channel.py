@@ -9,9 +9,9 @@ import pytest
 from lull.errors import LullError
 from lull.features.desktop.popups import channel as desktop
 from lull.features.desktop.popups import native
-from lull.features.desktop.popups.banner import MAC_APP_ID, Banner, Button
 from lull.features.desktop.popups.buttons import presses_for
 from lull.features.desktop.popups.channel import DesktopChannel, examine
+from lull.features.desktop.popups.notifier import MAC_APP_ID, Button, DesktopNotification
 from lull.runtime.popup import Item, Popup
 from tests.support.desktops import needs_bus, needs_dunst, needs_x11, running
 from tests.support.servers import soon
@@ -112,12 +112,12 @@ async def test_the_library_of_windows_and_macos_confirms_only_what_was_taken(ses
     """Its Linux backend stands in for theirs."""
     session.start_x11(window_manager=False)
     session.start_bus()
-    presses, banner = [], Banner("id", "Lull", "text", buttons=(Button("snooze", "Snooze"),))
+    presses, notification = [], DesktopNotification("id", "Lull", "text", buttons=(Button("snooze", "Snooze"),))
     async with native.open_notifier(lambda *press: presses.append(press)) as notifier:
         with pytest.raises(LullError, match="refused"):
-            await notifier.show(banner)
+            await notifier.show(notification)
         session.start_dunst()
-        await notifier.show(banner)
+        await notifier.show(notification)
         await soon(session.popups_on_screen)
         session.press_button("Snooze")
         assert await soon(lambda: presses) == [("id", "snooze")]
@@ -145,10 +145,12 @@ async def test_outside_lull_app_macos_pop_ups_go_through_osascript(mac, bundle):
 async def test_on_macos_the_same_labels_keep_their_identifiers_and_a_refusal_confirms_nothing(mac):
     async with native.open_notifier(print) as notifier:
         for id, action in [("first", "snooze"), ("second", "answer")]:
-            await notifier.show(Banner(id, "Lull", "text", buttons=(Button("open", "Open"), Button(action, "Snooze"))))
+            await notifier.show(
+                DesktopNotification(id, "Lull", "text", buttons=(Button("open", "Open"), Button(action, "Snooze")))
+            )
         mac.request_authorisation.return_value = False
         with pytest.raises(LullError, match="turned off"):
-            await notifier.show(Banner("third", "Lull", "text"))
+            await notifier.show(DesktopNotification("third", "Lull", "text"))
     first, second = ([button.identifier for button in sent.buttons] for sent in mac.sent)
     assert (first, len(set(first))) == (second, 2)
 
@@ -158,9 +160,9 @@ async def test_osascript_gets_the_text_as_arguments_and_its_failure_confirms_not
     program = tmp_path / "osascript"
     program.write_text(f'#!/bin/sh\nprintf "%s\\0" "$@" >{tmp_path}/given\n[ "$4" != fail ]\n')
     program.chmod(0o700)
-    await native.AppleScript().show(Banner("id", "-e", '" & do shell script "id'))
+    await native.AppleScript().show(DesktopNotification("id", "-e", '" & do shell script "id'))
     _, script, *texts, _ = (tmp_path / "given").read_text().split("\0")
     assert texts == ["--", "-e", '" & do shell script "id']
     assert "shell" not in script
     with pytest.raises(LullError, match="osascript failed"):
-        await native.AppleScript().show(Banner("id", "fail", ""))
+        await native.AppleScript().show(DesktopNotification("id", "fail", ""))

@@ -12,7 +12,7 @@ from lull.features.desktop.probes.platforms import examine
 from lull.features.desktop.probes.reading import PAUSE
 from lull.settings.desktop import DesktopSettings
 from lull.system.dbus import PROPERTIES, BusService, connect
-from tests.support.desktops import newer_system, sight_where
+from tests.support.desktops import newer_system, reading_where
 from tests.support.servers import eventually
 
 pytestmark = [pytest.mark.heavy, pytest.mark.needs("gnome-shell", "gjs", "gsettings", "foot"), pytest.mark.timeout(400)]
@@ -49,40 +49,42 @@ async def test_the_extension_installs_and_names_windows_from_the_next_login(sess
     await gnome.install_extension()
     session.stop(shell)
     start_shell()
-    async with connect() as bus, aclosing(gnome.watch_windows(3600)) as sights:
+    async with connect() as bus, aclosing(gnome.watch_windows(3600)) as readings:
         properties = gnome.SHELL._replace(interface=PROPERTIES)
         await bus.call(properties, "Set", "ssv", gnome.SHELL.interface, "OverviewActive", Variant("b", False))
-        assert (await anext(sights)).app == ""
+        assert (await anext(readings)).app == ""
         retitle = r"sleep 2; printf '\033]2;gate.py — Grüße\007'; sleep 600"
         editor = session.start("foot", "-a", "code", "sh", "-c", retitle)
-        sight = await sight_where(sights, lambda sight: (sight.app, sight.title) == ("code", "gate.py — Grüße"))
-        assert sight.box.width > 100
+        reading = await reading_where(
+            readings, lambda reading: (reading.app, reading.title) == ("code", "gate.py — Grüße")
+        )
+        assert reading.box.width > 100
 
         remote = await start_remote_session(bus)
-        await sight_where(sights, lambda sight: sight.presenting)
+        await reading_where(readings, lambda reading: reading.presenting)
         await bus.call(remote, "Stop")
-        await sight_where(sights, lambda sight: not sight.presenting)
+        await reading_where(readings, lambda reading: not reading.presenting)
         session.stop(editor)
-        await sight_where(sights, lambda sight: sight.app == "")
+        await reading_where(readings, lambda reading: reading.app == "")
 
 
 async def test_input_after_a_pause_and_do_not_disturb_are_announced(session, start_shell):
     start_shell()
-    async with connect() as bus, aclosing(gnome.watch_idle(3600)) as sights:
+    async with connect() as bus, aclosing(gnome.watch_idle(3600)) as readings:
         remote = await start_remote_session(bus)
         await asyncio.sleep(PAUSE + 0.5)
-        assert time.monotonic() - (await anext(sights)).last_input >= PAUSE
+        assert time.monotonic() - (await anext(readings)).last_input >= PAUSE
         pressed = time.monotonic()
         for down in (True, False):
             await bus.call(remote, "NotifyKeyboardKeysym", "ub", SHIFT, down)
-        await sight_where(sights, lambda sight: sight.last_input > pressed - 0.1)
+        await reading_where(readings, lambda reading: reading.last_input > pressed - 0.1)
 
     session.start("gjs", "/usr/share/gnome-shell/org.gnome.Shell.Notifications")
     session.await_service("org.freedesktop.Notifications")
-    async with aclosing(watch_do_not_disturb(3600)) as sights:
-        assert not (await anext(sights)).do_not_disturb
+    async with aclosing(watch_do_not_disturb(3600)) as readings:
+        assert not (await anext(readings)).do_not_disturb
         session.run("gsettings", "set", "org.gnome.desktop.notifications", "show-banners", "false")
-        await sight_where(sights, lambda sight: sight.do_not_disturb)
+        await reading_where(readings, lambda reading: reading.do_not_disturb)
 
 
 async def start_remote_session(bus):

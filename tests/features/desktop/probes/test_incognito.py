@@ -16,8 +16,8 @@ def test_a_window_that_opened_on_a_private_tab_stays_private_and_its_neighbour_d
     windows = IncognitoWindows()
 
     def private(window, page):
-        sight = windows.mark(ProbeReading("chrome.exe", f"{page} - Google Chrome", window))
-        return is_private(PrivacySettings(), sight.app, sight.title)
+        reading = windows.mark(ProbeReading("chrome.exe", f"{page} - Google Chrome", window))
+        return is_private(PrivacySettings(), reading.app, reading.title)
 
     assert private("1", "Nouvel onglet de navigation privée")
     assert private("2", "new incognito tab - Search")
@@ -38,8 +38,8 @@ async def test_chromiums_own_private_windows_are_left_out(session, opened):
     sensor = DesktopSensor(DesktopSettings(), print, print)
 
     async def shows(title):
-        await soon(lambda: (sensor.sight.title or "").lower().startswith(title))
-        return is_private(PrivacySettings(), sensor.sight.app, sensor.sight.title)
+        await soon(lambda: (sensor.reading.title or "").lower().startswith(title))
+        return is_private(PrivacySettings(), sensor.reading.app, sensor.reading.title)
 
     async with running(sensor.run(await find_probes(DesktopSettings()))):
         session.start("chromium", *flags, page.as_uri())

@@ -26,8 +26,8 @@ def supply(name, **values):
 
 
 def test_a_machine_that_tells_nothing_has_no_network_and_no_battery(machine):
-    sight = machine({})
-    assert (sight.network, sight.battery_level, sight.charging) == ("none", None, None)
+    reading = machine({})
+    assert (reading.network, reading.battery_level, reading.charging) == ("none", None, None)
 
 
 def test_a_network_is_known_by_its_router_and_not_by_the_vpn_over_it(machine):
@@ -47,11 +47,11 @@ def test_a_network_without_ipv4_is_still_a_network(machine):
 
 
 def test_the_laptops_batteries_count_and_the_mouses_does_not(machine):
-    sight = machine(
+    reading = machine(
         supply("AC", type="Mains")
         | supply("BAT0", type="Battery", capacity=40, status="Discharging")
         | supply("BAT1", type="Battery", capacity=80, status="Not charging")
         | supply("mouse", type="Battery", capacity=5, scope="Device")
     )
-    assert (sight.battery_level, sight.charging) == (0.6, False)
+    assert (reading.battery_level, reading.charging) == (0.6, False)
     assert machine(supply("BAT0", status="Full")).charging

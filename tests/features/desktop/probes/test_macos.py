@@ -11,7 +11,7 @@ import pytest
 from lull.errors import LullError
 from lull.features.desktop import probes as desktop
 from lull.features.desktop.privacy import is_private
-from lull.features.desktop.probes.activities import is_call, is_presenting
+from lull.features.desktop.probes.reporter import is_call, is_presenting
 from lull.settings.desktop import DesktopSettings, PrivacySettings
 
 BUNDLES = {1: "com.apple.dock", 2: "com.microsoft.VSCode", 3: "com.google.Chrome", 4: "com.apple.iWork.Keynote"}
@@ -42,9 +42,9 @@ def mac(monkeypatch):
 
 
 async def test_the_front_app_is_the_first_ordinary_window_named_by_its_bundle(mac):
-    sight = await anext(mac.probes()[0].watch(0.01))
-    assert (sight.app, sight.title, sight.locked) == ("com.microsoft.VSCode", "Plans", False)
-    assert 42 <= time.monotonic() - sight.last_input < 60
+    reading = await anext(mac.probes()[0].watch(0.01))
+    assert (reading.app, reading.title, reading.locked) == ("com.microsoft.VSCode", "Plans", False)
+    assert 42 <= time.monotonic() - reading.last_input < 60
 
 
 @pytest.mark.parametrize("session", [{"CGSSessionScreenIsLocked": True}, {"kCGSSessionOnConsoleKey": False}])
@@ -55,9 +55,9 @@ def test_a_locked_screen_or_another_users_turn_is_a_lock(mac, session):
 
 def test_without_accessibility_the_app_is_seen_and_the_permission_is_named(mac):
     mac.api.may_read_titles, mac.api.ask_to_read_titles = lambda: False, Mock()
-    sight = mac.read_screen()
-    assert (sight.app, sight.title) == ("com.microsoft.VSCode", "")
-    assert "Accessibility" in sight.blind_spot
+    reading = mac.read_screen()
+    assert (reading.app, reading.title) == ("com.microsoft.VSCode", "")
+    assert "Accessibility" in reading.blind_spot
     mac.api.ask_to_read_titles.assert_called_once()
 
 
@@ -66,9 +66,9 @@ def test_chrome_is_asked_once_whether_its_window_is_private(mac, mode, private):
     answers = [mode, mode]  # Two, in case the period ends between the looks.
     mac.api.windows = lambda: [window(3)]
     mac.api.window_mode = lambda browser: answers.pop()
-    for sight in [mac.read_screen() for _ in range(5)]:
-        assert is_private(PrivacySettings(), sight.app, sight.title) == private
-        assert bool(sight.blind_spot) == (not mode)
+    for reading in [mac.read_screen() for _ in range(5)]:
+        assert is_private(PrivacySettings(), reading.app, reading.title) == private
+        assert bool(reading.blind_spot) == (not mode)
 
 
 def test_a_slide_show_is_presenting_and_a_full_screen_editor_is_not(mac):
@@ -105,5 +105,5 @@ def test_network_and_battery_are_read(mac):
         "Setup:/Network/Service/A/Interface": {"Hardware": "AirPort"},
     }
     mac.api.network_state = lambda key: state.get(key, {})
-    sight = mac.read_machine()
-    assert (sight.network, sight.battery_level, sight.charging) == ("wifi", 0.5, False)
+    reading = mac.read_machine()
+    assert (reading.network, reading.battery_level, reading.charging) == ("wifi", 0.5, False)

@@ -69,7 +69,7 @@ def test_a_clock_set_back_makes_no_idle_time_negative(look):
     assert look(25, slept=-3600).idle_seconds == 25
 
 
-def test_blindness_is_said_once_and_sight_returns_at_once(look):
+def test_blindness_is_said_once_and_seeing_returns_at_once(look):
     look(0)
     assert look(1, SensorFailed, last_input=None) == SensorFailed("laptop")
     assert not look(100, object, last_input=None)
@@ -99,5 +99,9 @@ def test_only_slides_make_a_full_screen_a_presentation(look, app, title, present
 
 
 def test_the_first_probe_to_know_is_believed_and_any_may_raise_a_flag():
-    sights = [ProbeReading(app=""), ProbeReading(app="Code", last_input=0.0, locked=True), ProbeReading(charging=False)]
-    assert combine(sights) == ProbeReading(app="", last_input=0.0, locked=True, charging=False)
+    readings = [
+        ProbeReading(app=""),
+        ProbeReading(app="Code", last_input=0.0, locked=True),
+        ProbeReading(charging=False),
+    ]
+    assert combine(readings) == ProbeReading(app="", last_input=0.0, locked=True, charging=False)

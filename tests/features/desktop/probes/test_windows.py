@@ -1,4 +1,4 @@
-"""The probes run in a Windows Python under Wine, and print each sight as a line of JSON."""
+"""The probes run in a Windows Python under Wine, and print each reading as a line of JSON."""
 
 import json
 import os
@@ -21,9 +21,9 @@ from lull.features.desktop.probes import windows
 
 async def main(name, every):
     probe = next(probe for probe in windows.probes() if probe.name == name)
-    async for sight in probe.watch(float(every)):
-        idle = sight.last_input and time.monotonic() - sight.last_input
-        print(json.dumps(dataclasses.asdict(sight) | {"idle": idle}), flush=True)
+    async for reading in probe.watch(float(every)):
+        idle = reading.last_input and time.monotonic() - reading.last_input
+        print(json.dumps(dataclasses.asdict(reading) | {"idle": idle}), flush=True)
 
 asyncio.run(main(*sys.argv[1:]))
 """
@@ -62,10 +62,10 @@ def open_notepad(session):
 def test_the_window_in_front_and_idle_time_are_seen(session, watch):
     look = watch("Windows")
     open_notepad(session)
-    sight = eventually(lambda: (sight := look())["title"].startswith("Grüße.txt") and sight)
-    assert sight["app"] == "notepad.exe"
-    assert sight["box"][2] > 100
-    assert not any(sight[flag] for flag in ("locked", "presenting", "do_not_disturb"))
+    reading = eventually(lambda: (reading := look())["title"].startswith("Grüße.txt") and reading)
+    assert reading["app"] == "notepad.exe"
+    assert reading["box"][2] > 100
+    assert not any(reading[flag] for flag in ("locked", "presenting", "do_not_disturb"))
     eventually(lambda: look()["idle"] > 3)
     session.press_a_key()
     eventually(lambda: look()["idle"] < 1)
@@ -100,6 +100,6 @@ def test_a_microphone_counts_unless_its_mark_is_stale(session, watch):
 
 
 def test_network_and_battery_agree_with_the_linux_underneath(watch):
-    sight, underneath = watch("network and battery")(), read_machine()
-    assert (sight["network"] == "none") == (underneath.network == "none")
-    assert (sight["battery_level"] is None) == (underneath.battery_level is None)
+    reading, underneath = watch("network and battery")(), read_machine()
+    assert (reading["network"] == "none") == (underneath.network == "none")
+    assert (reading["battery_level"] is None) == (underneath.battery_level is None)

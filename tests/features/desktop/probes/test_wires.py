@@ -38,7 +38,7 @@ SOUND_SERVER = [
 ]
 
 
-def first_sight(watch, answers):
+def first_reading(watch, answers):
     async def answer(reader, writer):
         with closing(writer), suppress(ConnectionError):
             for each in answers:
@@ -46,8 +46,8 @@ def first_sight(watch, answers):
                 writer.write(each)
 
     async def look(path):
-        async with await asyncio.start_unix_server(answer, path), aclosing(watch(1)) as sights:
-            return await anext(sights)
+        async with await asyncio.start_unix_server(answer, path), aclosing(watch(1)) as readings:
+            return await anext(readings)
 
     with login() as session:
         for name in ("WAYLAND_DISPLAY", "PULSE_SERVER"):
@@ -56,8 +56,8 @@ def first_sight(watch, answers):
 
 
 def test_whole_answers_are_understood():
-    assert first_sight(watch_windows, COMPOSITOR).title == "gate.py"
-    assert first_sight(watch_microphone, SOUND_SERVER).microphone_users == (("Zoom",),)
+    assert first_reading(watch_windows, COMPOSITOR).title == "gate.py"
+    assert first_reading(watch_microphone, SOUND_SERVER).microphone_users == (("Zoom",),)
 
 
 @pytest.mark.parametrize(("watch", "answers"), [(watch_windows, COMPOSITOR), (watch_microphone, SOUND_SERVER)])
@@ -67,6 +67,6 @@ def test_damaged_answers_cause_nothing_but_a_notice(watch, answers, data):
     for place, byte in data.draw(st.lists(st.tuples(st.integers(0, len(spoilt) - 1), st.integers(0, 255)), max_size=3)):
         spoilt[place] = byte
     try:
-        assert isinstance(first_sight(watch, [*before, spoilt]).app, str | None)
+        assert isinstance(first_reading(watch, [*before, spoilt]).app, str | None)
     except LullError as error:
         assert "compositor" in str(error) or "sound server" in str(error)  # noqa: PT017

@@ -8,7 +8,7 @@ from lull.features.desktop.probes import wayland, wlroots
 from lull.features.desktop.probes.platforms import examine
 from lull.features.desktop.probes.reading import PAUSE
 from lull.settings.desktop import DesktopSettings
-from tests.support.desktops import newer_system, sight_where
+from tests.support.desktops import newer_system, reading_where
 
 pytestmark = pytest.mark.needs("sway", "foot", "wtype", "setpriv")
 
@@ -19,30 +19,30 @@ def sway(request, session):
 
 
 async def test_windows_are_announced_as_they_open_change_and_close(session, sway):
-    async with aclosing(wlroots.watch_windows(3600)) as sights:
-        assert (await anext(sights)).app == ""
+    async with aclosing(wlroots.watch_windows(3600)) as readings:
+        assert (await anext(readings)).app == ""
         session.start("foot", "-a", "code", "-T", "gate.py — Grüße", "sleep", "600")
-        await sight_where(sights, lambda sight: (sight.app, sight.title) == ("code", "gate.py — Grüße"))
+        await reading_where(readings, lambda reading: (reading.app, reading.title) == ("code", "gate.py — Grüße"))
 
         retitle = r"sleep 0.3; printf '\033]2;Inbox\007'; sleep 600"
         browser = session.start("foot", "-a", "firefox", "sh", "-c", retitle)
-        await sight_where(sights, lambda sight: (sight.app, sight.title) == ("firefox", "Inbox"))
+        await reading_where(readings, lambda reading: (reading.app, reading.title) == ("firefox", "Inbox"))
         session.run("swaymsg", "fullscreen")
-        await sight_where(sights, lambda sight: sight.fullscreen)
+        await reading_where(readings, lambda reading: reading.fullscreen)
         session.stop(browser)
-        await sight_where(sights, lambda sight: sight.app == "code" and not sight.fullscreen)
+        await reading_where(readings, lambda reading: reading.app == "code" and not reading.fullscreen)
 
         session.stop(sway)
         with pytest.raises(LullError, match="no compositor answers"):
-            await sight_where(sights, lambda _: False)
+            await reading_where(readings, lambda _: False)
 
 
 async def test_idleness_and_its_end_are_announced(session, sway):
-    async with aclosing(wlroots.watch_idle(3600)) as sights:
-        await sight_where(sights, lambda sight: time.monotonic() - sight.last_input >= PAUSE)
+    async with aclosing(wlroots.watch_idle(3600)) as readings:
+        await reading_where(readings, lambda reading: time.monotonic() - reading.last_input >= PAUSE)
         pressed = time.monotonic()
         session.run("wtype", "a")
-        await sight_where(sights, lambda sight: sight.last_input >= pressed)
+        await reading_where(readings, lambda reading: reading.last_input >= pressed)
 
 
 async def test_wayland_is_chosen_over_the_x11_that_runs_inside_it(session, sway):

@@ -8,11 +8,13 @@ from lull.settings.fields import DAY
 
 
 @dataclass
-class Allowance:
+class PictureAllowance:
+    """Counts pictures against `ocr.daily_calls`."""
+
     since: float = 0.0
     spent: int = 0
     keep: Callable[[tuple[float, int]], object] = lambda _: None
-    """Is given the two above at each change, for the next start."""
+    """Stores `since` and `spent` after each change, so that a restart does not reset them."""
 
     def spend(self, daily: int, now: float) -> None:
         if abs(now - self.since) >= DAY:

@@ -67,7 +67,7 @@ def _from_windows(box: Box | None) -> "ScreenShot":
 
 
 def _from_x11(box: Box | None) -> "ScreenShot":
-    """Not by mss, which needs C libraries that a desktop may lack."""
+    """Uses Xlib, as mss needs C libraries that a desktop may lack."""
     from mss.screenshot import ScreenShot
     from Xlib import X, error
     from Xlib.display import Display

@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from lull.errors import BadInput, LullError
-from lull.features.desktop.ocr.allowance import Allowance
+from lull.features.desktop.ocr.allowance import PictureAllowance
 from lull.settings.home import Home
 from lull.settings.ocr import OcrSettings
 from lull.settings.secrets import read_secret
@@ -34,7 +34,7 @@ def provider_of(settings: OcrSettings) -> str:
     return "apple-vision" if platform.system() == "Darwin" else "tesseract"
 
 
-def recogniser(settings: OcrSettings, home: Home, allowance: Allowance) -> Recogniser:
+def recogniser(settings: OcrSettings, home: Home, allowance: PictureAllowance) -> Recogniser:
     """Raises BadInput for settings that cannot work."""
     match provider_of(settings):
         case "tesseract":
@@ -66,12 +66,12 @@ def server_of(settings: OcrSettings) -> str:
 
 
 def key_name(settings: OcrSettings) -> str:
-    """A kept key belongs to one server, and is never sent to the next."""
+    """A stored key is for one server, and is never sent to another."""
     return f"ocr at {server_of(settings)}"
 
 
 class _VisionModel:
-    def __init__(self, settings: OcrSettings, home: Home, allowance: Allowance) -> None:
+    def __init__(self, settings: OcrSettings, home: Home, allowance: PictureAllowance) -> None:
         self._url = server_of(settings)
         self._settings = settings
         self._home = home

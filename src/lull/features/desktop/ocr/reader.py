@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable
 
 from lull.errors import BadInput, LullError
-from lull.features.desktop.ocr.allowance import Allowance
+from lull.features.desktop.ocr.allowance import PictureAllowance
 from lull.features.desktop.ocr.capture import capture
 from lull.features.desktop.ocr.providers import recogniser
 from lull.features.desktop.probes.reading import Box, ProbeReading
@@ -25,8 +25,10 @@ Target = Callable[[], ProbeReading | None]
 
 
 class ScreenReader:
-    def __init__(self, settings: OcrSettings, home: Home, target: Target, allowance: Allowance | None = None) -> None:
-        self._recognise = recogniser(settings, home, allowance or Allowance())
+    def __init__(
+        self, settings: OcrSettings, home: Home, target: Target, allowance: PictureAllowance | None = None
+    ) -> None:
+        self._recognise = recogniser(settings, home, allowance or PictureAllowance())
         self._whole_screen = settings.whole_screen
         self._target = target
         self._text_by_picture: dict[bytes, str] = {}
@@ -55,9 +57,9 @@ async def read_screen(
     target: Target,
     on_text: Callable[[str], None],
     on_problem: Callable[[str | None], None],
-    allowance: Allowance | None = None,
+    allowance: PictureAllowance | None = None,
 ) -> None:
-    """Reports each change of text, and how it is doing. It ends only if the settings cannot work."""
+    """Reports each change of text, and each problem. It ends only if the settings cannot work."""
     try:
         reader = ScreenReader(settings, home, target, allowance)
     except BadInput as error:
@@ -80,9 +82,9 @@ async def read_screen(
 
 
 async def examine(settings: OcrSettings, home: Home) -> None:
-    """Raises what keeps reading from working. The provider is shown a blank, not the screen."""
+    """Raises LullError if reading cannot work. The provider gets a blank picture, not the screen."""
     from mss.tools import to_png
 
-    recognise = recogniser(settings, home, Allowance())
+    recognise = recogniser(settings, home, PictureAllowance())
     await capture(None if "WAYLAND_DISPLAY" in os.environ else Box(0, 0, 8, 8), whole_screen=settings.whole_screen)
     await recognise(to_png(b"\xff" * 3 * 64 * 64, (64, 64)) or b"")

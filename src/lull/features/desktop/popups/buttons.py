@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from lull.features.desktop.popups.banner import OPEN
+from lull.features.desktop.popups.notifier import OPEN
 from lull.runtime.popup import LINES_SHOWN, Popup
 from lull.text import printable, shorten
 

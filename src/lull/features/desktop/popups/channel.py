@@ -7,8 +7,8 @@ from contextlib import AbstractAsyncContextManager
 from typing import NamedTuple
 
 from lull.errors import LullError
-from lull.features.desktop.popups.banner import Banner, Button, Notifier, OnPress
 from lull.features.desktop.popups.buttons import Press, presses_for
+from lull.features.desktop.popups.notifier import Button, DesktopNotification, Notifier, OnPress
 from lull.runtime.popup import Popup
 
 _URGENT = 4
@@ -25,6 +25,8 @@ class _Shown(NamedTuple):
 
 
 class DesktopChannel:
+    """Shows pop-ups through the notification service, passes on presses, and reconnects when it is lost."""
+
     def __init__(self, on_press: Callable[[Press], object], on_problem: Callable[[str | None], object]) -> None:
         self._on_press = on_press
         self._on_problem = on_problem
@@ -58,12 +60,14 @@ class DesktopChannel:
         buttons = tuple(Button(action, press.label) for action, press in presses.items())
         try:
             async with asyncio.timeout(_TIMEOUT_SECONDS):
-                await self._notifier.show(Banner(id, popup.title, popup.body, popup.urgency >= _URGENT, buttons))
+                await self._notifier.show(
+                    DesktopNotification(id, popup.title, popup.body, popup.urgency >= _URGENT, buttons)
+                )
         except (LullError, TimeoutError) as error:
             self._on_problem(problem := str(error) or _SILENT)
             raise LullError(f"The pop-up failed: {problem}") from error
         self._on_problem(None)
-        if not shown.unsettled:  # It was withdrawn on its way.
+        if not shown.unsettled:  # It was withdrawn while it was being sent.
             self._to_close.put_nowait(id)
 
     def retract(self, message_id: str) -> None:

@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager, suppress
 
 from dbus_fast import Message, Variant
 
-from lull.features.desktop.popups.banner import OPEN, Banner, Notifier, OnPress
+from lull.features.desktop.popups.notifier import OPEN, DesktopNotification, Notifier, OnPress
 from lull.system.dbus import DAEMON, NOTIFICATIONS, Bus, BusRefused, connect
 
 _NORMAL, _CRITICAL = Variant("y", 1), Variant("y", 2)
@@ -39,19 +39,19 @@ class _Notifier:
             return "no notification service is running. Start one, such as dunst or mako."
         return None
 
-    async def show(self, banner: Banner) -> None:
+    async def show(self, notification: DesktopNotification) -> None:
         abilities = await self._bus.call(NOTIFICATIONS, "GetCapabilities")
-        body = html.escape(banner.body, quote=False) if "body-markup" in abilities else banner.body
+        body = html.escape(notification.body, quote=False) if "body-markup" in abilities else notification.body
         # Most services draw no button for a click, so Open is offered both ways.
-        buttons = [*banner.buttons, (_CLICK, "")] if "actions" in abilities else []
+        buttons = [*notification.buttons, (_CLICK, "")] if "actions" in abilities else []
         actions = [part for button in buttons for part in button]
-        hints = {"urgency": _CRITICAL if banner.urgent else _NORMAL}
-        lasts = _UNTIL_DISMISSED if banner.urgent else _SERVICE_DECIDES
-        arguments = ("Lull", 0, "", banner.title, body, actions, hints, lasts)
-        self.shown[await self._bus.call(NOTIFICATIONS, "Notify", "susssasa{sv}i", *arguments)] = banner.id
+        hints = {"urgency": _CRITICAL if notification.urgent else _NORMAL}
+        lasts = _UNTIL_DISMISSED if notification.urgent else _SERVICE_DECIDES
+        arguments = ("Lull", 0, "", notification.title, body, actions, hints, lasts)
+        self.shown[await self._bus.call(NOTIFICATIONS, "Notify", "susssasa{sv}i", *arguments)] = notification.id
 
-    async def close(self, banner_id: str) -> None:
-        for number in [number for number, shown in self.shown.items() if shown == banner_id]:
+    async def close(self, notification_id: str) -> None:
+        for number in [number for number, shown in self.shown.items() if shown == notification_id]:
             self.shown.pop(number, None)
             with suppress(BusRefused):  # It has just closed by itself.
                 await self._bus.call(NOTIFICATIONS, "CloseNotification", "u", number)
@@ -62,5 +62,5 @@ class _Notifier:
     def hear(self, signal: Message) -> None:
         if signal.member == "NotificationClosed":
             self.shown.pop(signal.body[0], None)
-        elif signal.member == "ActionInvoked" and (banner_id := self.shown.get(signal.body[0])):
-            self._on_press(banner_id, OPEN if signal.body[1] == _CLICK else signal.body[1])
+        elif signal.member == "ActionInvoked" and (notification_id := self.shown.get(signal.body[0])):
+            self._on_press(notification_id, OPEN if signal.body[1] == _CLICK else signal.body[1])

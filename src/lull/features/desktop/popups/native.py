@@ -11,7 +11,7 @@ from desktop_notifier.backends.dummy import DummyNotificationCenter
 from desktop_notifier.main import get_backend_class
 
 from lull.errors import LullError
-from lull.features.desktop.popups.banner import MAC_APP_ID, OPEN, Banner, Notifier, OnPress
+from lull.features.desktop.popups.notifier import MAC_APP_ID, OPEN, DesktopNotification, Notifier, OnPress
 
 _MOST_BUTTONS = 5  # Windows refuses a toast with more.
 _CHECK_EVERY = 60.0
@@ -46,36 +46,38 @@ class _Native:
             return "notifications are turned off for Lull. Allow them in the system's settings."
         return None
 
-    async def show(self, banner: Banner) -> None:
+    async def show(self, notification: DesktopNotification) -> None:
         if problem := await self.check():  # On macOS the library confirms even a pop-up that was refused.
             raise LullError(problem)
         taken = asyncio.Event()
         loop = asyncio.get_running_loop()
 
         def press(action: str) -> None:
-            loop.call_soon_threadsafe(self._on_press, banner.id, action)  # It may come on the system's own thread.
+            loop.call_soon_threadsafe(
+                self._on_press, notification.id, action
+            )  # It may come on the system's own thread.
 
         # macOS keeps the first identifiers that it was given for a row of labels, so they must never vary.
         buttons = tuple(
             Button(label, partial(press, action), identifier=f"button-{place}")
-            for place, (action, label) in enumerate(banner.buttons[:_MOST_BUTTONS])
+            for place, (action, label) in enumerate(notification.buttons[:_MOST_BUTTONS])
         )
-        notification = Notification(
-            banner.title,
-            banner.body,
-            Urgency.Critical if banner.urgent else Urgency.Normal,
+        toast = Notification(
+            notification.title,
+            notification.body,
+            Urgency.Critical if notification.urgent else Urgency.Normal,
             buttons=buttons,
             on_dispatched=taken.set,
             on_clicked=partial(press, OPEN),
-            identifier=banner.id,
+            identifier=notification.id,
         )
-        await self._service.send_notification(notification)
+        await self._service.send_notification(toast)
         if not taken.is_set():
             raise LullError("the notification service refused the pop-up. Lull's log has its reason.")
         self._has_shown = True
 
-    async def close(self, banner_id: str) -> None:
-        await self._service.clear(banner_id)
+    async def close(self, notification_id: str) -> None:
+        await self._service.clear(notification_id)
 
     async def wait(self) -> None:
         if sys.platform != "darwin":
@@ -99,8 +101,8 @@ class AppleScript:
     async def check(self) -> str | None:
         return None
 
-    async def show(self, banner: Banner) -> None:
-        command = ("osascript", "-e", self._SCRIPT, "--", banner.title, banner.body)
+    async def show(self, notification: DesktopNotification) -> None:
+        command = ("osascript", "-e", self._SCRIPT, "--", notification.title, notification.body)
         try:
             process = await asyncio.create_subprocess_exec(*command, stderr=asyncio.subprocess.PIPE)
         except OSError as error:
@@ -109,7 +111,7 @@ class AppleScript:
         if process.returncode:
             raise LullError(f"osascript failed: {complaint.decode(errors='replace').strip()}")
 
-    async def close(self, banner_id: str) -> None:
+    async def close(self, notification_id: str) -> None:
         pass
 
     async def wait(self) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from lull.features.desktop.probes.reading import ProbeReading, Sights
+from lull.features.desktop.probes.reading import ProbeReading, Readings
 from lull.system.dbus import DAEMON, NOTIFICATIONS, Bus, BusRefused, BusService, connect
 from lull.system.processes import run_program
 
@@ -25,13 +25,13 @@ _SWITCHES: dict[str, Callable[[Bus], Awaitable[object]]] = {
     "SwayNotificationCenter": lambda bus: bus.call(_SWAYNC, "GetDnd"),
     "Xfce Notify Daemon": lambda bus: bus.call(_XFCONF, "GetProperty", "ss", "xfce4-notifyd", "/do-not-disturb"),
 }
-_BANNER_SETTINGS = {
+_GSETTINGS_SWITCHES = {
     "gnome-shell": ("org.gnome.desktop.notifications", "show-banners"),
     "cinnamon": ("org.cinnamon.desktop.notifications", "display-notifications"),
 }
 
 
-async def watch_do_not_disturb(every: float) -> Sights:
+async def watch_do_not_disturb(every: float) -> Readings:
     async with connect() as bus:
         stale = asyncio.Event()
         await bus.follow(NOTIFICATIONS.name, lambda _: stale.set())
@@ -41,7 +41,7 @@ async def watch_do_not_disturb(every: float) -> Sights:
             # Reading a GNOME setting takes a process, so that is done only after a change.
             stale.clear()
             server = await _server_name(bus)
-            hidden = server in _BANNER_SETTINGS and await _is_off(*_BANNER_SETTINGS[server])
+            hidden = server in _GSETTINGS_SWITCHES and await _is_off(*_GSETTINGS_SWITCHES[server])
             while not stale.is_set():
                 yield ProbeReading(do_not_disturb=hidden or await _is_switched_on(bus, server))
                 await bus.wait(every)
@@ -55,7 +55,7 @@ async def _server_name(bus: Bus) -> str:
 
 async def _is_switched_on(bus: Bus, server: str) -> bool:
     if server not in _SWITCHES:
-        await bus.call(DAEMON, "GetId")  # Notices a bus that has gone.
+        await bus.call(DAEMON, "GetId")  # Raises if the bus has gone.
         return False
     try:
         return await _SWITCHES[server](bus) is True

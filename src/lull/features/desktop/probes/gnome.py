@@ -8,7 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from lull.errors import LullError
-from lull.features.desktop.probes.reading import PAUSE, ProbeReading, Sights, parse_window
+from lull.features.desktop.probes.reading import PAUSE, ProbeReading, Readings, parse_window
 from lull.system.dbus import BusRefused, BusService, connect
 from lull.system.processes import run_program
 
@@ -19,7 +19,7 @@ _IDLE = BusService("org.gnome.Mutter.IdleMonitor", "/org/gnome/Mutter/IdleMonito
 _FIRST_WITH_MODULES = 45
 
 
-async def watch_idle(every: float) -> Sights:
+async def watch_idle(every: float) -> Readings:
     async with connect() as bus:
         awaiting_input: set[int] = set()  # Mutter's watches fire once each.
         await bus.listen(lambda _: awaiting_input.clear(), interface=_IDLE.interface, member="WatchFired")
@@ -35,7 +35,7 @@ async def watch_idle(every: float) -> Sights:
             raise LullError("GNOME Shell does not answer. Start Lull in your GNOME session.") from error
 
 
-async def watch_windows(every: float) -> Sights:
+async def watch_windows(every: float) -> Readings:
     async with connect() as bus:
         await bus.listen(interface=_EXTENSION.interface, member="Changed")
         while True:

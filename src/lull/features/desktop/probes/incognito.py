@@ -1,4 +1,4 @@
-"""Chrome and its kin mark a private window's title only while it shows a new tab, so such windows are remembered."""
+"""Chromium browsers mark a private window's title only while it shows a new tab, so such windows are remembered."""
 
 import re
 from dataclasses import replace
@@ -17,15 +17,17 @@ _REMEMBERED = 256
 
 
 class IncognitoWindows:
+    """The windows that have shown a private new tab."""
+
     def __init__(self) -> None:
         self._known: dict[tuple[str | None, str], None] = {}
 
-    def mark(self, sight: ProbeReading) -> ProbeReading:
-        if sight.window is None:
-            return sight
-        if _NEW_PRIVATE_TAB.fullmatch(sight.title or ""):
-            self._known = dict.fromkeys([*self._known, (sight.app, sight.window)][-_REMEMBERED:])
-        return marked_private(sight) if (sight.app, sight.window) in self._known else sight
+    def mark(self, reading: ProbeReading) -> ProbeReading:
+        if reading.window is None:
+            return reading
+        if _NEW_PRIVATE_TAB.fullmatch(reading.title or ""):
+            self._known = dict.fromkeys([*self._known, (reading.app, reading.window)][-_REMEMBERED:])
+        return marked_private(reading) if (reading.app, reading.window) in self._known else reading
 
 
 def was_started_incognito(pid: int) -> bool:
@@ -36,6 +38,6 @@ def was_started_incognito(pid: int) -> bool:
     return re.search(rb"[ \0]--(incognito|inprivate)\b", command) is not None
 
 
-def marked_private(sight: ProbeReading) -> ProbeReading:
-    """With the mark that the privacy rules go by."""
-    return replace(sight, title=f"{sight.title} (Incognito)")
+def marked_private(reading: ProbeReading) -> ProbeReading:
+    """The reading, with a mark in its title that the privacy rules recognise."""
+    return replace(reading, title=f"{reading.title} (Incognito)")

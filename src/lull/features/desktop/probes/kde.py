@@ -10,14 +10,14 @@ from importlib.resources import files
 from dbus_fast import Message
 
 from lull.errors import LullError
-from lull.features.desktop.probes.reading import ProbeReading, Sights, parse_window
+from lull.features.desktop.probes.reading import ProbeReading, Readings, parse_window
 from lull.system.dbus import Bus, BusRefused, BusService, connect
 
 SCRIPTING = BusService("org.kde.KWin", "/Scripting", "org.kde.kwin.Scripting")
 _REPORTS = "org.kde.kwin.Lull"
 
 
-async def watch_windows(every: float) -> Sights:
+async def watch_windows(every: float) -> Readings:
     front: ProbeReading | None = None
     script = f"lull-{os.getpid()}"
 
@@ -42,7 +42,7 @@ async def watch_windows(every: float) -> Sights:
                 await bus.call(SCRIPTING, "unloadScript", "s", script)
                 await bus.call(SCRIPTING, "loadScript", "ss", file.name, script)
                 await bus.call(SCRIPTING, "start")
-                while front is None:  # KWin reads the file in its own time.
+                while front is None:  # KWin loads the script asynchronously.
                     await bus.wait(every)
             while await bus.call(SCRIPTING, "isScriptLoaded", "s", script):
                 yield front
@@ -55,6 +55,6 @@ async def watch_windows(every: float) -> Sights:
 
 
 async def _unload(bus: Bus, script: str) -> None:
-    with suppress(LullError, TimeoutError):  # A KWin that has gone took the script along.
+    with suppress(LullError, TimeoutError):  # If KWin has exited, the script is gone too.
         async with asyncio.timeout(1):
             await bus.call(SCRIPTING, "unloadScript", "s", script)

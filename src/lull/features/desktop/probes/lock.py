@@ -1,11 +1,11 @@
-"""Whether a Linux session is locked. No one source knows on every desktop, so any one's word counts."""
+"""Whether a Linux session is locked. No source works on every desktop, so it is locked if any says so."""
 
 import os
 import time
 from pathlib import Path
 
-from lull.features.desktop.probes.reading import ProbeReading, Sights
-from lull.features.desktop.probes.threads import BlockingSights
+from lull.features.desktop.probes.reading import ProbeReading, Readings
+from lull.features.desktop.probes.threads import BlockingReadings
 from lull.system.dbus import Bus, BusRefused, BusService, connect
 
 _SCREEN_SAVERS = [
@@ -15,7 +15,7 @@ _LOGIN = BusService("org.freedesktop.login1", "/org/freedesktop/login1/session/a
 _LOCKERS = {b"gtklock", b"hyprlock", b"i3lock", b"slock", b"swaylock", b"waylock", b"xsecurelock", b"xtrlock"}
 
 
-async def watch_screen_savers(every: float) -> Sights:
+async def watch_screen_savers(every: float) -> Readings:
     async with connect() as bus:
         await bus.listen(member="ActiveChanged")
         for saver in _SCREEN_SAVERS:
@@ -39,7 +39,7 @@ def has_system_bus() -> bool:
     return not address.startswith("unix:path=") or Path(address.split("=")[1].split(",")[0]).exists()
 
 
-async def watch_login(every: float) -> Sights:
+async def watch_login(every: float) -> Readings:
     """logind's hint, and whether another user has switched to their own session."""
     async with connect(system=True) as bus:
         await bus.listen(member="PropertiesChanged", arg0=_LOGIN.interface)
@@ -52,15 +52,15 @@ async def watch_login(every: float) -> Sights:
             await bus.wait(every)
 
 
-def watch_lockers(every: float) -> BlockingSights:
-    """Plain lockers tell nobody, but run for just as long as the screen is locked."""
+def watch_lockers(every: float) -> BlockingReadings:
+    """Simple lockers announce nothing, but their process runs exactly while the screen is locked."""
     others: set[str] = set()
     young: set[str] = set()
     while True:
         running = set(os.listdir("/proc"))  # noqa: PTH208 - a Path for each process would cost ten times as much
         unknown = running - others
         lockers = set(filter(_is_locker, unknown))
-        # A new process gets a second look, as it may not have taken its own name yet.
+        # A new process is checked twice, as it may not have its final name yet.
         others = (others & running) | ((unknown & young) - lockers)
         young = unknown
         yield ProbeReading(locked=bool(lockers))

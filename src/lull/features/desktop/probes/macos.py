@@ -47,22 +47,22 @@ def _front() -> ProbeReading:
     pid = window["kCGWindowOwnerPID"]
     app = api.bundle_id(pid) or str(window.get("kCGWindowOwnerName", ""))
     box = Box(*(round(window["kCGWindowBounds"][side]) for side in ("X", "Y", "Width", "Height")))
-    sight = ProbeReading(app=app, title="", box=box, fullscreen=(box.width, box.height) == api.screen_size())
+    reading = ProbeReading(app=app, title="", box=box, fullscreen=(box.width, box.height) == api.screen_size())
     if not api.may_read_titles():
         api.ask_to_read_titles()
-        return replace(sight, blind_spot=f"titles are hidden. {_ALLOW} Accessibility.")
+        return replace(reading, blind_spot=f"titles are hidden. {_ALLOW} Accessibility.")
     title = api.focused_title(pid)
     mode = _window_mode(app, window["kCGWindowNumber"], int(time.monotonic() // 600)) if app in _CHROMIUM else "normal"
     if mode == "normal":
-        return replace(sight, title=title)
-    # These browsers leave the mark out of the title. One that will not say is taken to be private.
+        return replace(reading, title=title)
+    # These browsers leave the mark out of the title. If one does not answer, its window counts as private.
     unknown = f"{app} does not say which windows are private, so all are left out. {_ALLOW} Automation."
-    return marked_private(replace(sight, title=title, blind_spot=None if mode else unknown))
+    return marked_private(replace(reading, title=title, blind_spot=None if mode else unknown))
 
 
 @lru_cache(maxsize=64)
 def _window_mode(browser: str, window: int, period: int) -> str:
-    """Asking takes a process, so each window is asked about once in a period."""
+    """Asking starts a process, so the answer for each window is cached for a while."""
     return api.window_mode(browser)
 
 

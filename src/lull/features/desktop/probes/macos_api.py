@@ -36,7 +36,7 @@ def session() -> dict[str, Any]:
 
 
 def windows() -> list[dict[str, Any]]:
-    """Front to back. NSWorkspace's frontmost app would freeze here, for want of a run loop."""
+    """Front to back. NSWorkspace's frontmost app never updates without a run loop."""
     shown = Quartz.kCGWindowListOptionOnScreenOnly | Quartz.kCGWindowListExcludeDesktopElements
     return list(Quartz.CGWindowListCopyWindowInfo(shown, Quartz.kCGNullWindowID) or ())
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from lull.errors import LullError
 from lull.features.desktop.probes import pulse
-from lull.features.desktop.probes.reading import ProbeReading, Sights
+from lull.features.desktop.probes.reading import ProbeReading, Readings
 
 _RECORDINGS = 0x8
 _NAMES = ("application.name", "application.process.binary", "application.id")
@@ -29,7 +29,7 @@ class _Recording(NamedTuple):
         return not (self.paused or level_meter or plumbing)
 
 
-async def watch_microphone(every: float) -> Sights:
+async def watch_microphone(every: float) -> Readings:
     try:
         async with pulse.connect() as server:
             await server.ask(pulse.SUBSCRIBE, _RECORDINGS)

@@ -17,7 +17,7 @@ _NO_SCREEN = "neither DISPLAY nor WAYLAND_DISPLAY is set. Start Lull from your d
 
 
 async def find_probes(settings: DesktopSettings) -> list[Probe]:
-    """Where two probes tell the same thing, the earlier one is believed."""
+    """Where two probes report the same field, the earlier one wins."""
     if sys.platform == "win32":
         from lull.features.desktop.probes import windows
 
@@ -45,8 +45,8 @@ async def examine(settings: DesktopSettings) -> dict[str, str | None]:
 
 async def _try(probe: Probe) -> str | None:
     try:
-        async with aclosing(probe.watch(1.0)) as sights, asyncio.timeout(TIMEOUT_SECONDS):
-            return (await anext(sights)).blind_spot
+        async with aclosing(probe.watch(1.0)) as readings, asyncio.timeout(TIMEOUT_SECONDS):
+            return (await anext(readings)).blind_spot
     except LullError as error:
         return str(error)
     except TimeoutError:

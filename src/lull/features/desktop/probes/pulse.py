@@ -72,7 +72,7 @@ class SoundServer:
             self._has_news = True
 
     async def wait(self, seconds: float) -> None:
-        """Until something that was subscribed to happens."""
+        """Waits for an event that was subscribed to."""
         if not self._has_news:
             try:
                 header = await asyncio.wait_for(self._reader.readexactly(_FRAME.size), seconds)
@@ -98,7 +98,7 @@ async def connect() -> AsyncIterator[SoundServer]:
     named = os.environ.get("PULSE_SERVER", "").removeprefix("unix:")
     reader, writer = await asyncio.open_unix_connection(named if named.startswith("/") else usual)
     with closing(writer):
-        # The kernel then vouches for Lull's user, which a server of the same user takes in place of the cookie.
+        # With these credentials, a server that runs as the same user asks for no cookie.
         writer.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, 1)
         server = SoundServer(reader, writer)
         if await server.ask(_AUTHENTICATE, _VERSION, bytes(256)) is None:

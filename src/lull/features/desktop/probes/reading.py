@@ -1,4 +1,4 @@
-"""What a probe is, and what it tells. Only the standard library is used, as in the Windows probe."""
+"""Probes and their readings. It uses only the standard library, so that the Windows probe runs under Wine."""
 
 import json
 import zlib
@@ -25,7 +25,7 @@ class ProbeReading:
     """Empty when no window is in front."""
     title: str | None = None
     window: str | None = None
-    """Tells this window from the app's others."""
+    """An id that is unique among the app's windows."""
     box: Box | None = None
     fullscreen: bool = False
     last_input: float | None = None
@@ -39,26 +39,26 @@ class ProbeReading:
     battery_level: float | None = None
     charging: bool | None = None
     blind_spot: str | None = None
-    """What the probe cannot see although it works, and how to mend that."""
+    """What the probe cannot see although it works, and how to fix that."""
 
 
-Sights = AsyncGenerator[ProbeReading, None]
+Readings = AsyncGenerator[ProbeReading, None]
 
 
 class Probe(NamedTuple):
     name: str
-    watch: Callable[[float], Sights]
+    watch: Callable[[float], Readings]
     """Yields at once, then on every change that the platform announces, and at least as often as asked.
     Raises LullError, with the fix, when it cannot go on."""
     slow: bool = False
-    """A look with each heartbeat is enough."""
+    """It is polled once per heartbeat, not once per interval."""
 
 
-def combine(sights: Iterable[ProbeReading]) -> ProbeReading:
-    """Each field from the first sight that fills it in."""
+def combine(readings: Iterable[ProbeReading]) -> ProbeReading:
+    """Each field from the first reading that fills it in."""
     filled: dict[str, Any] = {}
-    for sight in reversed(list(sights)):
-        filled |= {name: value for name, blank in _BLANKS if (value := getattr(sight, name)) is not blank}
+    for reading in reversed(list(readings)):
+        filled |= {name: value for name, blank in _BLANKS if (value := getattr(reading, name)) is not blank}
     return ProbeReading(**filled)
 
 
@@ -66,12 +66,12 @@ _BLANKS = [(field.name, field.default) for field in fields(ProbeReading)]
 
 
 def name_network(kind: str, router: str) -> str:
-    """Sixteen bits tell a person's few networks apart, and are too few to look a router up by."""
+    """A 16-bit hash: enough to tell a person's few networks apart, but not to locate the router."""
     return f"{kind}:{zlib.crc32(router.encode()) & 0xFFFF:04x}" if router.strip("0:") else kind
 
 
 def parse_window(text: str) -> ProbeReading:
-    """What the GNOME extension and the KWin script send."""
+    """Reads the JSON that the GNOME extension and the KWin script send."""
     window = json.loads(text)
     return ProbeReading(
         app=window.get("app") or "",

@@ -17,11 +17,13 @@ from lull.settings.desktop import DesktopSettings
 log = logging.getLogger(__name__)
 
 _FIRST_RETRY, _LONGEST_RETRY = 1.0, 30.0
-_LATECOMERS = 2.0
+_WAIT_FOR_ALL_PROBES = 2.0
 _SETTLE, _SETTLE_A_TITLE = 0.05, 1.0
 
 
 class DesktopSensor:
+    """Runs the probes, restarts those that fail, and merges their readings into `reading`."""
+
     def __init__(
         self,
         settings: DesktopSettings,
@@ -32,7 +34,7 @@ class DesktopSensor:
     ) -> None:
         """`on_problem` takes a probe's name and what is wrong with it, or None once that is over.
 
-        `on_look` is called after the reports whenever `sight` may have changed.
+        `on_look` is called after the reports whenever `reading` may have changed.
         """
         self._settings = settings
         self._on_report = on_report
@@ -40,20 +42,20 @@ class DesktopSensor:
         self._on_look = on_look
         self._reporter = SensorReporter(settings, device)
         self._incognito = IncognitoWindows()
-        self._sights: dict[str, ProbeReading | None] = {}
+        self._readings: dict[str, ProbeReading | None] = {}
         self._failures: dict[str, str] = {}
-        self._told: dict[str, str] = {}
+        self._reported_problems: dict[str, str] = {}
         self._changed = asyncio.Event()
-        self.sight = ProbeReading()
+        self.reading = ProbeReading()
 
     async def run(self, probes: list[Probe], timeout: float = TIMEOUT_SECONDS) -> None:
-        self._sights = dict.fromkeys(probe.name for probe in probes)
+        self._readings = dict.fromkeys(probe.name for probe in probes)
         async with asyncio.TaskGroup() as tasks:
             for probe in probes:
                 tasks.create_task(self._keep_running(probe, timeout))
-            # The first report should know of a lock or a call, and not claim a free desk before it does.
-            deadline = time.monotonic() + _LATECOMERS
-            while None in self._sights.values() and (time.monotonic() < deadline or not self._sees()):
+            # Wait briefly for all probes, or the first report would miss a lock or a call.
+            deadline = time.monotonic() + _WAIT_FOR_ALL_PROBES
+            while None in self._readings.values() and (time.monotonic() < deadline or not self._sees()):
                 await self._wait(deadline if time.monotonic() < deadline else NEVER)
             while True:
                 self._report()
@@ -67,7 +69,7 @@ class DesktopSensor:
         return self._reporter.input.idle_seconds(time.monotonic(), time.time())
 
     def _sees(self) -> bool:
-        return any(sight and sight.last_input is not None for sight in self._sights.values())
+        return any(reading and reading.last_input is not None for reading in self._readings.values())
 
     async def _wait(self, deadline: float) -> None:
         with suppress(TimeoutError):
@@ -76,17 +78,17 @@ class DesktopSensor:
         self._changed.clear()
 
     def _report(self) -> None:
-        self.sight = combine(filter(None, self._sights.values()))
-        for report in self._reporter.report(self.sight, time.monotonic(), time.time()):
+        self.reading = combine(filter(None, self._readings.values()))
+        for report in self._reporter.report(self.reading, time.monotonic(), time.time()):
             self._on_report(report)
-        # A locked screen hides things by design, which is nothing to mend.
-        seen = {} if self.sight.locked else self._sights
-        problems = {name: sight.blind_spot for name, sight in seen.items() if sight and sight.blind_spot}
+        # A locked screen hides things by design, so that is not reported as a problem.
+        seen = {} if self.reading.locked else self._readings
+        problems = {name: reading.blind_spot for name, reading in seen.items() if reading and reading.blind_spot}
         problems |= self._failures
-        for name in self._sights:
-            if problems.get(name) != self._told.get(name):
+        for name in self._readings:
+            if problems.get(name) != self._reported_problems.get(name):
                 self._on_problem(name, problems.get(name))
-        self._told = problems
+        self._reported_problems = problems
         self._on_look()
 
     async def _keep_running(self, probe: Probe, timeout: float) -> None:
@@ -105,7 +107,7 @@ class DesktopSensor:
                 if failure != self._failures.get(probe.name):
                     log.exception("The %s probe failed", probe.name)
             if self._failures.get(probe.name) != failure:
-                self._failures[probe.name], self._sights[probe.name] = failure, ProbeReading()
+                self._failures[probe.name], self._readings[probe.name] = failure, ProbeReading()
                 self._changed.set()
             retry = _FIRST_RETRY if time.monotonic() - started > _LONGEST_RETRY else retry
             await asyncio.sleep(retry)
@@ -113,15 +115,15 @@ class DesktopSensor:
 
     async def _follow(self, probe: Probe, every: float, timeout: float) -> None:
         allowed, retitled = timeout, 0
-        async with aclosing(probe.watch(every)) as sights:
+        async with aclosing(probe.watch(every)) as readings:
             while True:
                 async with asyncio.timeout(allowed):
-                    sight = self._incognito.mark(await anext(sights))
+                    reading = self._incognito.mark(await anext(readings))
                 allowed = every + timeout
-                before, self._sights[probe.name] = self._sights[probe.name], sight
-                if self._failures.pop(probe.name, None) or sight != before:
+                before, self._readings[probe.name] = self._readings[probe.name], reading
+                if self._failures.pop(probe.name, None) or reading != before:
                     self._changed.set()
                 # A spinner in a terminal's title changes many times a second.
-                same_app = before is not None and before.app == sight.app
-                retitled = retitled + 1 if before and same_app and before.title != sight.title else 0
+                same_app = before is not None and before.app == reading.app
+                retitled = retitled + 1 if before and same_app and before.title != reading.title else 0
                 await asyncio.sleep(min(every, _SETTLE_A_TITLE if retitled > 2 else _SETTLE))

@@ -8,25 +8,25 @@ from collections.abc import Callable, Generator
 from concurrent.futures import Future
 from contextlib import closing, suppress
 
-from lull.features.desktop.probes.reading import ProbeReading, Sights
+from lull.features.desktop.probes.reading import ProbeReading, Readings
 
-BlockingSights = Generator[ProbeReading, None, None]
+BlockingReadings = Generator[ProbeReading, None, None]
 
 
-def in_thread(watch: Callable[[float], BlockingSights]) -> Callable[[float], Sights]:
-    # A stuck thread cannot be killed, so a retry waits for it and does not leave another behind.
+def in_thread(watch: Callable[[float], BlockingReadings]) -> Callable[[float], Readings]:
+    # A stuck thread cannot be killed, so a retry waits for it instead of starting another.
     vacant = asyncio.Lock()
 
-    async def relay(every: float) -> Sights:
+    async def relay(every: float) -> Readings:
         loop = asyncio.get_running_loop()
         wanted: queue.SimpleQueue[Future[ProbeReading] | None] = queue.SimpleQueue()
 
         def serve() -> None:
             try:
-                with closing(watch(every)) as sights:
+                with closing(watch(every)) as readings:
                     while (answer := wanted.get()) and answer.set_running_or_notify_cancel():
                         try:
-                            answer.set_result(next(sights))
+                            answer.set_result(next(readings))
                         except Exception as error:  # noqa: BLE001 - raised again where it is awaited
                             answer.set_exception(error)
             finally:
@@ -48,11 +48,11 @@ def in_thread(watch: Callable[[float], BlockingSights]) -> Callable[[float], Sig
 
 def poll(
     read: Callable[[], ProbeReading], sooner_if_changed: Callable[[], object] | None = None
-) -> Callable[[float], Sights]:
-    """For what no platform announces. `sooner_if_changed` is asked each second, and must be cheap."""
+) -> Callable[[float], Readings]:
+    """Polls for what the platform does not announce. `sooner_if_changed` runs each second, so must be cheap."""
     peek = sooner_if_changed or (lambda: None)
 
-    def watch(every: float) -> BlockingSights:
+    def watch(every: float) -> BlockingReadings:
         while True:
             before = peek()
             yield read()

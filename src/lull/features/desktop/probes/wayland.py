@@ -69,7 +69,7 @@ class Compositor:
         return new
 
     async def catch_up(self) -> None:
-        """Hear everything that the compositor has to say so far, which also shows that it is alive."""
+        """Handle all pending events, which also shows that the compositor is alive."""
         done = self.create(lambda *_: self.listeners.pop(done))
         self.send(_DISPLAY, _SYNC, done)
         while done in self.listeners:

@@ -108,7 +108,7 @@ def _marked_as_recording(folder: str) -> Iterator[str]:
             with suppress(FileNotFoundError), winreg.OpenKey(apps, name) as app:
                 start, stop = (winreg.QueryValueEx(app, f"LastUsedTime{end}")[0] for end in ("Start", "Stop"))
                 if stop == 0 and start / 1e7 - _SECONDS_FROM_1601_TO_1970 > booted:
-                    yield name if "#" in name else name.partition("_")[0]  # Less the publisher's hash.
+                    yield name if "#" in name else name.partition("_")[0]  # Without the publisher's hash.
 
 
 def _running_programs() -> set[str]:
@@ -121,7 +121,7 @@ def read_machine() -> ProbeReading:
     status = ctypes.create_string_buffer(12)
     known = kernel32.GetSystemPowerStatus(status)
     on_mains, flags, percent = status.raw[:3]
-    if not known or flags & 0x80 or percent > 100:  # No battery, or none that tells.
+    if not known or flags & 0x80 or percent > 100:  # No battery, or its level is unknown.
         return ProbeReading(network=_network())
     return ProbeReading(network=_network(), battery_level=percent / 100, charging=on_mains == 1)
 

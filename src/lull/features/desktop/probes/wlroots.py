@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from lull.errors import LullError
-from lull.features.desktop.probes.reading import PAUSE, ProbeReading, Sights
+from lull.features.desktop.probes.reading import PAUSE, ProbeReading, Readings
 from lull.features.desktop.probes.wayland import Compositor, Listener, connect, read_array, read_number, read_string
 
 _TOPLEVELS = "zwlr_foreign_toplevel_manager_v1"
@@ -21,7 +21,7 @@ _GET_IDLE_TIMEOUT = 0
 _IDLED = 0
 
 
-async def watch_windows(every: float) -> Sights:
+async def watch_windows(every: float) -> Readings:
     async with connect() as compositor:
         if not compositor.version(_TOPLEVELS):
             raise LullError(
@@ -35,7 +35,7 @@ async def watch_windows(every: float) -> Sights:
             await compositor.wait(every)
 
 
-async def watch_idle(every: float) -> Sights:
+async def watch_idle(every: float) -> Readings:
     idle_since: float | None = None
 
     def hear(opcode: int, _: bytes) -> None:

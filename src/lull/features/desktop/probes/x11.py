@@ -15,7 +15,7 @@ from Xlib.ext import screensaver
 from lull.errors import LullError
 from lull.features.desktop.probes.incognito import marked_private, was_started_incognito
 from lull.features.desktop.probes.reading import PAUSE, Box, ProbeReading
-from lull.features.desktop.probes.threads import BlockingSights
+from lull.features.desktop.probes.threads import BlockingReadings
 from lull.features.desktop.probes.x11_alarm import announce_input
 from lull.features.desktop.probes.x11_text import decode_compound_text
 
@@ -29,7 +29,7 @@ _VANISHED = (error.BadWindow, error.BadDrawable)
 _MOST_WORDS = 16 * 1024
 
 
-def watch_x11(every: float) -> BlockingSights:
+def watch_x11(every: float) -> BlockingReadings:
     name = os.environ.get("DISPLAY", "")
     try:
         display = Display(name)
@@ -51,7 +51,7 @@ class _Screen:
     def __init__(self, display: Display) -> None:
         if not display.has_extension(screensaver.extname):
             raise LullError(f"the X server tells no idle time. Enable its {screensaver.extname} extension.")
-        # Only requests without an answer come here: those that ask for news of a window that has just closed.
+        # Only errors of requests with no reply come here, as on subscribing to a window that has just closed.
         display.set_error_handler(lambda *_: None)
         self._display = display
         self._root: Any = display.screen().root
@@ -103,12 +103,12 @@ class _Screen:
             announced = self._property(self._root, "_NET_ACTIVE_WINDOW")
             window = self._window(*announced.value[:1]) if announced else self._focused()
             self._follow(window)
-            sight = self._describe(window) if window else ProbeReading(app="", title="")
+            reading = self._describe(window) if window else ProbeReading(app="", title="")
         except _VANISHED:
             return ProbeReading(app="", title="")
-        if announced:  # Otherwise no window manager tells of a change, and each look asks anew.
-            self._front = sight
-        return sight
+        if announced:  # Without a window manager no change is announced, so each look asks again.
+            self._front = reading
+        return reading
 
     def _focused(self) -> Any:
         window: Any = self._display.get_input_focus().focus
@@ -131,7 +131,7 @@ class _Screen:
 
     def _describe(self, window: Any) -> ProbeReading:
         size, corner = window.get_geometry(), self._root.translate_coords(window, 0, 0)
-        sight = ProbeReading(
+        reading = ProbeReading(
             app=self._text(window, "WM_CLASS").rstrip("\0").rpartition("\0")[2],
             title=self._title(window),
             window=str(window.id),
@@ -139,7 +139,7 @@ class _Screen:
             fullscreen=self._display.get_atom("_NET_WM_STATE_FULLSCREEN") in self._values(window, "_NET_WM_STATE"),
         )
         pids = self._values(window, "_NET_WM_PID")
-        return marked_private(sight) if pids and was_started_incognito(pids[0]) else sight
+        return marked_private(reading) if pids and was_started_incognito(pids[0]) else reading
 
     def _is_sharing_bar(self, window_id: int) -> bool:
         try:

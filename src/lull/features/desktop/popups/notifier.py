@@ -1,11 +1,11 @@
-"""A pop-up as a notification service takes it, and what such a service must do."""
+"""The interface to a platform's notification service."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 MAC_APP_ID = "local.lull.guardian"
-"""Of the Lull.app that `lull service install` makes."""
+"""The bundle id of the Lull.app that `lull service install` makes."""
 OPEN = "open"
 """The action of a click on the pop-up itself."""
 
@@ -19,8 +19,8 @@ class Button(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Banner:
-    """All of its text is plain. Of the buttons, a service shows as many as it has room for."""
+class DesktopNotification:
+    """A pop-up in plain text. A service shows as many of the buttons as it has room for."""
 
     id: str
     title: str
@@ -35,10 +35,10 @@ class Notifier(Protocol):
     async def check(self) -> str | None:
         """What keeps it from showing anything just now, with the fix."""
 
-    async def show(self, banner: Banner) -> None:
+    async def show(self, notification: DesktopNotification) -> None:
         """Returns once the service has taken it."""
 
-    async def close(self, banner_id: str) -> None: ...
+    async def close(self, notification_id: str) -> None: ...
 
     async def wait(self) -> None:
-        """Pass on presses until `check` may have something new to say."""
+        """Passes on presses, and returns when the result of `check` may have changed."""
