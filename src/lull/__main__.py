@@ -26,6 +26,8 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # As for `lull inbox | head`.
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
+    except MemoryError:
+        _fail("There is not enough memory for this. Free some, or try a smaller input", 1)
     except KeyboardInterrupt:
         sys.exit(130)
 

@@ -20,6 +20,7 @@ _UNIT_SECONDS = {
 _NUMBER = r"\d{1,12}(?:\.\d+)?"
 _AMOUNT = re.compile(rf"({_NUMBER})\s*([a-z]+)\s*")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_LINE_BREAK = re.compile("\r\n|[\t-\r\x1c-\x1e\x85\u2028\u2029]")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -71,6 +72,11 @@ def has_lone_surrogate(text: str) -> bool:
 def printable(text: str) -> str:
     """Text that can be stored, and shown without steering a terminal."""
     return text if text.isprintable() else _CONTROL.sub("", _SURROGATE.sub("\ufffd", text))
+
+
+def one_line(text: str) -> str:
+    """Printable text with spaces for its line breaks and tabs, so that it cannot pass for a line of Lull's own."""
+    return printable(_LINE_BREAK.sub(" ", text))
 
 
 def decode(data: bytes) -> str:

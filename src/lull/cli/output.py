@@ -16,9 +16,15 @@ def print_json(value: object) -> None:
     print(json.dumps(value, indent=2))
 
 
-def say(text: str = "") -> None:
-    """Print text that may have come from anyone."""
-    print(printable(text))
+def say(*lines: str) -> None:
+    """Print each as exactly one line, whatever outside text it holds."""
+    print(*map(printable, lines), sep="\n")
+
+
+def say_text(text: str, indent: str = "") -> None:
+    """Print a text that has lines of its own. Among other output, indent it so that they cannot pass for Lull's."""
+    lines = printable(text).replace("\u2028", "\n").replace("\u2029", "\n").split("\n")
+    print(*(indent + line for line in lines), sep="\n")
 
 
 def clock_time(iso: str) -> str:

@@ -12,7 +12,7 @@ from lull import limits
 from lull.client.api import Client, Unreachable
 from lull.errors import BadInput, Forbidden, LullError
 from lull.settings.home import Home, write_private
-from lull.text import has_lone_surrogate, printable
+from lull.text import has_lone_surrogate, one_line
 
 _LONGEST = {
     "content": limits.CONTENT_CHARS,
@@ -32,7 +32,7 @@ def send(message: dict[str, Any], timeout: float = 10.0) -> Any:
     for path, cause in refused.items():  # The token works, so these were refused for their content.
         with suppress(FileNotFoundError):
             aside = path.replace(path.with_suffix(".refused"))
-            print(printable(f"lull: A message kept earlier was refused ({cause}). It is in {aside}"), file=sys.stderr)
+            print(one_line(f"lull: A message kept earlier was refused ({cause}). It is in {aside}"), file=sys.stderr)
     return answer
 
 

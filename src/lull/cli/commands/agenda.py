@@ -13,7 +13,7 @@ from lull.cli.output import AsJson, say
 from lull.core.days import local_date
 from lull.core.vocabulary import CalendarEvent
 from lull.errors import BadInput, LullError, TooLarge
-from lull.text import printable, shorten
+from lull.text import one_line, shorten
 
 app = typer.Typer()
 
@@ -99,7 +99,7 @@ def _as_json(event: CalendarEvent, zone: ZoneInfo) -> dict[str, object]:
 
 def _warn(lines: Sequence[object]) -> None:
     for line in lines:
-        print("lull:", printable(str(line)), file=sys.stderr)
+        print("lull:", one_line(str(line)), file=sys.stderr)
 
 
 def _zone(name: str) -> ZoneInfo:

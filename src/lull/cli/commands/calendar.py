@@ -124,7 +124,7 @@ def _choose() -> Guide:
 
 
 def _guided(guide: Guide) -> Source:
-    say(f"\n{textwrap.fill(guide.steps, 100)}\n")
+    say("", *textwrap.wrap(guide.steps, 100), "")
     if guide.type == "google":
         return Source("", guide.address, "google")
     if guide.type == "caldav":

@@ -6,7 +6,7 @@ import typer
 
 from lull.cli.output import AsJson, print_json
 from lull.errors import BadInput, LullError
-from lull.text import count, printable
+from lull.text import count, one_line
 
 app = typer.Typer()
 
@@ -59,6 +59,6 @@ def _show(name: str, level: str, detail: str, width: int) -> None:
     mark, colour = _MARKS[level]
     margin = 4 + width + 2
     room = max(40, shutil.get_terminal_size().columns - margin) if sys.stdout.isatty() else sys.maxsize
-    lines = textwrap.wrap(printable(detail), room, break_long_words=False, break_on_hyphens=False)
+    lines = textwrap.wrap(one_line(detail), room, break_long_words=False, break_on_hyphens=False)
     text = f"\n{'':{margin}}".join(lines)
-    typer.echo(f"{typer.style(f'{mark:3}', fg=colour)} {printable(name):{width}}  {text}")
+    typer.echo(f"{typer.style(f'{mark:3}', fg=colour)} {one_line(name):{width}}  {text}")

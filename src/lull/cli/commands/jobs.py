@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 import typer
 
-from lull.cli.output import AsJson, clock_time, print_json, say
+from lull.cli.output import AsJson, clock_time, print_json, say, say_text
 from lull.client.api import Client
 from lull.errors import LullError
 from lull.text import say_duration
@@ -65,7 +65,9 @@ def jobs(
     if run and answer["job"]["failed"]:
         raise LullError(answer["job"]["last_result"])
     if run and not as_json:
-        say("\n\n".join([f"{answer['job']['last_result']}.", *(message["content"] for message in answer["messages"])]))
+        say(f"{answer['job']['last_result']}.")
+        for message in answer["messages"]:
+            say_text(f"\n{message['content']}")
 
 
 def _describe(job: dict[str, Any]) -> None:
@@ -82,10 +84,10 @@ def _print_report(kind: str, narrative: bool, as_json: bool) -> None:
     if as_json:
         print_json(report)
         return
-    say(report["content"])
+    say_text(report["content"])
     if narrative and report["has_model"]:
         sys.stdout.flush()  # The facts do not wait for the model.
         if told := client.request("POST", path, {"narrative": True})["narrative"]:
-            say(f"\n{told}")
+            say_text(f"\n{told}")
         else:
             print("The model added nothing. `lull status` says if something is wrong with it.", file=sys.stderr)

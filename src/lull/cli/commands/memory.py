@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from lull import limits
-from lull.cli.output import AsJson, clock_time, print_json, say
+from lull.cli.output import AsJson, clock_time, print_json, say, say_text
 from lull.client.api import Client
 from lull.client.claim import is_claimed
 from lull.errors import BadInput, LullError
@@ -151,7 +151,7 @@ def soul(edit: Annotated[bool, typer.Option("--edit", help="Open it in $VISUAL o
 
     home = Home.find()
     if not edit:
-        say(read_soul(home).rstrip() or f"{home.soul} is empty. Write it with `lull soul --edit`.")
+        say_text(read_soul(home).rstrip() or f"{home.soul} is empty. Write it with `lull soul --edit`.")
         return
     if not home.soul.exists():
         write_soul(home, TEMPLATE)

@@ -4,11 +4,11 @@ from typing import Annotated, Any
 
 import typer
 
-from lull.cli.output import AsJson, clock_time, print_json, say
+from lull.cli.output import AsJson, clock_time, print_json, say, say_text
 from lull.cli.quick import notify as quick
 from lull.client.api import Client, message_path
 from lull.core.vocabulary import Status
-from lull.text import count, parse_duration, shorten
+from lull.text import count, one_line, parse_duration, shorten
 
 app = typer.Typer()
 
@@ -86,7 +86,7 @@ def why(id: MessageId, as_json: AsJson = False) -> None:
         return
     say(f"“{shorten(_text(message), 200)}”")
     kind = ". It is requested: you are expecting it, so it needs no budget" if message["requested"] else ""
-    say(f"From {message['sender']}, at urgency {message['urgency']}{kind}.\n")
+    say(f"From {message['sender']}, at urgency {message['urgency']}{kind}.", "")
     lines = [(clock_time(entry["at"]), entry["status"], entry["reason"]) for entry in message["history"]]
     if message["reason"] != lines[-1][2]:
         lines.append(("now", message["status"], message["reason"]))
@@ -104,7 +104,8 @@ def read(id: MessageId) -> None:
       lull read 3f9a1c07be52
     """
     message = Client.find().request("POST", f"{message_path(id)}/read")
-    say("\n\n".join(filter(None, (message["title"], message["content"], message["url"]))))
+    title, url = (one_line(message[name] or "") for name in ("title", "url"))
+    say_text("\n\n".join(filter(None, (title, message["content"], url))))
 
 
 @app.command()

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from lull.cli.output import AsJson, clock_time, print_json, say
+from lull.cli.output import AsJson, clock_time, print_json, say, say_text
 from lull.client.api import Client
 from lull.text import count, shorten
 
@@ -43,7 +43,7 @@ def usage(as_json: AsJson = False) -> None:
         (f"Today (limit {model['daily_calls']})", model["today"]),
         ("30 days", model["last_30_days"]),
     ):
-        say(f"\n{heading}: {count(sum(row['calls'] for row in rows), 'call')}")
+        say("", f"{heading}: {count(sum(row['calls'] for row in rows), 'call')}")
         for row in rows:
             say(f"  {row['purpose']:<14}{row['calls']:>5}{row['tokens_in']:>12,} in{row['tokens_out']:>10,} out")
 
@@ -63,9 +63,13 @@ def log(limit: Annotated[int, typer.Option(help="How many calls to show.")] = 5,
     for call in reversed(calls):
         tokens = f"{'about ' * call['estimated']}{count(call['tokens_in'] + call['tokens_out'], 'token')}"
         say(f"{clock_time(call['at'])}  {call['purpose']} to {call['url']}, {tokens}: {call['outcome']}")
-        say(
-            f"Sent: {call['request']}\nReply: {call['reply']}\n" if call["request"] else "Its text is no longer kept.\n"
-        )
+        if call["request"]:
+            for heading, text in (("Sent:", call["request"]), ("Reply:", call["reply"])):
+                say(heading)
+                say_text(text or "", indent="  ")
+        else:
+            say("Its text is no longer kept.")
+        say()
     if not calls:
         say("Nothing has been sent to a model.")
 

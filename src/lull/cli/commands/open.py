@@ -30,4 +30,4 @@ def open_cockpit(
     if link_only:
         return say(link)
     opening = "If no browser opens" if open_in_browser(link) else "No browser could be started. To sign in"
-    return say(f"{opening}, use this link, which works once:\n{link}")
+    return say(f"{opening}, use this link, which works once:", link)

@@ -10,7 +10,7 @@ from lull.cli.output import AsJson, print_json, say
 from lull.cli.progress import progress_bar
 from lull.core.vocabulary import CalendarEvent, Mode
 from lull.errors import BadInput
-from lull.text import printable
+from lull.text import one_line
 
 if TYPE_CHECKING:
     from lull.replay.export import Recording
@@ -61,7 +61,7 @@ def replay(
     if as_json:
         print_json(report.as_json(result))
     else:
-        say("\n".join(report.as_lines(result, sampled)))
+        say(*report.as_lines(result, sampled))
 
 
 def _write_page(path: Path, result: "Replay") -> None:
@@ -81,5 +81,5 @@ def _read_calendars(addresses: list[str], recording: "Recording", settings: "Set
     readings = [read_source(Source.at(address), query) for address in addresses]
     for reading in readings:
         for warning in reading.warnings:
-            print(printable(warning), file=sys.stderr)
+            print(one_line(warning), file=sys.stderr)
     return merge(readings)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from lull.cli.output import say
+from lull.cli.output import say, say_text
 from lull.client.api import Client, Unreachable, message_path
 from lull.client.questions import POLL_EVERY, Question
 from lull.client.senders import usual_sender
@@ -73,7 +73,7 @@ def ask(
     finally:
         if answer is None:
             asked.withdraw()
-    say(answer)
+    say_text(answer)
 
 
 @app.command()

@@ -12,7 +12,7 @@ from lull.client.api import Client
 from lull.client.reports import read_problem
 from lull.errors import BadInput, Forbidden
 from lull.settings.home import Home
-from lull.text import count, printable, shorten
+from lull.text import count, one_line, shorten
 
 app = typer.Typer()
 
@@ -36,7 +36,7 @@ def status(
         return
     # A server on another machine cannot know of it, and one on this machine reports it below.
     if os.environ.get("LULL_URL") and (problem := read_problem(Home.find())):
-        print(f"lull: {printable(problem)}", file=sys.stderr)
+        print(f"lull: {one_line(problem)}", file=sys.stderr)
     client = Client.find()
     try:
         state = client.get("/api/observer/state")

@@ -9,7 +9,7 @@ from lull.cli.quick.arguments import Parser
 from lull.client import outbox
 from lull.client.api import Unreachable
 from lull.errors import TooLarge
-from lull.text import decode, parse_duration, printable
+from lull.text import decode, one_line, parse_duration
 
 
 def parser() -> Parser:
@@ -36,7 +36,7 @@ def notify(content: str, as_json: bool, **options: Any) -> None:
     if as_json:
         print(json.dumps(answer))
     elif "history" in answer:
-        print(printable(f"{answer['id']}  {answer['status']}: {answer['reason']}"))
+        print(one_line(f"{answer['id']}  {answer['status']}: {answer['reason']}"))
 
 
 def send_or_keep(message: dict[str, Any], timeout: float = 10.0) -> Any:

@@ -14,7 +14,7 @@ from lull.client.api import Unreachable
 from lull.client.senders import usual_sender
 from lull.client.wrapped import Ending, end_likewise, run_wrapped
 from lull.errors import BadInput, LullError
-from lull.text import parse_duration, printable, say_duration, shorten
+from lull.text import one_line, parse_duration, say_duration, shorten
 
 TIMEOUT_SECONDS = 3.0
 
@@ -51,12 +51,12 @@ def run(
     began = time.time()  # Not the monotonic clock, which stops while the machine sleeps.
     ending = run_wrapped(command)
     if ending.not_started:
-        print(printable(f"lull: {command[0]}: {ending.not_started}"), file=sys.stderr)
+        print(one_line(f"lull: {command[0]}: {ending.not_started}"), file=sys.stderr)
     seconds = max(0.0, time.time() - began)
     if ending.status or not (only_failure or seconds < shortest):
         names = {"sender": sender or usual_sender("run"), "key": key}
         message = _message(title or shlex.join(command), ending, seconds)
-        _send(message | {field: printable(name) for field, name in names.items() if name})
+        _send(message | {field: one_line(name) for field, name in names.items() if name})
     end_likewise(ending)
 
 
@@ -72,7 +72,7 @@ def _message(name: str, ending: Ending, seconds: float) -> dict[str, Any]:
         verdict, result = "Done", f"succeeded in {took}"
     return {
         "title": f"{verdict}{_place()}",
-        "content": f"{printable(shorten(name, 200))} {result}.",
+        "content": f"{one_line(shorten(name, 200))} {result}.",
         # Whoever pressed Ctrl+C knows already.
         "urgency": 1 if ending.interrupted and ending.status else 4 if ending.status else 3,
         "requested": True,
@@ -81,7 +81,7 @@ def _message(name: str, ending: Ending, seconds: float) -> dict[str, Any]:
 
 def _place() -> str:
     try:
-        return f" in {printable(name)}" if (name := Path.cwd().name) else ""
+        return f" in {one_line(name)}" if (name := Path.cwd().name) else ""
     except OSError:
         return ""  # The command removed its own folder.
 
@@ -100,4 +100,4 @@ def _send(message: dict[str, Any]) -> None:
             if sys.stderr and sys.stderr.isatty():
                 print(f"lull: {cause}. The result is kept for the next start.", file=sys.stderr)
     except (LullError, OSError) as error:
-        print(f"lull: the result was not sent: {printable(str(error))}", file=sys.stderr)
+        print(f"lull: the result was not sent: {one_line(str(error))}", file=sys.stderr)
