@@ -3,7 +3,7 @@
 from lull.core import edits
 from lull.core.ambient.model import AmbientModel
 from lull.core.ambient.rhythm import Rhythm
-from lull.core.gate.feedback import Feedback
+from lull.core.gate.feedback import Feedback, Rating
 from lull.core.timing.detector import SeamDetector
 from lull.core.timing.habits import Habits
 
@@ -48,24 +48,26 @@ def edit_timing(seams: SeamDetector, edit: edits.TimingEdit) -> None:
     match edit:
         case edits.ReplaceTiming():
             seams.learned = edit.learned
-            seams.forget_lately()
+            seams.forget_recent_windows()
         case edits.AdoptTiming():
             seams.learned.adopt(edit.learned)
         case edits.ForgetHabits(app=None):
             seams.learned.habits = Habits()
-            seams.forget_lately()
+            seams.forget_recent_windows()
         case edits.ForgetHabits(app=str(app)):
             seams.learned.habits.forget_app(app)
-            seams.forget_lately()
-        case edits.RatedHelpful():
-            seams.hear_helpful()
+            seams.forget_recent_windows()
         case edits.RatedNotNow():
-            seams.hear_not_now(edit.delivered_at)
+            seams.hear_not_now(edit.popup_at)
+        case edits.WithdrewNotNow():
+            seams.learned.habits.withdraw_not_now(edit.popup_at)
+        case edits.ReplayPopupRatings():
+            seams.learned.pace.set_reluctance(rating == Rating.NOT_NOW for rating in edit.ratings)
 
 
 def edit_feedback(feedback: Feedback, edit: edits.FeedbackEdit, now: float) -> None:
     match edit:
-        case edits.Quiet():
-            feedback.quiet(edit.subject, now)
+        case edits.ReplaySenderRatings():
+            feedback.replay(edit.sender, edit.ratings)
         case edits.ReplaceQuieted():
             feedback.quieted = edit.since

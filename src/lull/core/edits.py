@@ -1,10 +1,11 @@
 """Changes to what the engine has learned. They go through `Engine.edit`, and send no message."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lull.core.ambient.dimensions import Place
 from lull.core.ambient.knowledge import Knowledge
-from lull.core.gate.feedback import Subject
+from lull.core.gate.feedback import Rating, Subject, SubjectRating
 from lull.core.timing.detector import Learned
 
 
@@ -92,18 +93,29 @@ class ForgetHabits:
 
 
 @dataclass(frozen=True, slots=True)
-class RatedHelpful:
-    pass
-
-
-@dataclass(frozen=True, slots=True)
 class RatedNotNow:
-    delivered_at: float
+    popup_at: float
 
 
 @dataclass(frozen=True, slots=True)
-class Quiet:
-    subject: Subject
+class WithdrewNotNow:
+    popup_at: float
+
+
+@dataclass(frozen=True, slots=True)
+class ReplayPopupRatings:
+    """Work out afresh how much longer to wait."""
+
+    ratings: Sequence[Rating]
+    """One for each pop-up and rating, oldest first."""
+
+
+@dataclass(frozen=True, slots=True)
+class ReplaySenderRatings:
+    """Work out afresh what is quiet of one sender."""
+
+    sender: str
+    ratings: Sequence[SubjectRating]
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,6 +134,6 @@ AmbientCorrection = (
     | ForgetUndated
     | LearnAgain
 )
-TimingEdit = ReplaceTiming | AdoptTiming | ForgetHabits | RatedHelpful | RatedNotNow
-FeedbackEdit = Quiet | ReplaceQuieted
+TimingEdit = ReplaceTiming | AdoptTiming | ForgetHabits | RatedNotNow | WithdrewNotNow | ReplayPopupRatings
+FeedbackEdit = ReplaySenderRatings | ReplaceQuieted
 Edit = AmbientUpkeep | AmbientCorrection | TimingEdit | FeedbackEdit

@@ -72,7 +72,7 @@ async def test_a_forgotten_app_leaves_lulls_reports_and_its_habits_too(live, hom
     await live.send("You have been in Slack for a while.", sender="strategist")
     index_some(live.hub.db)
     assert "interrupted by Slack.exe" in review["content"]
-    assert "Slack.exe" in live.engine.seams.learned.habits.sequels
+    assert "Slack.exe" in live.engine.seams.learned.habits.next_apps
 
     await live.api.post("/api/forget", json={"app": "slack"})
 

@@ -32,7 +32,7 @@ def test_it_fills_the_timeline_through_the_privacy_rules_and_a_repeat_adds_nothi
     tracks, habits = first = stored(home)
     assert {span.name for span in tracks[Track.APP]} == {"Writer", "Sheets", "Figma", "Docs", "Mail"}
     assert "deep_work" in {span.name for span in tracks[Track.STATE]}
-    assert "Mail" in habits.sequels
+    assert "Mail" in habits.next_apps
     assert not any(secret in home.database.read_bytes() for secret in (b"1Password", b"Bank", b"Mail window"))
     assert "nothing new" in run_lull("import", export).stdout
     assert stored(home) == first

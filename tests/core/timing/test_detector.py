@@ -1,3 +1,5 @@
+from dataclasses import astuple
+
 import pytest
 
 from lull.core.timing.detector import Learned, Seam, SeamDetector
@@ -132,8 +134,8 @@ def test_habits_are_bounded():
     habits, mix = Habits(), Mix({}, {f"app {number}": 5.0 for number in range(50)})
     for number in range(2 * MOST_HABITS):
         habits.learn(Move("Code", str(number), False), (str(number), ""), mix, mix)
-    assert len(habits.sequels) == len(habits.moves) == len(habits.windows) == MOST_HABITS
-    assert {len(sequel.shares) for sequel in habits.sequels.values()} == {MOST_APPS_IN_A_HABIT}
+    assert len(habits.next_apps) == len(habits.moves) == len(habits.windows) == MOST_HABITS
+    assert {len(habit.shares) for habit in habits.next_apps.values()} == {MOST_APPS_IN_A_HABIT}
 
 
 def test_settled_work_wakes_nobody():
@@ -156,3 +158,17 @@ def test_a_clock_that_is_set_back_leaves_no_negative_time():
     detector.see(NINE + 300, "Slack", "c")
     assert detector.trail.mix(NINE, NINE + 1000).apps == {"Code": 300, "Slack": 700}
     assert detector.look(NINE + 360, wanted=True).opens(0, HOUR, 3)
+
+
+@pytest.mark.parametrize("order", [(1, 2), (2, 1), (1,), (2,)])
+def test_withdrawing_not_now_leaves_the_habit_as_if_it_had_never_been_said(order):
+    move, rated, unrated = Move("Code", "Mail", False), Habits(), Habits()
+    for popup_at in (0, 1, 2):
+        for habits in (rated, unrated):
+            if popup_at and (habits is rated or popup_at not in order):
+                habits.learn_not_now(move, popup_at)
+            for outcome in (0.0, 0.3, 0.0, 1.0):
+                habits.learn_move(move, outcome)
+    for popup_at in order:
+        rated.withdraw_not_now(popup_at)
+    assert astuple(rated.moves[move]) == pytest.approx(astuple(unrated.moves[move]))

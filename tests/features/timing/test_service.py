@@ -1,10 +1,14 @@
 import json
+import sqlite3
+from contextlib import closing
+from copy import deepcopy
 
 import pytest
 
 from lull.core.events import Observed
 from lull.core.timing.habits import Move
 from lull.runtime.forgotten import ForgottenApp, ForgottenPeriod
+from lull.store.database import MIGRATIONS
 from lull.store.values import read_value
 from tests.support.forgetting import carry_out
 from tests.support.servers import running_lull
@@ -114,3 +118,74 @@ async def test_forgetting_an_app_or_a_period_leaves_no_name_behind(live):
     assert "Tinder" not in stored()
     carry_out(live.lull.timing.forget(ForgottenPeriod(live.clock.time - 3600, live.clock.time)))
     assert "Mail" not in stored()
+
+
+async def withdraw(live, message):
+    return await live.api.delete(f"/api/messages/{message['id']}/feedback")
+
+
+async def quieted(live):
+    return [(quiet["sender"], quiet["key"]) for quiet in (await live.get("/api/timing"))["quieted"]]
+
+
+async def test_not_useful_on_plain_messages_quiets_only_the_same_text(live):
+    for text in ("lunch?", "tea?", "coffee?", "cake?"):
+        assert "this same text" in await rate(live, await live.send(text), "not_useful")
+    assert (await live.send("backup FAILED"))["urgency"] == 3
+
+
+@pytest.mark.parametrize("then", ["not_now", "helpful", None])
+async def test_changing_or_withdrawing_not_useful_lifts_the_quiet(live, then):
+    message = await live.send(sender="news")
+    await rate(live, message, "not_useful")
+    effect = await rate(live, message, then) if then else (await withdraw(live, message)).json()["effect"]
+    assert "news may interrupt again" in effect
+    assert (await live.send("more", sender="news"))["urgency"] == 3
+
+
+async def test_what_is_quiet_follows_from_the_ratings_that_are_left(live):
+    a, b, c, praised = [await live.send(key, sender="ci", key=key) for key in "abcd"]
+    for message in (a, b, c):
+        await rate(live, message, "not_useful")
+    await rate(live, praised, "helpful")
+    assert ("ci", None) not in await quieted(live)
+    await withdraw(live, praised)
+    assert ("ci", None) in await quieted(live)
+    await withdraw(live, a)
+    assert await quieted(live) == [("ci", "b"), ("ci", "c")]
+    assert (await withdraw(live, a)).status_code == 404
+
+    await live.api.delete("/api/timing?sender=ci&key=b")
+    await rate(live, a, "not_now")
+    assert await quieted(live) == [("ci", "c")]
+    assert [given["id"] for given in (await live.get("/api/timing"))["ratings"]] == [a["id"], c["id"]]
+
+
+async def test_withdrawing_not_now_undoes_the_wait_and_the_habit_after_a_restart(home):
+    async with running_lull(home) as live:
+        first, second = await delivered_at_a_seam(live, "one", "two")
+        before = deepcopy(live.engine.seams.learned.habits.moves)
+        await live.api.post(f"/api/deliveries/{first['delivery_id']}/feedback", json={"verdict": "not_now"})
+        assert live.engine.seams.learned.habits.moves != before
+    async with running_lull(home, now=live.clock.time) as live:
+        await withdraw(live, first)
+        assert (await live.get("/api/timing"))["extra_wait"] == 0.1
+        await rate(live, second, "helpful")
+        assert (await live.get("/api/timing"))["extra_wait"] == 0
+        assert live.engine.seams.learned.habits.moves == before
+
+
+async def test_ratings_stored_by_the_first_release_can_be_taken_back(home):
+    async with running_lull(home) as live:
+        for message in (await live.send("tea?"), await live.send(id="news", sender="news")):
+            await rate(live, message, "not_useful")
+    with closing(sqlite3.connect(home.database)) as db:
+        as_released = json.dumps([[sender, None, live.clock.time] for sender in ("unknown", "news")])
+        db.execute("UPDATE named_values SET json = ? WHERE name = 'quieted'", (as_released,))
+        db.executescript("""DROP INDEX verdicts_by_time;
+            ALTER TABLE verdicts DROP COLUMN rated_at; ALTER TABLE verdicts DROP COLUMN popup_at""")
+        db.executescript(next(MIGRATIONS.glob("*_ratings.sql")).read_text())
+    async with running_lull(home, now=live.clock.time + 60) as live:
+        assert (await live.send("backup FAILED"))["urgency"] == 3
+        await withdraw(live, {"id": "news"})
+        assert [quiet["text"] for quiet in (await live.get("/api/timing"))["quieted"]] == ["tea?"]

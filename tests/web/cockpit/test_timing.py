@@ -22,7 +22,7 @@ async def test_a_quieted_sender_is_shown_as_text_and_let_back(cockpit, live):
     page = await cockpit.open("/cockpit/knows")
     await expect(page.get_by_text("<b>news & co</b>, on a=b")).to_be_visible()
     await check_accessible(page)
-    await page.get_by_role("button", name="Let back").click()
+    await page.get_by_role("button", name="Allow again").click()
     await soon(lambda: not live.engine.feedback.quieted)
 
 

@@ -15,27 +15,30 @@ app = typer.Typer()
 timing = typer.Typer()
 app.add_typer(timing, name="timing")
 
-VERDICTS = ("helpful", "not_now", "not_useful")
+RATINGS = ("helpful", "not_now", "not_useful")
 
 
 @app.command()
 def rate(
     id: Annotated[str, typer.Argument(metavar="ID", help="From `lull inbox`.")],
-    verdict: Annotated[str, typer.Argument(metavar="helpful|not-now|not-useful", help="What you thought of it.")],
+    verdict: Annotated[str, typer.Argument(metavar="helpful|not-now|not-useful|none", help="What you thought of it.")],
 ) -> None:
     """Tell Lull what you thought of a message.
 
     not-now teaches timing. not-useful quiets its topic or sender for a while, and helpful lifts that. Neither
-    ever delays urgency 4 or 5.
+    ever delays urgency 4 or 5. A new rating replaces the old one, and none withdraws it.
 
     \b
     Example:
       lull rate 3fa85f64c1d2 not-now
     """
-    verdict = verdict.strip().lower().replace("-", "_").replace(" ", "_")
-    if verdict not in VERDICTS:
-        raise BadInput("The verdict is helpful, not-now or not-useful")
-    say(Client.find().request("POST", f"{message_path(id)}/feedback", {"verdict": verdict})["effect"])
+    rating, path = verdict.strip().lower().replace("-", "_").replace(" ", "_"), f"{message_path(id)}/feedback"
+    if rating == "none":
+        say(Client.find().request("DELETE", path)["effect"])
+    elif rating in RATINGS:
+        say(Client.find().request("POST", path, {"verdict": rating})["effect"])
+    else:
+        raise BadInput("The rating is helpful, not-now or not-useful, or none to withdraw it")
 
 
 @timing.callback(invoke_without_command=True)
@@ -88,7 +91,7 @@ def unquiet(
 
 @timing.command()
 def reset() -> None:
-    """Forget your habits and your feedback. The dial stays.
+    """Forget your habits and your ratings. The dial stays.
 
     \b
     Example:
@@ -120,6 +123,10 @@ def describe(knowledge: dict[str, Any]) -> Iterator[str]:
             yield f"  {switch['from']} to {switch['to']}: the work goes on {switch['work_goes_on']:.0%} of the time"
     if knowledge["quieted"]:
         yield "\nQuieted as not useful:"
-    for topic in knowledge["quieted"]:
-        key = f", topic {topic['key']}" if topic["key"] else ""
-        yield f"  {topic['sender']}{key}, until {clock_time(topic['until'])}"
+    for quiet in knowledge["quieted"]:
+        what = f", the text {quiet['text']!r}" if quiet["text"] else f", topic {quiet['key']}" if quiet["key"] else ""
+        yield f"  {quiet['sender']}{what}, until {clock_time(quiet['until'])}"
+    if knowledge["ratings"]:
+        yield "\nYour latest ratings (`lull rate ID none` withdraws one):"
+    for given in knowledge["ratings"]:
+        yield f"  {given['id']}  {given['verdict'].replace('_', ' '):10}  {' '.join(given['text'].split())}"

@@ -21,7 +21,6 @@ from lull.settings.timing import TimingSettings
 LOOKS = (10.0, 20.0, 40.0, 60.0)
 """Seconds after a switch of app. Any later, and a message would cut into the new work."""
 LONGEST_FLURRY = 30.0
-NOT_NOW_LESSONS = 3
 MOST_OFFERS_KEPT = 500
 CERTAIN = -1.0
 """The risk of a plain move to other work, which clears every bar."""
@@ -118,18 +117,13 @@ class SeamDetector:
         excess = risk - pace.tolerance(notch)
         return Seam(scene.explain(habits), excess, lambda: self._risk(scene, _NO_HABITS) - notch.tolerance)
 
-    def hear_not_now(self, delivered_at: float) -> None:
-        """Wait a little longer from now on, and think worse of the move that a delivery followed."""
-        self.learned.pace.lean(1)
+    def hear_not_now(self, popup_at: float) -> None:
+        """Think worse of the switch that the pop-up followed."""
         for at, move in self._offered:
-            if 0 <= delivered_at - at < LOOKS[0]:
-                for _ in range(NOT_NOW_LESSONS):
-                    self.learned.habits.learn_move(move, 1.0)
+            if 0 <= popup_at - at < LOOKS[0]:
+                self.learned.habits.learn_not_now(move, popup_at)
 
-    def hear_helpful(self) -> None:
-        self.learned.pace.lean(-0.5)
-
-    def forget_lately(self) -> None:
+    def forget_recent_windows(self) -> None:
         """Drop the recent windows, and with them all that has yet to be learned from them."""
         self.trail = Trail()
         self.next_look = self._look_by = NEVER

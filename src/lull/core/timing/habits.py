@@ -11,6 +11,8 @@ from lull.core.timing.trail import SPAN, Mix, Window
 MEMORY = 0.97
 """Each lesson fades the ones before it, so a habit rests on about the last thirty."""
 TELLING_LESSONS = 3
+NOT_NOW_LESSONS = 3
+MOST_NOT_NOWS = 100
 MOST_HABITS = 500
 MOST_APPS_IN_A_HABIT = 12
 
@@ -49,6 +51,23 @@ class SwitchStats:
     def add(self, value: float) -> None:
         self.lessons, self.total = self.lessons * MEMORY + 1, self.total * MEMORY + value
 
+    def remove_not_now(self, later: "SwitchStats") -> None:
+        """Become what it would be without one "not now", given the lessons that came after that."""
+        unfade = MEMORY**-NOT_NOW_LESSONS
+        weight = sum(MEMORY**age for age in range(NOT_NOW_LESSONS)) * (1 - later.lessons * (1 - MEMORY))
+        # The bounds matter where an import or a lack of room has replaced the habit since.
+        self.lessons = min(1 / (1 - MEMORY), later.lessons + max(0.0, self.lessons - later.lessons - weight) * unfade)
+        self.total = min(self.lessons, later.total + max(0.0, self.total - later.total - weight) * unfade)
+
+
+class NotNow(NamedTuple):
+    """What is needed to undo one "not now"."""
+
+    popup_at: float
+    move: Move
+    later: SwitchStats
+    """The lessons on that move since."""
+
 
 Name = TypeVar("Name")
 Habit = TypeVar("Habit", NextApps, SwitchStats)
@@ -56,19 +75,21 @@ Habit = TypeVar("Habit", NextApps, SwitchStats)
 
 @dataclass(slots=True)
 class Habits:
-    sequels: dict[str, NextApps] = field(default_factory=dict)
+    next_apps: dict[str, NextApps] = field(default_factory=dict)
     moves: dict[Move, SwitchStats] = field(default_factory=dict)
     """How often the earlier work went on."""
     windows: dict[Window, SwitchStats] = field(default_factory=dict)
     """The share of the next five minutes that a window kept. It holds titles, so it is never stored."""
+    not_nows: list[NotNow] = field(default_factory=list)
+    """Oldest first."""
 
     def expected_overlap(self, app: str, shares: dict[str, float]) -> float:
         """How much of the last span's apps the next one should share, with `app` now in front."""
-        sequel = self.sequels.get(app) or NextApps()
+        habit = self.next_apps.get(app) or NextApps()
         overlap = 0.0
         for name, share in shares.items():
             assumed = GOES_BACK * share + (STAYS if name == app else 0.0)
-            expected = (sequel.shares.get(name, 0.0) + PRIOR_LESSONS * assumed) / (sequel.lessons + PRIOR_LESSONS)
+            expected = (habit.shares.get(name, 0.0) + PRIOR_LESSONS * assumed) / (habit.lessons + PRIOR_LESSONS)
             overlap += min(share, expected)
         return overlap
 
@@ -96,34 +117,56 @@ class Habits:
 
     def learn(self, move: Move, window: Window, before: Mix, after: Mix) -> None:
         self.learn_move(move, went_on(before.overlap(after)))
-        self._learn_sequel(move.app, after.apps)
+        self._learn_next_apps(move.app, after.apps)
         _recall(self.windows, window, SwitchStats()).add(after.windows.get(window, 0.0) / SPAN)
 
     def learn_move(self, move: Move, outcome: float) -> None:
         _recall(self.moves, move, SwitchStats()).add(outcome)
+        for not_now in self.not_nows:
+            if not_now.move == move:
+                not_now.later.add(outcome)
+
+    def learn_not_now(self, move: Move, popup_at: float) -> None:
+        for _ in range(NOT_NOW_LESSONS):
+            self.learn_move(move, 1.0)
+        self.not_nows = [*self.not_nows[1 - MOST_NOT_NOWS :], NotNow(popup_at, move, SwitchStats())]
+
+    def withdraw_not_now(self, popup_at: float) -> None:
+        for index, (at, move, later) in reversed(list(enumerate(self.not_nows))):
+            if at != popup_at:
+                continue
+            del self.not_nows[index]
+            for earlier in self.not_nows[:index]:
+                if earlier.move == move:
+                    earlier.later.remove_not_now(later)
+            if move in self.moves:
+                self.moves[move].remove_not_now(later)
+                if self.moves[move].lessons < 0.5:  # Only rounding is left.
+                    del self.moves[move]
 
     def adopt(self, other: "Habits") -> None:
-        _adopt(self.sequels, other.sequels)
+        _adopt(self.next_apps, other.next_apps)
         _adopt(self.moves, other.moves)
 
     def forget_app(self, name: str) -> None:
         def differs(*apps: str) -> bool:
             return not any(is_same_app(app, name) for app in apps)
 
-        self.sequels = {app: sequel for app, sequel in self.sequels.items() if differs(app)}
-        for sequel in self.sequels.values():
-            sequel.shares = {app: share for app, share in sequel.shares.items() if differs(app)}
+        self.next_apps = {app: habit for app, habit in self.next_apps.items() if differs(app)}
+        for habit in self.next_apps.values():
+            habit.shares = {app: share for app, share in habit.shares.items() if differs(app)}
         self.moves = {move: record for move, record in self.moves.items() if differs(move.origin, move.app)}
         self.windows = {window: record for window, record in self.windows.items() if differs(window[0])}
+        self.not_nows = [not_now for not_now in self.not_nows if differs(not_now.move.origin, not_now.move.app)]
 
-    def _learn_sequel(self, app: str, seconds: dict[str, float]) -> None:
-        sequel = _recall(self.sequels, app, NextApps())
-        shares = {name: share * MEMORY for name, share in sequel.shares.items()}
+    def _learn_next_apps(self, app: str, seconds: dict[str, float]) -> None:
+        habit = _recall(self.next_apps, app, NextApps())
+        shares = {name: share * MEMORY for name, share in habit.shares.items()}
         for name, spent in seconds.items():
             shares[name] = shares.get(name, 0.0) + spent / SPAN
         if len(shares) > MOST_APPS_IN_A_HABIT:
             shares = dict(nlargest(MOST_APPS_IN_A_HABIT, shares.items(), key=lambda item: item[1]))
-        sequel.lessons, sequel.shares = sequel.lessons * MEMORY + 1, shares
+        habit.lessons, habit.shares = habit.lessons * MEMORY + 1, shares
 
 
 def _adopt(habits: dict[Name, Habit], others: dict[Name, Habit]) -> None:

@@ -5,6 +5,7 @@ someone who gets up every ten minutes anyway. So the bar drifts until the mean w
 No message is needed for that: the mean time since the last chance equals the mean time to the next.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -69,5 +70,9 @@ class Pace:
         if risk < self.tolerance(notch) + impatience(HOUR * notch.stretch - self.since_chance / 2):
             self.since_chance = 0.0
 
-    def lean(self, steps: float) -> None:
-        self.reluctance = min(MOST_RELUCTANCE, max(0.0, self.reluctance + steps * RELUCTANCE_STEP))
+    def set_reluctance(self, were_too_soon: Iterable[bool]) -> None:
+        """From the rated pop-ups, oldest first: "not now" adds a step, and "helpful" takes half a step off."""
+        self.reluctance = 0.0
+        for too_soon in were_too_soon:
+            step = RELUCTANCE_STEP if too_soon else -RELUCTANCE_STEP / 2
+            self.reluctance = min(MOST_RELUCTANCE, max(0.0, self.reluctance + step))

@@ -1,13 +1,14 @@
-"""Keeps what timing learns, takes the user's verdicts, and judges each delivery five minutes later."""
+"""Keeps what timing learns, takes the user's ratings, and judges each delivery five minutes later."""
 
 import asyncio
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from lull.core import edits
 from lull.core.days import iso
-from lull.core.gate.feedback import Rating, Subject
+from lull.core.draft import DEFAULT_SENDER
+from lull.core.gate.feedback import Rating, Subject, SubjectRating
 from lull.core.step import Step
 from lull.core.timing.detector import Learned
 from lull.core.timing.pace import DIAL
@@ -25,10 +26,11 @@ from lull.runtime.topics import Topic
 from lull.settings.fields import DAY, MINUTE
 from lull.store.database import StoreError
 from lull.store.messages import Message
-from lull.text import say_duration
+from lull.text import say_duration, shorten
 
 SAVE_EVERY = 10 * MINUTE
 SHOWN_SWITCHES = 5
+SHOWN_RATINGS = 10
 
 
 class _Unjudged(NamedTuple):
@@ -47,6 +49,8 @@ class TimingService(Service):
         self._inbox = inbox
         hub.edit(edits.ReplaceTiming(store.load_learned(hub.db)))
         hub.edit(edits.ReplaceQuieted(store.load_quieted(hub.db)))
+        if Subject(DEFAULT_SENDER) in hub.engine.quieted:  # An older Lull quieted all plain messages at once.
+            self._replay_sender(DEFAULT_SENDER)
         self._saved_after = self._hub.engine.learned_timing.pace.watched
         self._unjudged: deque[_Unjudged] = deque()
         hub.on_step.append(self._follow)
@@ -59,24 +63,36 @@ class TimingService(Service):
                 if self._hub.engine.learned_timing.pace.watched != self._saved_after:
                     self._save_or_report()
 
-    def rate(self, id: str, verdict: Rating) -> str:
-        return self.rate_all([id], verdict)
+    def rate(self, id: str, rating: Rating | None) -> str:
+        return self.rate_all([id], rating)
 
-    def rate_all(self, ids: Sequence[str], verdict: Rating) -> str:
-        """Learn from the user's verdict on these messages, and say what that changed."""
-        db, messages, effects = self._hub.db, [self._inbox.get(id) for id in ids], []
-        learn = {Rating.HELPFUL: self._helpful, Rating.NOT_NOW: self._not_now, Rating.NOT_USEFUL: self._not_useful}
-        with db.transaction():
-            for message in messages:
-                effects.append(learn[verdict](message))
-                store.save_verdict(db, message.id, verdict)
+    def rate_all(self, ids: Sequence[str], rating: Rating | None) -> str:
+        """Replace these messages' ratings, or with None withdraw them, and say what that changed."""
+        hub, messages = self._hub, [self._inbox.get(id) for id in ids]
+        earlier = {self.rating_of(message.id) for message in messages} - {None}
+        if not (rating or earlier):
+            raise NotFound("There is no rating to withdraw")
+        was_quiet = [self._quiet_covering(message) for message in messages]
+        with hub.db.transaction():
+            popups = store.popup_ratings(hub.db)
+            store.delete_ratings(hub.db, ids)
+            if rating:
+                for message in messages:
+                    store.save_rating(hub.db, message.id, rating, hub.now(), _popup_at(message, rating))
+            self._replay_popups(before=popups)
+            for sender in {message.sender for message in messages}:
+                self._replay_sender(sender)
             self._save()
-        self._hub.note_interaction()
-        self._hub.announce(Topic.MESSAGES)
+        hub.note_interaction()
+        hub.announce(Topic.MESSAGES)
+        effects = [self._effect(message, rating) for message in messages]
+        for message, quiet in zip(messages, was_quiet, strict=True):
+            if quiet and not self._quiet_covering(message):
+                effects.append(f"From now on, {_say_subject(quiet)} may interrupt again.")
         return " ".join(dict.fromkeys(effects))
 
-    def verdict_on(self, id: str) -> Rating | None:
-        return store.find_verdict(self._hub.db, id)
+    def rating_of(self, id: str) -> Rating | None:
+        return store.find_rating(self._hub.db, id)
 
     def figures(self, start: float, end: float) -> Figures | None:
         return store.figures_between(self._hub.db, start, end)
@@ -89,6 +105,7 @@ class TimingService(Service):
             {"from": origin, "to": app, "work_goes_on": round(share, 2), "lessons": round(lessons)}
             for share, lessons, origin, app in learned.habits.telling_moves()
         ]
+        texts = {r.subject: shorten(r.text, 80) for r in self._recent_ratings(DEFAULT_SENDER) if r.subject.is_one_text}
         return {
             "dial": settings.dial,
             "dial_name": DIAL[settings.dial].name,
@@ -98,18 +115,29 @@ class TimingService(Service):
             "seams": [switch for switch in switches if switch["work_goes_on"] < 0.5][:SHOWN_SWITCHES],
             "detours": [switch for switch in reversed(switches) if switch["work_goes_on"] > 0.5][:SHOWN_SWITCHES],
             "quieted": [
-                {**topic._asdict(), "until": iso(until, hub.settings.zone)}
-                for topic, until in hub.engine.quiet_until(hub.now()).items()
+                {**subject._asdict(), "until": iso(until, hub.settings.zone), "text": texts.get(subject)}
+                for subject, until in hub.engine.quiet_until(hub.now()).items()
+            ],
+            "ratings": [
+                {
+                    "id": id,
+                    "verdict": rating,
+                    "at": iso(at, hub.settings.zone),
+                    "sender": subject.sender,
+                    "text": shorten(text, 80),
+                }
+                for id, rating, at, subject, text in store.latest_ratings(hub.db, SHOWN_RATINGS)
             ],
             "week": week and week._asdict(),
         }
 
-    def unquiet(self, topic: Subject) -> None:
-        """Without a key, the sender and all of its topics."""
+    def unquiet(self, subject: Subject) -> None:
+        """Without a key, the sender and all of its keys."""
         quieted = self._hub.engine.quieted
-        if not self._lift({other for other in quieted if topic in (other, Subject(other.sender))}):
-            raise NotFound(f"Nothing like that from {topic.sender!r} is quieted. `lull timing` lists what is")
+        if not self._lift({other for other in quieted if subject in (other, Subject(other.sender))}):
+            raise NotFound(f"Nothing like that from {subject.sender!r} is quieted. `lull timing` lists what is")
         self._save()
+        self._hub.announce(Topic.MESSAGES)
 
     def adopt(self, learned: Learned) -> None:
         self._hub.edit(edits.AdoptTiming(learned))
@@ -119,7 +147,7 @@ class TimingService(Service):
         self._hub.edit(edits.ReplaceTiming(Learned()))
         self._hub.edit(edits.ReplaceQuieted({}))
         with self._hub.db.transaction():
-            store.forget_verdicts(self._hub.db)
+            store.delete_all_ratings(self._hub.db)
             self._save()
 
     def forget(self, what: Forgotten) -> Plan:
@@ -135,37 +163,53 @@ class TimingService(Service):
         self._save()
 
     def _lift(self, subjects: set[Subject]) -> bool:
-        """Let these interrupt again. Returns whether any of them was quiet."""
-        quieted = self._hub.engine.quieted
-        self._hub.edit(edits.ReplaceQuieted({other: at for other, at in quieted.items() if other not in subjects}))
-        return not subjects.isdisjoint(quieted)
+        """Let these interrupt again, and withdraw the ratings that quieted them. Returns whether there were any."""
+        for sender in {subject.sender for subject in subjects}:
+            not_useful = [given for given in self._recent_ratings(sender) if given.rating == Rating.NOT_USEFUL]
+            behind = [given.message_id for given in not_useful if {given.subject, Subject(sender)} & subjects]
+            store.delete_ratings(self._hub.db, behind)
+            self._replay_sender(sender)
+        return bool(subjects)
 
-    def _helpful(self, message: Message) -> str:
-        if self._is_first_verdict(message, Rating.HELPFUL):
-            self._hub.edit(edits.RatedHelpful())
-        topics = {Subject(message.sender), Subject.of(message.sender, message.key, message.id)}
-        return f"Thanks. {message.sender} may interrupt again." if self._lift(topics) else "Thanks."
+    def _recent_ratings(self, sender: str) -> list[store.StoredRating]:
+        """Over twice the length of a quiet, as a lapsed rating may have helped to quiet its whole sender."""
+        hub = self._hub
+        return store.ratings_of_sender(hub.db, sender, hub.now() - 2 * hub.settings.timing.quiet_for)
 
-    def _not_now(self, message: Message) -> str:
-        if message.delivered_at is None or message.delivery_id is None:
-            return "It has not popped up, so there is no moment to learn from."
-        if message.urgency > 3:
+    def _replay_sender(self, sender: str) -> None:
+        ratings = [SubjectRating(given.subject, given.rating, given.at) for given in self._recent_ratings(sender)]
+        self._hub.edit(edits.ReplaySenderRatings(sender, ratings))
+
+    def _replay_popups(self, before: list[tuple[float, Rating]]) -> None:
+        hub, after = self._hub, store.popup_ratings(self._hub.db)
+        if after == before:
+            return
+        for popup_at in _not_now(before) - _not_now(after):
+            hub.edit(edits.WithdrewNotNow(popup_at))
+        for popup_at in _not_now(after) - _not_now(before):
+            hub.edit(edits.RatedNotNow(popup_at))
+        hub.edit(edits.ReplayPopupRatings([rating for _, rating in after]))
+
+    def _quiet_covering(self, message: Message) -> Subject | None:
+        own = Subject.of(message.sender, message.key, message.id, message.title, message.content)
+        quiet = self._hub.engine.quiet_until(self._hub.now())
+        return next((subject for subject in (Subject(message.sender), own) if subject in quiet), None)
+
+    def _effect(self, message: Message, rating: Rating | None) -> str:
+        if rating is None:
+            return "The rating is withdrawn."
+        if rating == Rating.HELPFUL:
+            return "Thanks."
+        if rating == Rating.NOT_USEFUL:
+            quiet, period = self._quiet_covering(message), say_duration(self._hub.settings.timing.quiet_for)
+            if quiet is None:
+                return "Noted."
+            return f"For {period}, {_say_subject(quiet)} will not interrupt you, unless it has urgency 4 or 5."
+        if _popup_at(message, rating) is not None:
+            return "Lull will avoid moments like that one, and wait a little longer for a better one."
+        if message.delivery_id and message.urgency > 3:
             return "Noted, but nothing that Lull learns ever delays urgency 4 or 5."
-        if self._is_first_verdict(message, Rating.NOT_NOW):
-            self._hub.edit(edits.RatedNotNow(message.delivered_at))
-        return "Lull will avoid moments like that one, and wait a little longer for a better one."
-
-    def _not_useful(self, message: Message) -> str:
-        self._hub.edit(edits.Quiet(Subject.of(message.sender, message.key, message.id)))
-        latest = list(self._hub.engine.quieted)[-1]
-        what = message.sender if latest.key is None else f"this topic of {message.sender}"
-        period = say_duration(self._hub.settings.timing.quiet_for)
-        return f"For {period}, {what} will not interrupt you, unless it has urgency 4 or 5."
-
-    def _is_first_verdict(self, message: Message, verdict: Rating) -> bool:
-        """A bundle is one moment, however many of its messages are rated, and however often."""
-        delivery = message.delivery_id
-        return delivery is not None and not store.delivery_was_rated(self._hub.db, delivery, verdict)
+        return "It has not popped up, so there is no moment to learn from."
 
     def _follow(self, step: Step) -> None:
         for ticket, status, _, delivery_id in step.changes:
@@ -198,3 +242,19 @@ class TimingService(Service):
             store.save_quieted(db, self._hub.engine.quieted)
         self._saved_after = self._hub.engine.learned_timing.pace.watched
         self._hub.announce(Topic.TIMING)
+
+
+def _popup_at(message: Message, rating: Rating) -> float | None:
+    """When it popped up, if this rating says anything about that moment."""
+    is_about_timing = rating == Rating.HELPFUL or (rating == Rating.NOT_NOW and message.urgency <= 3)
+    return message.delivered_at if message.delivery_id and is_about_timing else None
+
+
+def _not_now(popups: Iterable[tuple[float, Rating]]) -> set[float]:
+    return {at for at, rating in popups if rating == Rating.NOT_NOW}
+
+
+def _say_subject(subject: Subject) -> str:
+    if subject.is_one_text:
+        return "a message with this same text"
+    return subject.sender if subject.key is None else f"this topic of {subject.sender}"

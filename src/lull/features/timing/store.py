@@ -1,14 +1,24 @@
-"""What timing has learned, the user's verdicts, and how well each message was timed."""
+"""What timing has learned, the user's ratings, and how well each message was timed."""
 
-from collections.abc import Mapping
-from typing import Annotated
+from collections.abc import Iterable, Mapping
+from math import inf, nextafter
+from typing import Annotated, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from lull.core.draft import Name
 from lull.core.gate.feedback import Rating, Subject
 from lull.core.timing.detector import Learned
-from lull.core.timing.habits import MOST_APPS_IN_A_HABIT, MOST_HABITS, Habits, Move, NextApps, SwitchStats
+from lull.core.timing.habits import (
+    MOST_APPS_IN_A_HABIT,
+    MOST_HABITS,
+    MOST_NOT_NOWS,
+    Habits,
+    Move,
+    NextApps,
+    NotNow,
+    SwitchStats,
+)
 from lull.core.timing.pace import MOST_DRIFT, MOST_RELUCTANCE, Pace
 from lull.core.timing.scoring import DeliveryScore, Figures
 from lull.store.database import Database
@@ -24,7 +34,9 @@ class Learning(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
 
     sequels: list[tuple[Name, _Sum, _Shares]] = Field(max_length=MOST_HABITS)
+    """`Habits.next_apps`, by its released name."""
     moves: list[tuple[Name, Name, bool, _Sum, _Sum]] = Field(max_length=MOST_HABITS)
+    not_nows: list[tuple[float, tuple[Name, Name, bool], _Sum, _Sum]] = Field([], max_length=MOST_NOT_NOWS)
     drift: float = Field(ge=-MOST_DRIFT, le=MOST_DRIFT)
     reluctance: float = Field(ge=0, le=MOST_RELUCTANCE)
     watched: float = Field(ge=0)
@@ -33,17 +45,19 @@ class Learning(BaseModel):
     def of(cls, learned: Learned) -> "Learning":
         habits, pace = learned.habits, learned.pace
         return cls(
-            sequels=[(app, sequel.lessons, sequel.shares) for app, sequel in habits.sequels.items()],
+            sequels=[(app, habit.lessons, habit.shares) for app, habit in habits.next_apps.items()],
             moves=[(*move, record.lessons, record.total) for move, record in habits.moves.items()],
+            not_nows=[(at, move, later.lessons, later.total) for at, move, later in habits.not_nows],
             drift=pace.drift,
             reluctance=pace.reluctance,
             watched=pace.watched,
         )
 
     def as_learned(self) -> Learned:
-        sequels = {app: NextApps(lessons, shares) for app, lessons, shares in self.sequels}
+        next_apps = {app: NextApps(lessons, shares) for app, lessons, shares in self.sequels}
         moves = {Move(*row[:3]): SwitchStats(*row[3:]) for row in self.moves}
-        return Learned(Habits(sequels, moves), Pace(self.drift, self.reluctance, self.watched))
+        not_nows = [NotNow(at, Move(*move), SwitchStats(*later)) for at, move, *later in self.not_nows]
+        return Learned(Habits(next_apps, moves, not_nows=not_nows), Pace(self.drift, self.reluctance, self.watched))
 
 
 def load_learned(db: Database) -> Learned:
@@ -60,25 +74,59 @@ def load_quieted(db: Database) -> dict[Subject, float]:
 
 
 def save_quieted(db: Database, quieted: Mapping[Subject, float]) -> None:
-    write_value(db, "quieted", [(*topic, since) for topic, since in quieted.items()])
+    write_value(db, "quieted", [(*subject, since) for subject, since in quieted.items()])
 
 
-def find_verdict(db: Database, message_id: str) -> Rating | None:
-    verdict = db.value("SELECT verdict FROM verdicts WHERE message_id = ?", (message_id,))
-    return Rating(verdict) if verdict else None
+class StoredRating(NamedTuple):
+    message_id: str
+    rating: Rating
+    at: float
+    subject: Subject
+    text: str
 
 
-def delivery_was_rated(db: Database, delivery_id: str, verdict: Rating) -> bool:
-    sql = "SELECT 1 FROM messages JOIN verdicts ON message_id = id WHERE delivery_id = ? AND verdict = ? LIMIT 1"
-    return db.one(sql, (delivery_id, verdict)) is not None
+def find_rating(db: Database, message_id: str) -> Rating | None:
+    rating = db.value("SELECT verdict FROM verdicts WHERE message_id = ?", (message_id,))
+    return Rating(rating) if rating else None
 
 
-def save_verdict(db: Database, message_id: str, verdict: Rating) -> None:
-    db.execute("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", (message_id, verdict))
+def save_rating(db: Database, message_id: str, rating: Rating, now: float, popup_at: float | None) -> None:
+    """Ratings are replayed by time, so it goes after the others even if the clock has not moved."""
+    latest = db.value("SELECT max(rated_at) FROM verdicts WHERE rated_at BETWEEN :now AND :now + 1", {"now": now})
+    sql = "INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?, ?)"
+    db.execute(sql, (message_id, rating, now if latest is None else nextafter(latest, inf), popup_at))
 
 
-def forget_verdicts(db: Database) -> None:
+def delete_ratings(db: Database, message_ids: Iterable[str]) -> None:
+    db.execute_many("DELETE FROM verdicts WHERE message_id = ?", [(id,) for id in message_ids])
+
+
+def delete_all_ratings(db: Database) -> None:
     db.execute("DELETE FROM verdicts")
+
+
+def popup_ratings(db: Database) -> list[tuple[float, Rating]]:
+    """Oldest first. A bundle is one pop-up, however many of its messages are rated."""
+    sql = "SELECT popup_at, verdict FROM verdicts WHERE popup_at IS NOT NULL GROUP BY 1, 2 ORDER BY min(rated_at)"
+    return [(at, Rating(rating)) for at, rating in db.query(sql)]
+
+
+def ratings_of_sender(db: Database, sender: str, since: float) -> list[StoredRating]:
+    """Oldest first."""
+    return _ratings(db, "sender = ? AND rated_at >= ? ORDER BY rated_at", sender, since)
+
+
+def latest_ratings(db: Database, limit: int) -> list[StoredRating]:
+    return _ratings(db, "rated_at > 0 ORDER BY rated_at DESC LIMIT ?", limit)
+
+
+def _ratings(db: Database, where: str, *parameters: str | float) -> list[StoredRating]:
+    columns = "id, verdict, rated_at, sender, key, title, content"
+    rows = db.query(f"SELECT {columns} FROM verdicts CROSS JOIN messages ON id = message_id WHERE {where}", parameters)
+    return [
+        StoredRating(id, Rating(rating), at, Subject.of(sender, key, id, title, content), title or content)
+        for id, rating, at, sender, key, title, content in rows
+    ]
 
 
 def save_outcomes(db: Database, outcomes: list[tuple[str, float, DeliveryScore]]) -> None:

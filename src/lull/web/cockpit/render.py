@@ -27,7 +27,7 @@ class Renderer:
             "now": hub.now(),
             "situation": hub.engine.situation,
             "reason_for": visit.lull.inbox.reason,
-            "rating_of": visit.lull.timing.verdict_on,
+            "rating_of": visit.lull.timing.rating_of,
             "ticket_of": lambda message: find_ticket(hub.db, message.id),
             "message_controls": self._message_controls,
         }

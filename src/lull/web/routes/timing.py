@@ -42,6 +42,12 @@ async def rate_message(request: Request, id: str, body: FeedbackBody) -> dict[st
     return {"verdict": body.verdict, "effect": effect}
 
 
+@router.delete("/messages/{id}/feedback")
+async def withdraw_rating(request: Request, id: str) -> dict[str, str]:
+    """Undoes what the rating taught. Another rating of the same message does that too."""
+    return {"effect": lull_of(request).timing.rate(visible_message(request, id).id, None)}
+
+
 @router.post("/deliveries/{id}/feedback")
 async def rate_delivery(request: Request, id: str, body: FeedbackBody) -> dict[str, str]:
     """The same for each message of a pop-up."""
@@ -49,9 +55,14 @@ async def rate_delivery(request: Request, id: str, body: FeedbackBody) -> dict[s
     return {"verdict": body.verdict, "effect": effect}
 
 
+@router.delete("/deliveries/{id}/feedback")
+async def withdraw_delivery_ratings(request: Request, id: str) -> dict[str, str]:
+    return {"effect": lull_of(request).timing.rate_all(visible_delivery(request, id), None)}
+
+
 @router.get("/timing")
 async def read_timing(request: Request) -> dict[str, Any]:
-    """The dial, what has been learned and quieted, and the last seven days' figures."""
+    """The dial, what has been learned and quieted, the latest ratings, and the last seven days' figures."""
     return lull_of(request).timing.knowledge()
 
 

@@ -6,7 +6,7 @@ from lull.features.desktop.popups.notifier import OPEN
 from lull.runtime.popup import LINES_SHOWN, Popup
 from lull.text import printable, shorten
 
-_VERDICTS = {"helpful": "Helpful", "not_now": "Not now", "not_useful": "Not useful"}
+_RATINGS = {"helpful": "Helpful", "not_now": "Not now", "not_useful": "Not useful"}
 
 
 class Press(NamedTuple):
@@ -15,7 +15,7 @@ class Press(NamedTuple):
     delivery_id: str
     message_ids: tuple[str, ...] = ()
     value: str = ""
-    """The address to open (empty for the cockpit), the choice, or the verdict."""
+    """The address to open (empty for the cockpit), the choice, or the rating."""
 
 
 def presses_for(popup: Popup) -> dict[str, Press]:
@@ -30,4 +30,4 @@ def presses_for(popup: Popup) -> dict[str, Press]:
     followed = alone and url.lower().startswith(("http://", "https://")) and url.isprintable()
     presses[OPEN] = Press("Open", "open", id, ids, url) if followed else Press("Open", "open", id)
     presses["snooze"] = Press("Snooze", "snooze", id)
-    return presses | {verdict: Press(label, "rate", id, ids, verdict) for verdict, label in _VERDICTS.items()}
+    return presses | {rating: Press(label, "rate", id, ids, rating) for rating, label in _RATINGS.items()}

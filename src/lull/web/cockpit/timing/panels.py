@@ -31,9 +31,9 @@ PARTS = [
         "knows",
         "timing/knows.html",
         _knowledge,
-        (Topic.TIMING, Topic.SETTINGS),
+        (Topic.TIMING, Topic.SETTINGS, Topic.STATE),
         "Your timing",
-        "Learned from whether your work went on after each switch of app, and from your feedback.",
+        "Learned from whether your work went on after each switch of app, and from your ratings.",
         order=60,
     ),
 ]
