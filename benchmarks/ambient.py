@@ -60,7 +60,7 @@ def inferences(user: User) -> Iterator[float]:
     for state in cycle((State.AVAILABLE, State.DEEP_WORK, State.WINDING_DOWN)):
         for _ in range(100):
             user.ambient.follow(user.switch_window(3, state), user.now)
-            yield timed(user.ambient.picture, user.now)
+            yield timed(user.ambient.estimate, user.now)
 
 
 def steps(user: User) -> Iterator[float]:
@@ -80,7 +80,7 @@ def main() -> int:
     knowledge = user.ambient.knowledge
     assert len(knowledge.places.known) == limits.PLACES
     assert knowledge.rhythm.is_learned(user.ambient.settings.ambient)
-    assert "night" in user.ambient.picture(user.now).place.explanation
+    assert "night" in user.ambient.estimate(user.now).place.explanation
     median, p99 = report("Inference of all six dimensions", inferences(user))
     report("Following one step of the engine", steps(user))
     return int(median > MEDIAN_TARGET_US or p99 > P99_TARGET_US)

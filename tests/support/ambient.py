@@ -28,15 +28,15 @@ class Day:
         return datetime.fromisoformat(local).replace(tzinfo=ZoneInfo(self.settings.timezone)).timestamp()
 
     @property
-    def picture(self):
-        return self.ambient.picture(self.now)
+    def context(self):
+        return self.ambient.estimate(self.now)
 
     @property
     def state(self):
         return self.engine.situation.state
 
-    def fates(self, kind):
-        return [fate.outcome for fate in self.ambient.bridge.fates if fate.kind == kind]
+    def outcomes(self, kind):
+        return [event.outcome for event in self.ambient.bridge.outcomes if event.kind == kind]
 
     def fired(self, kind):
         return [trigger for trigger in self.triggers if trigger.has(kind)]
@@ -55,7 +55,7 @@ class Day:
         self.tell(Tick())
 
     def correct(self, label):
-        self.ambient.knowledge.places.correct(self.ambient.settle_here(self.now), label)
+        self.ambient.correct(self.ambient.settle_here(self.now), label)
         self.ambient.reconsider()
 
     def sensor(self, **signals):

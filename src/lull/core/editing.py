@@ -15,7 +15,7 @@ def keep_ambient(ambient: AmbientModel, edit: edits.AmbientUpkeep, now: float) -
         case edits.PruneAmbient():
             ambient.knowledge.prune(edit.before)
         case edits.AmbientSaved():
-            ambient.bridge.fates.clear()
+            ambient.bridge.outcomes.clear()
             ambient.knowledge.has_news = False
         case edits.CockpitOpened():
             ambient.start_session(now)
@@ -25,7 +25,7 @@ def correct_ambient(ambient: AmbientModel, edit: edits.AmbientCorrection, now: f
     knowledge, places = ambient.knowledge, ambient.knowledge.places
     match edit:
         case edits.CorrectPlace():
-            places.correct(ambient.settle_here(now) if edit.id is None else places.known[edit.id], edit.label)
+            ambient.correct(ambient.settle_here(now) if edit.id is None else places.known[edit.id], edit.label)
         case edits.ForgetPlace():
             places.forget(places.known[edit.id])
         case edits.ForgetTrait():

@@ -34,7 +34,7 @@ class Bench:
 
     @property
     def outcomes(self):
-        return [fate.outcome for fate in self.bridge.fates]
+        return [event.outcome for event in self.bridge.outcomes]
 
 
 @pytest.fixture
@@ -148,7 +148,7 @@ def test_every_fate_gives_its_reason(bench):
     bench.wait(20)
     bench.see(ChangeKind.ENERGY, "first")
     bench.wait(HOUR)
-    assert [fate.reason for fate in bench.bridge.fates] == [
+    assert [event.reason for event in bench.bridge.outcomes] == [
         "It held for 20 s, and needed 90 s.",
         "Lull was 40% sure, and acts from 60%.",
     ]

@@ -16,7 +16,7 @@ def spend(day, hours, signals, at_work=False):
         day.work(hours * HOUR, every=100)
     else:
         day.potter(hours * HOUR, every=100)
-    return day.picture.place
+    return day.context.place
 
 
 def night_shift(day, places):
@@ -56,9 +56,9 @@ def test_what_is_learned_counts_from_the_twentieth_observation():
     [flat] = day.ambient.knowledge.places.known.values()
     while flat.observations < 19:
         day.potter(MINUTE)
-    assert day.picture.place.explanation.startswith("A guess")
+    assert day.context.place.explanation.startswith("A guess")
     day.potter(15 * MINUTE)
-    assert (flat.observations, day.picture.place.explanation) == (20, "You have spent 1 night here.")
+    assert (flat.observations, day.context.place.explanation) == (20, "You have spent 1 night here.")
 
 
 def test_a_burst_of_reports_is_one_observation():
@@ -108,7 +108,7 @@ def test_a_correction_wins_at_once_and_for_good():
     day = Day("09:00")
     assert spend(day, 8, NETWORKS["flat"], at_work=True).value == "work"
     day.correct(Place.HOME)
-    assert day.picture.place == ("home", 1.0, "You said so.")
+    assert day.context.place == ("home", 1.0, "You said so.")
     day.wait(16 * HOUR)
     assert spend(day, 8, NETWORKS["flat"], at_work=True).value == "home"
     assert spend(day, 0, NETWORKS["office"]).explanation.startswith("A guess")
@@ -120,7 +120,7 @@ def test_the_phone_knows_a_place_by_the_cell_that_the_laptop_saw_there():
     spend(day, 0.5, NETWORKS["flat"])
     day.correct(Place.HOME)
     day.tab(device="phone", network="cellular", geohash=FLAT, interactions_per_minute=3)
-    assert day.picture.place.value == "home"
+    assert day.context.place.value == "home"
 
 
 def test_a_laptop_that_moves_with_its_tab_closed_leaves_its_cell_behind():

@@ -1,7 +1,7 @@
 import pytest
 
 from lull.core.events import Observed
-from lull.features.ambient.store import KEPT_FATES
+from lull.features.ambient.store import KEPT_OUTCOMES
 from lull.runtime.forgotten import ForgottenPeriod
 from tests.support.ambient import FLAT, OFFICE, on_disk, potter, report
 from tests.support.forgetting import carry_out
@@ -61,7 +61,7 @@ async def test_no_pause_is_proposed_in_another_mode_or_when_turned_off(live, mod
     live.hub.edit_settings(lambda config: config.update(ambient={"tired_after": "20m", "propose_pause": proposes}))
     await live.api.put("/api/settings/interruption-mode", json={"mode": mode})
     await potter(live, 30)
-    assert ("long_stretch", "fired") in [(fate.kind, fate.outcome) for fate in live.lull.ambient.recent_events(9)]
+    assert ("long_stretch", "fired") in [(event.kind, event.outcome) for event in live.lull.ambient.recent_events(9)]
     assert await messages(live) == []
 
 
@@ -143,8 +143,8 @@ async def test_places_unseen_for_the_retention_period_go_unless_the_user_named_t
 
 
 async def test_the_log_of_events_is_bounded(live):
-    for turn in range(2 * KEPT_FATES + 50):
+    for turn in range(2 * KEPT_OUTCOMES + 50):
         live.hub.tell(Observed(app="Mail", idle_seconds=0, do_not_disturb=turn % 2 == 1))
         live.clock.time += 5
     await live.wait("5m")
-    assert live.hub.db.value("SELECT count(*) FROM bridge_events") == KEPT_FATES
+    assert live.hub.db.value("SELECT count(*) FROM bridge_events") == KEPT_OUTCOMES

@@ -133,3 +133,17 @@ async def test_everything_on_the_page_can_be_corrected_or_deleted(cockpit, live)
 
     await page.get_by_role("button", name="Let it learn again").click()
     await soon(lambda: not knowledge.forgotten)
+
+
+async def test_turning_location_on_keeps_a_correction_and_lists_no_move(cockpit, live):
+    page = await cockpit.sign_in(geolocation=SHIBUYA, permissions=["geolocation"])
+    await load(page, "/cockpit/knows")
+    await page.locator("#name-this-place").get_by_role("button", name="Out").click()
+    await expect(page.locator("#dimension-place")).to_contain_text("You said so.")
+    await page.get_by_role("switch", name="location").click()
+    await soon(lambda: live.engine.ambient.device.fingerprint.cell == SHIBUYA_CELL)
+    await live.wait("2m")
+    await load(page, "/cockpit/knows")
+    await expect(page.locator("#dimension-place")).to_contain_text("You said so.")
+    await expect(page.locator("#places li")).to_have_count(1)
+    await expect(page.locator("#panel-knows-visits li span")).to_have_text(["Out"])

@@ -1,6 +1,6 @@
 """The event bridge: which changes of context are worth acting on.
 
-An event passes the gates in this order, and ends with one fate:
+An event passes the gates in this order, and ends with one outcome:
 
     noticed -> stabilisation -> confidence -> cooldown -> focus -> aggregation -> focus -> trigger
 """
@@ -15,7 +15,7 @@ from lull.core.vocabulary import LONG_AGO, NEVER
 from lull.settings.ambient import BridgeSettings
 from lull.text import say_duration
 
-UNCOLLECTED_FATES = 100
+MOST_UNSAVED_OUTCOMES = 100
 
 
 class ChangeKind(StrEnum):
@@ -85,7 +85,7 @@ class Bridge:
         self.settings = settings
         self.deadline = NEVER
         self.fired_at: dict[str, float] = {}
-        self.fates: deque[EventOutcome] = deque(maxlen=UNCOLLECTED_FATES)
+        self.outcomes: deque[EventOutcome] = deque(maxlen=MOST_UNSAVED_OUTCOMES)
         self._settled: dict[ChangeKind, str] = {}
         self._settling: dict[ChangeKind, AmbientEvent] = {}
         self._bundle: list[AmbientEvent] = []
@@ -186,4 +186,4 @@ class Bridge:
         return Trigger(now, events)
 
     def _end(self, event: AmbientEvent, now: float, outcome: Handling, reason: str) -> None:
-        self.fates.append(EventOutcome(now, event.kind, event.summary, outcome, reason))
+        self.outcomes.append(EventOutcome(now, event.kind, event.summary, outcome, reason))

@@ -66,7 +66,7 @@ class Journey:
 
 
 class DeviceContext:
-    """One device. Where its sensor and its tab report the same signal, the sensor's word stands."""
+    """One device. Where its sensor and its tab report the same signal, the sensor wins."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -78,6 +78,8 @@ class DeviceContext:
         self.rate: float | None = None
         self.rate_is_sensed = False
         self.fingerprint = Fingerprint()
+        self.corrected_place: str | None = None
+        """The id of a corrected place that it has not left, though its fingerprint no longer leads there."""
         self.journey = Journey()
         self._tab = Signals()
         self._sensor = Signals()

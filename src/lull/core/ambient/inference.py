@@ -7,6 +7,7 @@ from lull.core.ambient.activity import Windows
 from lull.core.ambient.devices import DeviceContext
 from lull.core.ambient.dimensions import AmbientContext, Attention, Energy, Estimate, Mobility, Place, Tempo
 from lull.core.ambient.knowledge import Knowledge
+from lull.core.ambient.places import KnownPlace
 from lull.core.days import is_working_hours, time_of_day
 from lull.core.vocabulary import LONG_AGO, Situation, State
 from lull.settings.fields import DAY
@@ -23,6 +24,7 @@ class Evidence:
     situation: Situation
     device: DeviceContext
     """The one with the latest input."""
+    here: KnownPlace | None
     windows: Windows
     input_at: float
     stretch: float
@@ -34,7 +36,7 @@ class Evidence:
 
 def infer(evidence: Evidence) -> AmbientContext:
     mobility = _mobility(evidence)
-    place = _learned_place(evidence) or _guess_place(evidence, mobility)
+    place = learned_place(evidence) or _guess_place(evidence, mobility)
     attention = _attention(evidence)
     scene = _device_context(evidence, place, attention, mobility)
     return AmbientContext(place, attention, _energy(evidence), mobility, _tempo(evidence), scene)
@@ -59,10 +61,9 @@ def _mobility(evidence: Evidence) -> Estimate:
     return Estimate(Mobility.STATIONARY, 0.3, "Nothing says that you are moving.")
 
 
-def _learned_place(evidence: Evidence) -> Estimate | None:
-    places, fingerprint = evidence.knowledge.places, evidence.device.fingerprint
-    place = places.find(fingerprint)
-    return places.read(place, evidence.settings.ambient, fingerprint.charging) if place else None
+def learned_place(evidence: Evidence) -> Estimate | None:
+    here, charging = evidence.here, evidence.device.fingerprint.charging
+    return evidence.knowledge.places.read(here, evidence.settings.ambient, charging) if here else None
 
 
 def _guess_place(evidence: Evidence, mobility: Estimate) -> Estimate:
@@ -92,7 +93,7 @@ def _guess_place(evidence: Evidence, mobility: Estimate) -> Estimate:
 
 
 def _attention(evidence: Evidence) -> Estimate:
-    """The state has the first word, so that the two never disagree."""
+    """It follows the state wherever that tells, so that the two never disagree."""
     situation, settings = evidence.situation, evidence.settings.ambient
     state = situation.state
     if state is State.AWAY:

@@ -5,7 +5,7 @@ from lull.core.ambient.activity import Stretch, Windows
 from lull.core.ambient.bridge import AmbientEvent, Bridge, ChangeKind, Trigger
 from lull.core.ambient.devices import DeviceContext
 from lull.core.ambient.dimensions import AmbientContext, Attention, Mobility, Place
-from lull.core.ambient.inference import Evidence, infer
+from lull.core.ambient.inference import Evidence, infer, learned_place
 from lull.core.ambient.knowledge import RHYTHM, Knowledge
 from lull.core.ambient.places import Fingerprint, KnownPlace
 from lull.core.ambient.rhythm import LocalClock
@@ -16,9 +16,9 @@ from lull.settings.schema import Settings
 from lull.text import say_duration
 
 REVIEW_EVERY = MINUTE
-"""With no other cause, the picture is reviewed at the first step after this long. It wakes nobody."""
+"""With no other cause, the context is reviewed at the first step after this long. It sets no deadline."""
 ARRIVING = 15 * MINUTE
-"""For this long after a move, another reading of the place is put down to the move."""
+"""For this long after a move, a change in the place's label counts as part of the move."""
 SIGNALS_SETTLE = 90.0
 """A laptop that wakes elsewhere first reports the network on which it was shut."""
 
@@ -30,9 +30,9 @@ class AmbientModel:
         self.bridge = Bridge(settings.bridge)
         self._clock = LocalClock()
         self._situation = Situation(State.AVAILABLE, "", blind=True)
-        self._start_afresh()
+        self._reset()
 
-    def _start_afresh(self) -> None:
+    def _reset(self) -> None:
         self.deadline = NEVER
         self.devices: dict[str, DeviceContext] = {}
         self.device = self._find_device(LOCAL_DEVICE)
@@ -41,7 +41,8 @@ class AmbientModel:
         self._stretch = Stretch()
         self._whereabouts = Fingerprint()
         self._input_at = self._present_at = self._counted_at = self._connected_at = LONG_AGO
-        self._moved_at = self._resumed_at = LONG_AGO
+        self._moved_at = self._resumed_at = self._arrived_at = LONG_AGO
+        self._was_corrected = False
         self._reviewed_at = self._review_at = LONG_AGO
 
     def reconfigure(self, settings: Settings) -> None:
@@ -52,9 +53,12 @@ class AmbientModel:
         self._review_at = LONG_AGO
 
     def report(self, telemetry: Telemetry, now: float) -> None:
-        self._mind_the_clock(now)
+        self._check_clock(now)
         device = self._find_device(telemetry.device)
+        before, place = device.fingerprint, self._place_of(device)
         device.take(telemetry, now, self.settings)
+        if device.fingerprint != before:
+            self._carry_correction(device, before, place)
         if telemetry.locale:
             self.knowledge.seed_traits(telemetry.locale)
         if self._input_at == LONG_AGO:
@@ -84,23 +88,49 @@ class AmbientModel:
             return None
         return self._review(situation, now)
 
-    def picture(self, now: float) -> AmbientContext:
+    def estimate(self, now: float) -> AmbientContext:
         return infer(self._evidence(now))
 
     def stretch(self, now: float) -> float:
         """Seconds since the last rest."""
         return self._stretch.length(now, self.settings.ambient.rest)
 
+    def here(self) -> KnownPlace | None:
+        return self._place_of(self.device)
+
     def settle_here(self, now: float) -> KnownPlace:
         """The place where the user is, made known if it was not."""
+        if self.device.corrected_place and (place := self.here()):
+            return place
         return self.knowledge.places.find_or_add(self.device.fingerprint, now)
+
+    def correct(self, place: KnownPlace, label: Place | None) -> None:
+        self.knowledge.places.correct(place, label)
+        self._was_corrected |= place is self.here()
 
     def reconsider(self) -> None:
         """The user has edited what is known. If the place now reads otherwise, that is no move."""
         self._moved_at = self._resumed_at = self._review_at = LONG_AGO
 
+    def _place_of(self, device: DeviceContext) -> KnownPlace | None:
+        places = self.knowledge.places
+        return places.known.get(device.corrected_place or "") or places.find(device.fingerprint)
+
+    def _carry_correction(self, device: DeviceContext, before: Fingerprint, place: KnownPlace | None) -> None:
+        """Turning location on or off, or unplugging, changes the fingerprint of a place that the user has not left."""
+        after, device.corrected_place = device.fingerprint, None
+        if not (place and place.correction) or before.names_network or after.names_network:
+            return
+        if after.is_elsewhere(before):
+            return
+        if after.cell and not place.cell:
+            self.knowledge.places.locate(place, after)
+            self.knowledge.has_news = True
+        elif not after.cell and self.knowledge.places.find(after) is not place:
+            device.corrected_place = place.id
+
     def _review(self, situation: Situation, now: float) -> Trigger | None:
-        self._mind_the_clock(now)
+        self._check_clock(now)
         self._reviewed_at = now
         bridge = self.bridge
         if situation.state is State.AWAY:
@@ -114,11 +144,11 @@ class AmbientModel:
         self._follow_presence(situation, now)
         self._follow_whereabouts(now)
         evidence = self._evidence(now)
-        picture = infer(evidence)
-        focused = picture.attention.value == Attention.DEEP_FOCUS
+        context = infer(evidence)
+        focused = context.attention.value == Attention.DEEP_FOCUS
         if situation.desk:
-            self._learn(evidence, picture, focused)
-        self._tell_bridge(evidence, picture, focused)
+            self._learn(evidence, context, focused)
+        self._tell_bridge(evidence, context, focused)
         trigger = bridge.advance(now, focused)
 
         journey, settings = self.device.journey, self.settings.ambient
@@ -127,10 +157,10 @@ class AmbientModel:
         self._review_at = min(self.deadline, now + REVIEW_EVERY)
         return trigger
 
-    def _mind_the_clock(self, now: float) -> None:
+    def _check_clock(self, now: float) -> None:
         if now < self._reviewed_at - MINUTE:
             self.bridge.lapse("The clock was set back.", now)
-            self._start_afresh()
+            self._reset()
         elif now > self.bridge.deadline + self.settings.ambient.rest:
             self.bridge.lapse("Your computer was asleep.", now)
 
@@ -149,39 +179,62 @@ class AmbientModel:
     def _follow_whereabouts(self, now: float) -> None:
         fingerprint = self.device.fingerprint
         # A laptop wakes up offline: the place to compare with is the last one that it could tell.
-        if fingerprint is not self._whereabouts and (fingerprint.cell or fingerprint.link not in (None, "none")):
+        if fingerprint is not self._whereabouts and fingerprint.can_show_a_move:
             if fingerprint.is_elsewhere(self._whereabouts):
-                self._moved_at = now
+                self._moved_at = self._arrived_at = now
+            elif self._whereabouts == Fingerprint() and fingerprint.is_elsewhere(self.knowledge.places.last_seen()):
+                self._arrived_at = now  # The move came while Lull was not running.
             self._whereabouts = fingerprint
 
-    def _learn(self, evidence: Evidence, picture: AmbientContext, focused: bool) -> None:
+    def _learn(self, evidence: Evidence, context: AmbientContext, focused: bool) -> None:
         now, device, knowledge = evidence.now, evidence.device, self.knowledge
         if self._input_at > self._counted_at and RHYTHM not in knowledge.forgotten:
             # A rate tells of the last minute. Without one, the minute had at least one interaction.
             minutes = (now - self._counted_at) / MINUTE
             knowledge.rhythm.count((device.rate or 1) * (minutes if minutes < 2 else 1), evidence.local)
             self._counted_at = now
-        is_moving = picture.place.value == Place.TRANSIT or picture.mobility.value == Mobility.COMMUTING
-        if not is_moving and now - self._resumed_at >= SIGNALS_SETTLE:
+        is_moving = context.place.value == Place.TRANSIT or context.mobility.value == Mobility.COMMUTING
+        if not (is_moving or device.corrected_place) and now - self._resumed_at >= SIGNALS_SETTLE:
             knowledge.places.observe(device.fingerprint, device.name, focused, now, self.settings.ambient)
 
-    def _tell_bridge(self, evidence: Evidence, picture: AmbientContext, focused: bool) -> None:
-        now, bridge, place = evidence.now, self.bridge, picture.place
+    def _tell_bridge(self, evidence: Evidence, context: AmbientContext, focused: bool) -> None:
+        now, bridge, place = evidence.now, self.bridge, context.place
         if place.value == Place.TRANSIT:
-            self._moved_at = now
+            self._moved_at = self._arrived_at = now
         # After an absence, the signs of a move may come a moment later than the user.
         if now - max(self._moved_at, self._resumed_at) < ARRIVING:
             bridge.watch(ChangeKind.PLACE, place, now)
         else:
             bridge.accept(ChangeKind.PLACE, place.value, now)
         if evidence.device.heard_at > LONG_AGO:
-            self.knowledge.visit(place.value, now)
-        bridge.watch(ChangeKind.ATTENTION, picture.attention, now)
-        bridge.watch(ChangeKind.ENERGY, picture.energy, now)
+            self._list_visit(evidence, place.value)
+        bridge.watch(ChangeKind.ATTENTION, context.attention, now)
+        bridge.watch(ChangeKind.ENERGY, context.energy, now)
         # Most long stretches pass in deep focus, where the drop in energy is suppressed. This waits it out.
         tired = evidence.stretch >= self.settings.ambient.tired_after
         if tired and not focused and bridge.is_open_to(ChangeKind.LONG_STRETCH, now):
-            bridge.notice(AmbientEvent(ChangeKind.LONG_STRETCH, now, picture.energy.explanation))
+            bridge.notice(AmbientEvent(ChangeKind.LONG_STRETCH, now, context.energy.explanation))
+
+    def _list_visit(self, evidence: Evidence, label: str) -> None:
+        """Only a move adds a visit. A correction, or what is learned of the place, renames the one under way."""
+        knowledge, device = self.knowledge, evidence.device
+        arrived_at = max(self._arrived_at, device.zone_changed_at)
+        if self._was_corrected and knowledge.visits:
+            self._rename_visit(label, arrived_at)
+        elif evidence.now - arrived_at < ARRIVING or not knowledge.visits:
+            knowledge.visit(label, evidence.now)
+        elif device.fingerprint.can_show_a_move and learned_place(evidence):
+            self._rename_visit(label, arrived_at)
+        self._was_corrected = False
+
+    def _rename_visit(self, label: str, arrived_at: float) -> None:
+        visits = self.knowledge.visits
+        if visits[-1].place == label:
+            return
+        # A move between two places that were guessed alike has not been listed.
+        self.knowledge.visit(label, visits.pop().at if visits[-1].at >= arrived_at else arrived_at)
+        if len(visits) > 1 and visits[-2].place == label:
+            visits.pop()
 
     def _evidence(self, now: float) -> Evidence:
         return Evidence(
@@ -189,6 +242,7 @@ class AmbientModel:
             self._clock.at(now, self.device.zone or self.settings.zone),
             self._situation,
             self.device,
+            self.here(),
             self._windows,
             self._input_at,
             self.stretch(now),

@@ -58,6 +58,10 @@ class Fingerprint:
             return bool(self.cell) or self.link not in ("cellular", "none")
         return self.charging is not None
 
+    @property
+    def can_show_a_move(self) -> bool:
+        return bool(self.cell) or self.link not in (None, "none")
+
     def is_elsewhere(self, other: "Fingerprint") -> bool:
         """A signal that merely appears or goes missing is no move."""
         if self.names_network and other.names_network:
@@ -106,6 +110,11 @@ class Places:
             return self._by_cell.get(fingerprint.cell)
         return place
 
+    def last_seen(self) -> Fingerprint:
+        """The signals of the place where the user last was."""
+        place = max(self.known.values(), key=lambda place: place.seen_at, default=None)
+        return Fingerprint(place.network, place.timezone, None, place.cell) if place else Fingerprint()
+
     def read(self, place: KnownPlace, settings: AmbientSettings, charging: bool | None = None) -> Estimate | None:
         """What the place is, or None while the evidence does not say."""
         if place.correction:
@@ -150,6 +159,13 @@ class Places:
 
     def correct(self, place: KnownPlace, label: Place | None) -> None:
         place.correction = label
+        self._index()
+
+    def locate(self, place: KnownPlace, fingerprint: Fingerprint) -> None:
+        """A corrected place that had no location turns out to lie in this fingerprint's cell."""
+        if (learned := self.find(fingerprint)) and not learned.correction:
+            learned.correction = place.correction
+        place.cell = fingerprint.cell
         self._index()
 
     def find_or_add(self, fingerprint: Fingerprint, now: float) -> KnownPlace:

@@ -1,4 +1,4 @@
-"""What ambient awareness has learned, and the fates of the bridge's events. Every table is bounded."""
+"""What ambient awareness has learned, and the outcomes of the bridge's events. Every table is bounded."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, fields
@@ -10,7 +10,7 @@ from lull.core.ambient.rhythm import Rhythm
 from lull.store.database import Database, Parameters
 from lull.store.values import read_value, write_value
 
-KEPT_FATES = 500
+KEPT_OUTCOMES = 500
 
 _PLACE_COLUMNS = [field.name for field in fields(KnownPlace)]
 
@@ -36,10 +36,10 @@ def save_knowledge(db: Database, knowledge: Knowledge) -> None:
         write_value(db, "rhythm", {"counts": rhythm.counts, "days": rhythm.days, "last_day": rhythm.last_day})
 
 
-def record_outcomes(db: Database, fates: Iterable[EventOutcome]) -> None:
+def record_outcomes(db: Database, outcomes: Iterable[EventOutcome]) -> None:
     with db.transaction():
-        _insert(db, "bridge_events", EventOutcome._fields, fates)
-        db.execute("DELETE FROM bridge_events WHERE id <= last_insert_rowid() - ?", (KEPT_FATES,))
+        _insert(db, "bridge_events", EventOutcome._fields, outcomes)
+        db.execute("DELETE FROM bridge_events WHERE id <= last_insert_rowid() - ?", (KEPT_OUTCOMES,))
 
 
 def recent_outcomes(db: Database, limit: int) -> list[EventOutcome]:

@@ -33,7 +33,7 @@ def describe_knowledge(ambient: AmbientService, settings: Settings) -> dict[str,
             },
             Pattern.RECENT_PLACES: [{"at": iso(at, zone), "place": place} for at, place in reversed(knowledge.visits)],
             Pattern.EVENTS: [
-                {**fate._asdict(), "at": iso(fate.at, zone)} for fate in ambient.recent_events(SHOWN_EVENTS)
+                {**event._asdict(), "at": iso(event.at, zone)} for event in ambient.recent_events(SHOWN_EVENTS)
             ],
         },
         "has_forgotten": bool(knowledge.forgotten),
