@@ -32,7 +32,7 @@ Sensed = (
     | events.Committed
     | requests.AwaitBreak
 )
-Declared = requests.ChooseMode | requests.DeclareBlock | requests.EndMeeting
+Declared = requests.ChooseMode | requests.DeclareBlock | requests.EndMeeting | requests.ResumeMeeting
 AboutMessages = (
     requests.Submit
     | requests.Withdraw
@@ -181,7 +181,9 @@ class Engine:
             case requests.DeclareBlock():
                 self.saved.block_until = now + event.duration if event.duration else 0.0
             case requests.EndMeeting():
-                self.context.end_meeting(now)
+                self.context.end_meeting(event.id, now)
+            case requests.ResumeMeeting():
+                self.context.resume_meeting(event.id, now)
 
     def _follow_work(self, step: Step) -> Seam | None:
         now, situation = step.at, step.situation

@@ -68,7 +68,16 @@ class DeclareBlock:
 
 @dataclass(slots=True)
 class EndMeeting:
-    pass
+    id: str | None = None
+    """None for the meeting or call that the state names."""
+
+
+@dataclass(slots=True)
+class ResumeMeeting:
+    """Takes back `EndMeeting`."""
+
+    id: str | None = None
+    """None for all that was ended early and is still on."""
 
 
 @dataclass(slots=True)

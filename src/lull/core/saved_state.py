@@ -11,6 +11,8 @@ class SavedState:
     block_until: float = 0.0
     ended_meetings: list[tuple[float, float]] = field(default_factory=list)
     """The start and end of each calendar meeting that finished early."""
+    meetings_still_on: list[str] = field(default_factory=list)
+    """The ids of meetings that go on although they have the same times as one of those."""
     budget_day: int = 0
     spent: int = 0
     deliveries: int = 0

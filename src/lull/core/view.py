@@ -8,6 +8,7 @@ from lull.core.ambient.knowledge import Knowledge
 from lull.core.ambient.places import KnownPlace
 from lull.core.availability import Availability, availability
 from lull.core.context.presence import Device
+from lull.core.context.schedule import meeting_id
 from lull.core.engine import Engine
 from lull.core.gate.feedback import Subject
 from lull.core.ticket import Ticket
@@ -46,6 +47,17 @@ class EngineView:
     @property
     def ended_meetings(self) -> Sequence[tuple[float, float]]:
         return self._engine.saved.ended_meetings
+
+    def booked_meetings(self) -> dict[str, CalendarEvent]:
+        """By id, those that the calendar has for now, ended early or not."""
+        return {meeting_id(meeting): meeting for meeting in self._engine.context.schedule.booked_at(self.now)}
+
+    def ended_early(self, event: CalendarEvent) -> bool:
+        return self._engine.context.schedule.ended_early(event)
+
+    @property
+    def has_dismissed_call(self) -> bool:
+        return self._engine.context.has_dismissed_call
 
     @property
     def events(self) -> Sequence[CalendarEvent]:
@@ -111,14 +123,14 @@ class EngineView:
 
     @property
     def here(self) -> KnownPlace | None:
-        return self.knowledge.places.find(self._engine.ambient.device.fingerprint)
+        return self._engine.ambient.here()
 
     @property
     def unsaved_outcomes(self) -> Sequence[EventOutcome]:
-        return self._engine.ambient.bridge.fates
+        return self._engine.ambient.bridge.outcomes
 
     def ambient(self, now: float) -> AmbientContext:
-        return self._engine.ambient.picture(now)
+        return self._engine.ambient.estimate(now)
 
     def time_since_rest(self, now: float) -> float:
         return self._engine.ambient.stretch(now)

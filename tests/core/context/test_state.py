@@ -4,7 +4,7 @@ import pytest
 
 from lull.core.context.apps import is_meeting_app, is_work_app
 from lull.core.events import Observed, SensorFailed, Telemetry
-from lull.core.requests import DeclareBlock, EndMeeting
+from lull.core.requests import DeclareBlock, EndMeeting, ResumeMeeting
 from tests.support.timeline import Timeline
 
 
@@ -332,3 +332,26 @@ def test_the_minutes_after_a_meeting_are_a_transition_even_if_lull_started_after
     assert day.state == "transitioning"
     day.until("10:35")
     assert day.state == "available"
+
+
+def test_ending_a_meeting_leaves_the_one_around_it_and_its_call():
+    day = Timeline()
+    day.book("09:00", "12:00")
+    day.book("10:00", "11:00")
+    day.work_in("zoom", in_call=True)
+    day.until("10:20")
+    day.tell(EndMeeting())
+    assert day.engine.situation.in_call
+    assert "until 12:00" in day.engine.situation.cause
+    day.tell(ResumeMeeting())
+    assert "until 11:00" in day.engine.situation.cause
+
+
+def test_a_call_that_was_ended_by_mistake_counts_again():
+    day = Timeline()
+    day.work_in("zoom", in_call=True)
+    day.until("10:20")
+    day.tell(EndMeeting())
+    assert day.engine.context.has_dismissed_call
+    day.tell(ResumeMeeting())
+    assert day.state == "in_meeting"

@@ -1,6 +1,7 @@
 from playwright.async_api import expect
 
 from tests.support.cockpit_scenes import status_of, with_meeting
+from tests.support.planning import write_calendar
 from tests.support.servers import soon
 
 
@@ -75,3 +76,25 @@ async def test_the_test_message_goes_to_the_desktop_and_asks_whether_it_was_seen
     await expect(page.get_by_text("You saw the test message.")).to_be_visible()
     await page.get_by_role("button", name="Hide this").click()
     await expect(page.get_by_text("Get started")).to_be_hidden()
+
+
+async def test_one_of_two_meetings_at_the_same_time_is_ended_and_that_is_undone(cockpit, live):
+    await with_meeting(live)
+    write_calendar(live.hub.home, ("Review", "2026-03-10 11:00", 60), ("Webinar", "2026-03-10 11:00", 60))  # 10:00 UTC
+    await live.lull.calendars.scan()
+    await live.wait("10m")
+    page = await cockpit.open()
+    await page.get_by_role("button", name="“Review” has ended").click()
+    await expect(page.get_by_role("heading", name="You are in “Webinar”")).to_be_visible()
+    await expect(page.locator("#panel-events")).not_to_contain_text("Review")
+    await expect(page.locator("#panel-events")).to_contain_text("Webinar")
+    assert (await live.get("/api/observer/state"))["current_event"] == "Webinar"
+    today = (await live.api.get("/cockpit/today")).text
+    assert "Review, 10:00–10:10" in today
+
+    await page.get_by_role("button", name="This meeting has ended").click()
+    await expect(page.get_by_text("Nothing ahead")).to_be_visible()
+    await page.get_by_role("button", name="Undo: “Review” is still on").click()
+    await expect(page.get_by_role("heading", name="You are in “Review”")).to_be_visible()
+    await expect(page.locator("#panel-events")).not_to_contain_text("Webinar")
+    assert (await live.api.delete("/api/meeting?id=over")).status_code == 404

@@ -1,6 +1,7 @@
 """What the calendar and the clock say about the present."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
+from zlib import crc32
 
 from lull.core.days import ONE_DAY, instant_on, local_date
 from lull.core.saved_state import SavedState
@@ -8,6 +9,10 @@ from lull.core.vocabulary import LONG_AGO, NEVER, CalendarEvent, EventKind
 from lull.settings.schema import Settings
 
 CHANGEOVER_SECONDS = 60.0
+
+
+def meeting_id(meeting: CalendarEvent) -> str:
+    return f"{meeting.start:.0f}-{crc32(ascii((meeting.title, float(meeting.end))).encode()):08x}"
 
 
 class Schedule:
@@ -27,17 +32,28 @@ class Schedule:
     def invalidate(self) -> None:
         self.deadline = LONG_AGO
 
-    def end_meetings(self, chosen: Callable[[CalendarEvent], bool], now: float) -> None:
-        earlier = [times for times in self.saved.ended_meetings if times[1] > now]
-        self.saved.ended_meetings = earlier + [(m.start, m.end) for m in self.meetings if chosen(m)]
+    def booked_at(self, now: float) -> list[CalendarEvent]:
+        """The meetings that the calendar has for this moment, ended early or not. The latest to start is first."""
+        booked = (e for e in self.events if e.kind == EventKind.MEETING and e.start <= now < e.end)
+        return sorted(booked, key=lambda meeting: -meeting.start)
+
+    def ended_early(self, event: CalendarEvent) -> bool:
+        has_its_times = event.kind == EventKind.MEETING and (event.start, event.end) in self.saved.ended_meetings
+        return has_its_times and meeting_id(event) not in self.saved.meetings_still_on
+
+    def set_ended(self, chosen: Sequence[CalendarEvent], has_ended: bool, now: float) -> None:
+        booked = self.booked_at(now)
+        ended = [m for m in booked if (has_ended if m in chosen else self.ended_early(m))]
+        self.saved.ended_meetings = times = [(m.start, m.end) for m in ended]
+        self.saved.meetings_still_on = [meeting_id(m) for m in booked if m not in ended and (m.start, m.end) in times]
         self.invalidate()
+        self.consult(now)
 
     def consult(self, now: float) -> None:
         if now < self.deadline:
             return
-        ended = self.saved.ended_meetings
         events = [e for e in self.events if e.kind != EventKind.FREE and e.end > e.start]
-        meetings = [e for e in events if e.kind == EventKind.MEETING and (e.start, e.end) not in ended]
+        meetings = [e for e in events if e.kind == EventKind.MEETING and not self.ended_early(e)]
         current = {e.kind: e for e in events if e.start <= now < e.end}
         quiet_hours = list(self._quiet_hours(now))
 

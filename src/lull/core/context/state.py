@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from lull.core.context.apps import shows_meeting
 from lull.core.context.presence import Device, Presence
-from lull.core.context.schedule import Schedule
+from lull.core.context.schedule import Schedule, meeting_id
 from lull.core.context.work import Streak
 from lull.core.days import say_time
 from lull.core.saved_state import SavedState
@@ -50,11 +50,24 @@ class Context:
     def open_break(self, reason: str, now: float) -> None:
         self.latest_break = Break(reason, now + BREAK_STAYS_OPEN, self.saved.time_present)
 
-    def end_meeting(self, now: float) -> None:
-        self.schedule.consult(now)
-        self.schedule.end_meetings(lambda _: True, now)
-        if self._caller:
+    def end_meeting(self, id: str | None, now: float) -> None:
+        """Without an id, the meeting that the state names. The call goes with the last meeting that is on."""
+        schedule = self.schedule
+        schedule.consult(now)
+        chosen = [m for m in schedule.meetings if meeting_id(m) == id] if id else schedule.meetings[:1]
+        schedule.set_ended(chosen, True, now)
+        if self._caller and not schedule.meetings:
             self._dismissed_call = self._caller.call_since
+
+    def resume_meeting(self, id: str | None, now: float) -> None:
+        """Without an id, every meeting that was ended early and is still booked. The call counts again too."""
+        self.schedule.set_ended([m for m in self.schedule.booked_at(now) if id in (None, meeting_id(m))], False, now)
+        self._dismissed_call = NEVER
+
+    @property
+    def has_dismissed_call(self) -> bool:
+        """The microphone is still open in a call that the user said had ended."""
+        return self.presence.caller is not None and self.presence.caller.call_since == self._dismissed_call
 
     def is_running_over(self, now: float) -> bool:
         """Whether the live call still belongs to the meeting before the one that is on."""
@@ -175,10 +188,12 @@ class Context:
         if shows_meeting(caller.app or "", caller.title or "", self.settings.states.meeting_apps):
             return
         began, hung_up = caller.call_since, caller.call_until - self.settings.states.call_ends_after
-        self.schedule.end_meetings(
-            lambda m: m.start < hung_up and (began >= m.start - CALL_SLACK or hung_up >= m.start + CALL_SLACK), now
-        )
-        self.schedule.consult(now)
+        was_this_call = [
+            m
+            for m in self.schedule.meetings
+            if m.start < hung_up and (began >= m.start - CALL_SLACK or hung_up >= m.start + CALL_SLACK)
+        ]
+        self.schedule.set_ended(was_this_call, True, now)
 
     def _say(self, instant: float, now: float) -> str:
         return say_time(instant, now, self.settings.zone)

@@ -2,16 +2,18 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, BeforeValidator, Field
 
 from lull import limits
 from lull.core.days import iso
 from lull.core.draft import Name
 from lull.core.events import Observed, SensorFailed, Tick
-from lull.core.requests import ChooseMode, DeclareBlock, EndMeeting
+from lull.core.requests import ChooseMode, DeclareBlock, EndMeeting, ResumeMeeting
 from lull.core.vocabulary import Mode, State
+from lull.errors import NotFound
 from lull.runtime.hub import Hub
+from lull.runtime.topics import Topic
 from lull.settings.fields import Interval
 from lull.text import printable
 from lull.web.request import Body, device_of, lull_of
@@ -46,12 +48,23 @@ class ContextBody(Body):
     device: Name | None = None
 
 
+MeetingId = Annotated[str | None, Query(max_length=limits.NAME_CHARS, description="One of `meetings`.")]
+
+
+class BookedMeeting(BaseModel):
+    id: str
+    title: str
+    until: str
+    ended_early: bool
+
+
 class AttentionView(BaseModel):
     mode: Mode
     attention_budget_remaining: int
     user_state: State
     cause: str
     focus_until: str | None
+    meetings: list[BookedMeeting] = Field(description="Those that the calendar has for now.")
 
 
 @router.get("/health")
@@ -83,9 +96,15 @@ async def end_focus(request: Request) -> AttentionView:
 
 
 @router.delete("/api/meeting")
-async def end_meeting(request: Request) -> AttentionView:
-    """The meeting or call that Lull takes to be on has ended."""
-    return await _declare(request, EndMeeting())
+async def end_meeting(request: Request, id: MeetingId = None) -> AttentionView:
+    """This meeting has ended or, without an id, the meeting or call that the state names."""
+    return await _correct_meeting(request, EndMeeting(id))
+
+
+@router.put("/api/meeting")
+async def resume_meeting(request: Request, id: MeetingId = None) -> AttentionView:
+    """It is still on after all. Without an id, so is every meeting and call that was ended early."""
+    return await _correct_meeting(request, ResumeMeeting(id))
 
 
 @router.post("/api/observer/context")
@@ -111,7 +130,17 @@ async def read_state(request: Request) -> dict[str, Any]:
     return lull.status.current_context()
 
 
-async def _declare(request: Request, event: ChooseMode | DeclareBlock | EndMeeting) -> AttentionView:
+async def _correct_meeting(request: Request, event: EndMeeting | ResumeMeeting) -> AttentionView:
+    hub = lull_of(request).hub
+    hub.tell(Tick())
+    if event.id is not None and event.id not in hub.engine.booked_meetings():
+        raise NotFound("That meeting is not on the calendar for now. It may be over, or have changed")
+    view = await _declare(request, event)
+    hub.announce(Topic.STATE)  # With two meetings at once, the state itself may be as it was.
+    return view
+
+
+async def _declare(request: Request, event: ChooseMode | DeclareBlock | EndMeeting | ResumeMeeting) -> AttentionView:
     hub = lull_of(request).hub
     hub.note_interaction()
     await hub.apply(event)
@@ -127,4 +156,8 @@ def _attention(hub: Hub) -> AttentionView:
         user_state=engine.situation.state,
         cause=engine.situation.cause,
         focus_until=iso(block_until, hub.settings.zone) if block_until > engine.now else None,
+        meetings=[
+            BookedMeeting(id=id, title=m.title, until=iso(m.end, hub.settings.zone), ended_early=engine.ended_early(m))
+            for id, m in engine.booked_meetings().items()
+        ],
     )

@@ -16,7 +16,11 @@ REPORT_STAYS = 10 * HOUR
 def _state(visit: Visit) -> Values:
     engine = visit.lull.hub.engine
     budget = {"left": engine.budget_left, "allowance": engine.budget_allowance, "refills_at": engine.budget_refills_at}
+    booked = engine.booked_meetings()
     return {
+        "meetings_on": {id: meeting for id, meeting in booked.items() if not engine.ended_early(meeting)},
+        "meetings_ended": {id: meeting for id, meeting in booked.items() if engine.ended_early(meeting)},
+        "has_dismissed_call": engine.has_dismissed_call,
         "chosen_mode": engine.mode,
         "block_until": engine.block_until,
         "budget": budget,
@@ -24,8 +28,8 @@ def _state(visit: Visit) -> Values:
 
 
 def _events(visit: Visit) -> Values:
-    calendars, now = visit.lull.calendars, visit.lull.hub.now()
-    ahead = [event for event in calendars.events if event.end > now and event.kind != EventKind.FREE]
+    calendars, engine, now = visit.lull.calendars, visit.lull.hub.engine, visit.lull.hub.now()
+    ahead = [e for e in calendars.events if e.end > now and e.kind != EventKind.FREE and not engine.ended_early(e)]
     return {"events": ahead[:EVENTS_SHOWN], "has_calendar": calendars.configured, "problems": calendars.problems}
 
 
@@ -56,7 +60,7 @@ PARTS: list[Page | Panel] = [
         "now",
         "now/events.html",
         _events,
-        (Topic.CALENDARS, Topic.HEALTH, Topic.MINUTE),
+        (Topic.CALENDARS, Topic.STATE, Topic.HEALTH, Topic.MINUTE),
         "Next",
         order=10,
         aside=True,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lull.core.activity import Track
 from lull.core.days import ONE_DAY, local_date
-from lull.core.vocabulary import EventKind, Span, State
+from lull.core.vocabulary import CalendarEvent, EventKind, Span, State
 from lull.errors import BadInput
 from lull.runtime.popup import HIDDEN_TEXT
 from lull.runtime.topics import Topic
@@ -52,7 +52,9 @@ def _day(visit: Visit) -> Values:
     ahead = [e for e in visit.lull.calendars.events if e.kind == EventKind.MEETING and e.start > now]
     meetings += within((Span(event.start, event.end, event.title) for event in ahead), start, end)
     if meetings and (current := hub.engine.situation.meeting) and now < end:
-        meetings = [Span(m.start, min(end, current.end), m.name) if _is_on(m, hub.engine.now) else m for m in meetings]
+        meetings = [
+            Span(m.start, min(end, current.end), m.name) if _is_on(m, current, hub.engine.now) else m for m in meetings
+        ]
     passages = passages_between(hub.db, start, end, MESSAGES_DRAWN)
     if hub.engine.situation.presenting:
         passages = [passage._replace(sender="Lull", text=HIDDEN_TEXT, reason="") for passage in passages]
@@ -71,8 +73,9 @@ def _so_far(visit: Visit) -> Values:
     return {"timeline": Timeline(Day(day, hub.settings.zone, states, [], [], [], hub.now()))}
 
 
-def _is_on(span: Span, now: float) -> bool:
-    return span.start <= now <= span.end + 0.001  # Spans are stored to the millisecond.
+def _is_on(span: Span, current: CalendarEvent, now: float) -> bool:
+    reaches_now = span.start <= now <= span.end + 0.001  # Spans are stored to the millisecond.
+    return reaches_now and span.name == (current.title or "Meeting")
 
 
 def _week(visit: Visit) -> Values:
