@@ -116,3 +116,18 @@ def test_the_shell_completes_commands():
     asking = {**os.environ, "_LULL_COMPLETE": "complete_bash", "COMP_WORDS": "lull noti", "COMP_CWORD": "1"}
     done = subprocess.run([Path(sys.executable).with_name("lull")], env=asking, capture_output=True, text=True)
     assert done.stdout.split() == ["notify"]
+
+
+def test_outside_text_forges_no_line(server):
+    server.start()
+    forged = "".join(f"{gap}FORGED" for gap in ("\n", "\r\n", "\x0b", "\x85", "\u2028", "\x1b[1E"))
+    message = {"content": "Build finished", "title": f"ci{forged}", "sender": f"ci{forged}", "key": f"k{forged}"}
+    id = server.api.post("/api/messages", json=message).raise_for_status().json()["id"]
+    server.api.post("/api/observer/context", json={"app": f"Mail{forged}", "idle_seconds": 0}).raise_for_status()
+    printed = {}
+    for command in (f"why {id}", "inbox", "status", "review", f"read {id}", f"rate {id} not_useful", "timing"):
+        done = run_lull(*command.split())
+        assert done.returncode == 0, done.stderr
+        assert not [line for line in done.stdout.splitlines() if line.startswith("FORGED") or "\x1b" in line], command
+        printed[command] = done.stdout
+    assert "From ci FORGED FORGED" in printed[f"why {id}"]

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from lull.core.days import say_time
-from lull.text import printable
+from lull.text import one_line, printable
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
@@ -18,7 +18,7 @@ def print_json(value: object) -> None:
 
 def say(*lines: str) -> None:
     """Print each as exactly one line, whatever outside text it holds."""
-    print(*map(printable, lines), sep="\n")
+    print(*map(one_line, lines), sep="\n")
 
 
 def say_text(text: str, indent: str = "") -> None:

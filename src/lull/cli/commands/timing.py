@@ -52,7 +52,7 @@ def show(context: typer.Context, as_json: AsJson = False) -> None:
     """
     if context.invoked_subcommand is None:
         knowledge = Client.find().get("/api/timing")
-        print_json(knowledge) if as_json else say("\n".join(describe(knowledge)))
+        print_json(knowledge) if as_json else say(*describe(knowledge))
 
 
 @timing.command()
@@ -118,15 +118,18 @@ def describe(knowledge: dict[str, Any]) -> Iterator[str]:
         yield f'Because you said "not now", it waits about {knowledge["extra_wait"]:.0%} longer.'
     for name, heading in (("seams", "usually end a piece of work"), ("detours", "are usually part of the work")):
         if knowledge[name]:
-            yield f"\nSwitches that {heading}:"
+            yield ""
+            yield f"Switches that {heading}:"
         for switch in knowledge[name]:
             yield f"  {switch['from']} to {switch['to']}: the work goes on {switch['work_goes_on']:.0%} of the time"
     if knowledge["quieted"]:
-        yield "\nQuieted as not useful:"
+        yield ""
+        yield "Quieted as not useful:"
     for quiet in knowledge["quieted"]:
         what = f", the text {quiet['text']!r}" if quiet["text"] else f", topic {quiet['key']}" if quiet["key"] else ""
         yield f"  {quiet['sender']}{what}, until {clock_time(quiet['until'])}"
     if knowledge["ratings"]:
-        yield "\nYour latest ratings (`lull rate ID none` withdraws one):"
+        yield ""
+        yield "Your latest ratings (`lull rate ID none` withdraws one):"
     for given in knowledge["ratings"]:
         yield f"  {given['id']}  {given['verdict'].replace('_', ' '):10}  {' '.join(given['text'].split())}"
