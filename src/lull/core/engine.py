@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import islice
 
-from lull.core import editing, edits, events, requests
+from lull.core import edits, events, requests
 from lull.core.ambient.model import AmbientModel
 from lull.core.context.state import BREAK_STAYS_OPEN, Context
 from lull.core.gate.budget import Budget
@@ -102,13 +102,13 @@ class Engine:
     def edit(self, edit: edits.Edit, now: float) -> None:
         """Change what has been learned. Follow it with a Tick if it may change a decision."""
         if isinstance(edit, edits.AmbientUpkeep):
-            editing.keep_ambient(self.ambient, edit, now)
+            edits.maintain_ambient(self.ambient, edit, now)
         elif isinstance(edit, edits.AmbientCorrection):
-            editing.correct_ambient(self.ambient, edit, now)
+            edits.correct_ambient(self.ambient, edit, now)
         elif isinstance(edit, edits.TimingEdit):
-            editing.edit_timing(self.seams, edit)
+            edits.edit_timing(self.seams, edit)
         else:
-            editing.edit_feedback(self.feedback, edit, now)
+            edits.edit_feedback(self.feedback, edit)
 
     def sample_held(self, most: int) -> list[Ticket]:
         """The newest `most` overall and of each lane, so that thousands of others cannot hide an urgent one."""

@@ -96,9 +96,10 @@ async def test_a_wrong_entry_is_seen_changed_and_removed_and_the_chart_follows(c
     await wrong.locator("summary").click()
     await wrong.get_by_label("Amount").fill("4")
     await check_accessible(page)
-    await wrong.get_by_role("button", name="Change").click()
+    await wrong.get_by_role("button", name="Save").click()
     await expect(page.locator("#goal-1")).to_contain_text("14 of 60 pages")
-    await wrong.get_by_role("button", name="Remove +4 pages").click()
+    await wrong.locator("summary").click()
+    await wrong.get_by_role("button", name="Remove").click()
     await expect(page.locator("#goal-1 .figure-cell").first).to_contain_text("10 pages")
     points = await page.locator("#goal-1 polyline").get_attribute("points")
     assert {point.split(",")[1] for point in points.split()} == {"100.0", "83.33"}

@@ -92,7 +92,7 @@ class Bridge:
         self._bundled_at = NEVER
 
     def watch(self, kind: ChangeKind, reading: Estimate, now: float) -> None:
-        """Follow a dimension. Its first value is no change."""
+        """Raise an event when this dimension changes. Its first value raises none."""
         before = self._settled.setdefault(kind, reading.value)
         event = self._settling.get(kind)
         if event and event.value == reading.value:
@@ -105,7 +105,7 @@ class Bridge:
             self.notice(AmbientEvent(kind, now, summary, reading.confidence, reading.value))
 
     def accept(self, kind: ChangeKind, value: str, now: float) -> None:
-        """Take a value that is a change in what Lull knows, and not in what the user does."""
+        """Take a new value without raising an event: Lull's knowledge changed, not the user's situation."""
         event = self._settling.get(kind)
         if event and event.value == value:
             return
@@ -137,7 +137,7 @@ class Bridge:
         return trigger
 
     def lapse(self, reason: str, now: float) -> None:
-        """Drop what is under way. A dimension that still differs is noticed again."""
+        """Drop the pending events. A dimension that still differs is noticed again."""
         for event in (*self._bundle, *self._settling.values()):
             self._end(event, now, Handling.LAPSED, reason)
         self._settling.clear()

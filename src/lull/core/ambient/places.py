@@ -42,12 +42,12 @@ class Fingerprint:
 
     @cached_property
     def router(self) -> str:
-        """The same by cable as by radio, so that docking is no move."""
+        """The same for cable and Wi-Fi, so that docking does not count as a move."""
         return (self.network or "").replace("ethernet:", "wifi:")
 
     @cached_property
     def id(self) -> str:
-        """From the sharpest signal there is. The battery counts only where nothing else tells places apart."""
+        """From the most precise signal available. The battery counts only where nothing else tells places apart."""
         if self.names_network:
             return _digest(self.router)
         return _digest(self.cell) if self.cell else _digest(self.link, self.timezone, self.charging)
@@ -63,7 +63,7 @@ class Fingerprint:
         return bool(self.cell) or self.link not in (None, "none")
 
     def is_elsewhere(self, other: "Fingerprint") -> bool:
-        """A signal that merely appears or goes missing is no move."""
+        """Whether a signal has changed. One that only appears or goes missing does not count."""
         if self.names_network and other.names_network:
             return self.router != other.router
         if self.cell and other.cell:

@@ -40,7 +40,7 @@ class Rhythm:
         return self.days >= settings.rhythm_days and sum(self.by_hour) >= settings.rhythm_interactions
 
     def count(self, interactions: float, local: datetime) -> None:
-        # Devices in two zones take turns between two dates, which are no new days.
+        # Devices in two time zones alternate between two dates. Count each date once.
         if (day := local.toordinal()) not in (self.last_day, self.last_day - 1):
             self._begin_day(day)
         self.counts[local.weekday()][local.hour] += interactions

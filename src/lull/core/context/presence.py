@@ -32,7 +32,7 @@ class Device:
         return max(self.sensor_input_at, self.tab_input_at)
 
     def lapse(self) -> None:
-        """Forget what only a live sensor can vouch for."""
+        """Clear the fields that go stale once the sensor stops reporting."""
         self.locked = self.presenting = self.do_not_disturb = False
         self.app = self.title = None
         self.sensed_at = self.sensor_input_at = self.call_until = LONG_AGO
@@ -67,7 +67,7 @@ class Presence:
             device.sensor_input_at = now - report.idle_seconds
             device.reports_idle = True
         elif device.sensor_input_at == LONG_AGO or (window != (device.app, device.title) and self._was_busy(device)):
-            device.sensor_input_at = now  # All that a sensor without idle time can tell.
+            device.sensor_input_at = now  # Without idle time, a report is the only sign of input.
         if report.locked is not None:
             device.locked = report.locked
         if report.presenting is not None:

@@ -12,7 +12,7 @@ from lull.core.vocabulary import LONG_AGO, NEVER, Situation, State
 from lull.settings.schema import Settings
 
 BREAK_STAYS_OPEN = 61.0
-"""Just longer than the spacing of deliveries, which must not make a message miss its break."""
+"""Just over the minimum gap between deliveries, so that waiting out that gap cannot miss the break."""
 CALL_SLACK = 600.0
 """How far a call may start before its meeting, or run over into the next one."""
 MEETING_ENDED = "Your meeting has just ended."
@@ -22,7 +22,7 @@ class Break(NamedTuple):
     reason: str
     until: float
     time_present: float
-    """A break is a moment, so it serves only what was waiting by then."""
+    """When it opened, on the clock of waiting. It releases only messages that had arrived by then."""
 
 
 class Context:
@@ -34,7 +34,7 @@ class Context:
         self.situation = Situation(State.AVAILABLE, "Lull is starting.", blind=True)
         self.latest_break = Break("", LONG_AGO, LONG_AGO)
         self.latest_hold = ("", LONG_AGO)
-        """What last kept messages back, as the end of "while you were…", and until when."""
+        """The last state that held messages, worded to follow "while you were", and when it was last seen."""
         self.deadline = NEVER
         self._streak = Streak(settings.states)
         self._transition = ("", LONG_AGO)
@@ -127,7 +127,7 @@ class Context:
         return situation
 
     def _choose_state(self, now: float, block: str | None, deep_work: str | None) -> tuple[State, str]:
-        """The first that holds wins."""
+        """The states in order of priority."""
         if meeting := self._meeting(now):
             return State.IN_MEETING, meeting
         if block:

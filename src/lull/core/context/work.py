@@ -8,7 +8,7 @@ _ANY_WORK_APP = "\0work"
 
 
 class Streak:
-    """A stay in one app, or among IDEs and terminals, that outlasts glances elsewhere."""
+    """A stay in one app, or among IDEs and terminals. A brief look at another app does not end it."""
 
     def __init__(self, settings: StateSettings) -> None:
         self.settings = settings

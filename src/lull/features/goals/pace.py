@@ -55,7 +55,7 @@ class GoalProgress:
 
     @property
     def lag(self) -> float:
-        """The share of the whole by which it trails the time."""
+        """How far it is behind an even pace, as a share of the target."""
         return 0.0 if self.expected is None else tidy((self.expected - self.progress) / full_amount(self.goal))
 
     @property
@@ -124,7 +124,7 @@ def assess(goal: Goal, entries: Sequence[ProgressEntry], now: float, zone: tzinf
         first, following = period_of(goal.repeat, today)
         start, end = instant_on(first, zone), instant_on(following, zone)
         progress = max(0.0, earned(entries, start, end))
-        # Whole steps only: nobody is behind on four runs a week by Monday evening.
+        # Rounded down, so that four runs a week are not behind by Monday evening.
         expected: float | None = float(floor(full * max(0.0, now - max(start, began)) / (end - start)))
         is_stalled &= max(idle_since, began) < instant_on(period_of(goal.repeat, first - ONE_DAY)[0], zone)
         is_done = is_past_due

@@ -37,7 +37,7 @@ class GoalService(Service):
         self._hub = hub
         self.on_change: list[Callable[[], None]] = []
         self._assessed_for: object = None
-        self._standings: list[GoalProgress] = []
+        self._assessments: list[GoalProgress] = []
         if store.goals_to_recount(hub.db):
             with hub.db.transaction():
                 self._tree().recount_stored()
@@ -46,71 +46,71 @@ class GoalService(Service):
         """Of the open goals, oldest first. Pace moves slowly, so they are assessed once a minute at most."""
         hub = self._hub
         if self._assessed_for != (moment := (hub.now() // MINUTE, hub.settings.timezone)):
-            self._standings = [self._assess(goal) for goal in store.open_goals(hub.db)]
+            self._assessments = [self._assess(goal) for goal in store.open_goals(hub.db)]
             self._assessed_for = moment
-        return self._standings
+        return self._assessments
 
-    def standing(self, id: int) -> GoalProgress:
+    def assessment(self, id: int) -> GoalProgress:
         return self._assess(self._tree().get(id))
 
     def listed(self, since: float | None = None) -> list[GoalProgress]:
         """The open goals, and those that were closed since then, by default lately."""
         start = self._hub.now() - CLOSED_STAY_LISTED if since is None else since
         closed = store.goals_closed_between(self._hub.db, start, inf, limits.OPEN_GOALS)
-        return sorted([*self.standings(), *map(self._assess, closed)], key=lambda standing: standing.goal.id)
+        return sorted([*self.standings(), *map(self._assess, closed)], key=lambda assessment: assessment.goal.id)
 
     def views(self, since: float | None = None) -> list[dict[str, Any]]:
-        return [self.view(standing) for standing in self.listed(since)]
+        return [self.view(assessment) for assessment in self.listed(since)]
 
     def detail(self, id: int, entries: int = ENTRIES_SHOWN) -> dict[str, Any]:
-        standing, zone = self.standing(id), self._hub.settings.zone
+        assessment, zone = self.assessment(id), self._hub.settings.zone
         history = [
             {"id": e.id if e.own else None, "at": iso(e.at, zone), "amount": e.amount, "counted": e.counted}
             for e in self.history(id, entries)
         ]
-        return self.view(standing) | {"history": history, "if_deleted": self.describe_deletion(standing)}
+        return self.view(assessment) | {"history": history, "if_deleted": self.describe_deletion(assessment)}
 
     def history(self, id: int, limit: int) -> list[StoredEntry]:
         """The latest first. Of what a sub-goal added, only the part that still counts."""
         entries = store.history(self._hub.db, id, limit)
         return [e._replace(amount=tidy(e.amount if e.own else e.counted), counted=tidy(e.counted)) for e in entries]
 
-    def describe_deletion(self, standing: GoalProgress) -> str:
-        db, goal = self._hub.db, standing.goal
+    def describe_deletion(self, assessment: GoalProgress) -> str:
+        db, goal = self._hub.db, assessment.goal
         entries, sub_goals = store.count_own_entries(db, goal.id), len(store.children_of(db, goal.id))
-        waiting = 0 if goal.closed_at else len(standing.blocks)
+        waiting = 0 if goal.closed_at else len(assessment.blocks)
         return wording.say_deletion(goal, self._parent(goal), entries, sub_goals, waiting)
 
-    def view(self, standing: GoalProgress) -> dict[str, Any]:
+    def view(self, assessment: GoalProgress) -> dict[str, Any]:
         """The goal as the API gives it."""
-        goal, now, zone = standing.goal, self._hub.now(), self._hub.settings.zone
-        forecast = standing.forecast(now)
+        goal, now, zone = assessment.goal, self._hub.now(), self._hub.settings.zone
+        forecast = assessment.forecast(now)
         return {
             **{name: getattr(goal, name) for name in _AS_STORED},
             **{name: (day := getattr(goal, name)) and day.isoformat() for name in _DATES},
-            **{name: getattr(standing, name) for name in _AS_ASSESSED},
+            **{name: getattr(assessment, name) for name in _AS_ASSESSED},
             **{name: (at := getattr(goal, name)) and iso(at, zone) for name in _INSTANTS},
-            "percent": wording.percent(standing),
-            "needed_velocity": standing.needed_velocity(now),
+            "percent": wording.percent(assessment),
+            "needed_velocity": assessment.needed_velocity(now),
             "forecast": forecast and local_date(forecast, zone).isoformat(),
-            "summary": wording.say_standing(standing, now, zone),
-            "left_out": wording.say_left_out(standing),
+            "summary": wording.say_standing(assessment, now, zone),
+            "left_out": wording.say_left_out(assessment),
         }
 
     def add(self, form: NewGoal) -> dict[str, Any]:
         with self._changing() as tree:
             id = tree.add(form)
-        return self.view(self.standing(id))
+        return self.view(self.assessment(id))
 
     def change(self, id: int, form: GoalChange) -> dict[str, Any]:
         with self._changing() as tree:
             tree.change(id, form)
-        return self.view(self.standing(id))
+        return self.view(self.assessment(id))
 
     def log(self, id: int, amount: float, on: date | None = None) -> dict[str, Any]:
         with self._changing() as tree:
             tree.log(id, amount, on)
-        return self.view(self.standing(id))
+        return self.view(self.assessment(id))
 
     def change_entry(self, id: int, entry_id: int, form: EntryChange) -> dict[str, Any]:
         with self._changing() as tree:
@@ -133,8 +133,8 @@ class GoalService(Service):
 
     def presence(self) -> tuple[str, str] | None:
         """The presence's state and tooltip, if goals have anything to say."""
-        active = [standing for standing in self.standings() if standing.status == "active"]
-        if troubled := sorted((standing for standing in active if standing.in_trouble), key=wording.by_concern):
+        active = [assessment for assessment in self.standings() if assessment.status == "active"]
+        if troubled := sorted((assessment for assessment in active if assessment.in_trouble), key=wording.by_concern):
             others = f", and {count(len(troubled) - 1, 'other goal')}" if troubled[1:] else ""
             return (
                 "goal_behind",
@@ -161,11 +161,11 @@ class GoalService(Service):
     def _assess(self, goal: Goal) -> GoalProgress:
         db, now = self._hub.db, self._hub.now()
         entries = store.entries_since(db, goal.id, now - ENTRIES_NEEDED_FOR)
-        standing = assess(goal, entries, now, self._hub.settings.zone)
+        assessment = assess(goal, entries, now, self._hub.settings.zone)
         parent = self._parent(goal)
-        is_left_out = parent and standing.is_measured and counts_amounts(parent) and not adds_to(goal, parent)
+        is_left_out = parent and assessment.is_measured and counts_amounts(parent) and not adds_to(goal, parent)
         return replace(
-            standing,
+            assessment,
             blocks=store.blocked_by(db, goal.id),
             blocked_by=store.open_blockers_of(db, goal.id),
             left_out_of=parent if is_left_out else None,

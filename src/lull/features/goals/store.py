@@ -42,7 +42,7 @@ class ProgressEntry(NamedTuple):
     at: float
     amount: float
     earned: bool
-    """Work that was done then, as against a starting value or the effect of rearranging the tree."""
+    """It is work done at that time. False for a starting value, or the effect of rearranging the tree."""
 
 
 class StoredEntry(NamedTuple):

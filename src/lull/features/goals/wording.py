@@ -29,25 +29,25 @@ def say_amount(goal: Goal, amount: float) -> str:
     return f"{say_number(amount)} {unit}".rstrip()
 
 
-def percent(standing: GoalProgress) -> int:
+def percent(assessment: GoalProgress) -> int:
     """Never 100 while something is left."""
-    return min(round(100 * standing.fraction), 100 if standing.fraction == 1 else 99)
+    return min(round(100 * assessment.fraction), 100 if assessment.fraction == 1 else 99)
 
 
-def say_progress(standing: GoalProgress) -> str:
+def say_progress(assessment: GoalProgress) -> str:
     """`75%`, `30 of 100 km` or `2 of 4 runs this week`."""
-    goal = standing.goal
+    goal = assessment.goal
     if not counts_amounts(goal) or (goal.target == PERCENT and not goal.unit and not goal.repeat):
-        return f"{percent(standing)}%"
-    amounts = f"{say_number(standing.progress)} of {say_amount(goal, full_amount(goal))}"
+        return f"{percent(assessment)}%"
+    amounts = f"{say_number(assessment.progress)} of {say_amount(goal, full_amount(goal))}"
     if goal.repeat:
         return f"{amounts} {_PERIODS[goal.repeat]}"
-    was_finished_short = standing.pace == "done" and standing.remaining > 0
-    return amounts if was_finished_short else f"{amounts}, {percent(standing)}%"
+    was_finished_short = assessment.pace == "done" and assessment.remaining > 0
+    return amounts if was_finished_short else f"{amounts}, {percent(assessment)}%"
 
 
-def say_left_out(standing: GoalProgress) -> str | None:
-    if (parent := standing.left_out_of) is None:
+def say_left_out(assessment: GoalProgress) -> str | None:
+    if (parent := assessment.left_out_of) is None:
         return None
     return f"Does not add to “{name(parent)}”, which counts {parent.unit or 'without a unit'}"
 
@@ -68,25 +68,25 @@ def say_deletion(goal: Goal, parent: Goal | None, entries: int, sub_goals: int, 
     return " ".join(sentences)
 
 
-def say_pace(standing: GoalProgress, now: float, zone: tzinfo) -> str:
-    goal, today = standing.goal, local_date(now, zone)
-    if standing.status in ("paused", "dropped"):
-        return standing.status
-    if standing.pace == "overdue" and goal.due_date:
+def say_pace(assessment: GoalProgress, now: float, zone: tzinfo) -> str:
+    goal, today = assessment.goal, local_date(now, zone)
+    if assessment.status in ("paused", "dropped"):
+        return assessment.status
+    if assessment.pace == "overdue" and goal.due_date:
         return f"overdue by {count((today - goal.due_date).days, 'day')}"
-    if standing.is_early and goal.start_date:
+    if assessment.is_early and goal.start_date:
         return f"{'starts' if goal.start_date >= today else 'started'} {say_day(goal.start_date, today)}"
-    if not standing.in_trouble:
-        return standing.pace.replace("_", " ")
-    pace = "stalled" if standing.pace == "stalled" else "behind pace"
+    if not assessment.in_trouble:
+        return assessment.pace.replace("_", " ")
+    pace = "stalled" if assessment.pace == "stalled" else "behind pace"
     quiet_days = (today - local_date(max(goal.created_at, goal.advanced_at or 0), zone)).days
     return f"{pace}, no progress in {quiet_days} days" if quiet_days >= QUIET_DAYS_WORTH_SAYING else pace
 
 
-def say_standing(standing: GoalProgress, now: float, zone: tzinfo) -> str:
+def say_standing(assessment: GoalProgress, now: float, zone: tzinfo) -> str:
     """`Launch: 75% (on track)`."""
-    progress = f": {say_progress(standing)}" if standing.is_measured else ""
-    return f"{name(standing.goal)}{progress} ({say_pace(standing, now, zone)})"
+    progress = f": {say_progress(assessment)}" if assessment.is_measured else ""
+    return f"{name(assessment.goal)}{progress} ({say_pace(assessment, now, zone)})"
 
 
 def say_day(day: date, today: date) -> str:
@@ -98,21 +98,21 @@ def say_day(day: date, today: date) -> str:
     return f"{day.day} {day:%B}" + (f" {day.year}" if day.year != today.year else "")
 
 
-def by_concern(standing: GoalProgress) -> tuple[int, date, int]:
+def by_concern(assessment: GoalProgress) -> tuple[int, date, int]:
     """A sort key: the worst pace first, and then the nearest deadline."""
-    trouble = TROUBLES.index(standing.pace) if standing.in_trouble else len(TROUBLES)
-    return trouble, standing.deadline or date.max, standing.goal.id
+    trouble = TROUBLES.index(assessment.pace) if assessment.in_trouble else len(TROUBLES)
+    return trouble, assessment.deadline or date.max, assessment.goal.id
 
 
-def summarise(standings: Sequence[GoalProgress], now: float, zone: tzinfo) -> str:
+def summarise(assessments: Sequence[GoalProgress], now: float, zone: tzinfo) -> str:
     """Today's tasks, this week's progress, and the rest, a few of each."""
     today = local_date(now, zone)
     groups: dict[str, list[str]] = {"Today": [], "This week": [], "Longer term": []}
-    for standing in sorted((s for s in standings if s.status == "active"), key=by_concern):
-        level, deadline = standing.goal.level, standing.deadline
+    for assessment in sorted((s for s in assessments if s.status == "active"), key=by_concern):
+        level, deadline = assessment.goal.level, assessment.deadline
         days = (deadline - today).days if deadline else {"daily": 0, "weekly": 1}.get(level, 7)
         group = "Today" if days <= 0 else "This week" if days < 7 else "Longer term"
-        groups[group].append(say_standing(standing, now, zone))
+        groups[group].append(say_standing(assessment, now, zone))
     return " ".join(f"{group}: {'; '.join(first_few(lines, SUMMARISED))}." for group, lines in groups.items() if lines)
 
 

@@ -94,7 +94,7 @@ async def change_goal(request: Request, id: IdInPath, body: GoalChange) -> Any:
 async def delete_goal(request: Request, id: IdInPath) -> Any:
     """Answers with the goal as it was. Its sub-goals move up to its parent."""
     goals = lull_of(request).goals
-    view = goals.view(goals.standing(_number(id)))
+    view = goals.view(goals.assessment(_number(id)))
     goals.delete(view["id"])
     return view
 

@@ -1,4 +1,4 @@
-"""What the rules and the reports go by, and what a rule answers with."""
+"""The input of the advice rules and the reports, and a rule's output."""
 
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -23,7 +23,7 @@ class Facts:
     settings: Settings
     situation: Situation
     last_interaction: float
-    """With Lull itself."""
+    """When the user last used Lull itself."""
     mode: Mode = Mode.BALANCED
     mode_tomorrow: Mode = Mode.BALANCED
     mode_chosen_at: float = LONG_AGO
@@ -60,7 +60,7 @@ class Facts:
 
     @property
     def live_goals(self) -> list[GoalProgress]:
-        return [standing for standing in self.goals if standing.is_live]
+        return [assessment for assessment in self.goals if assessment.is_live]
 
     @cached_property
     def absences(self) -> list[CalendarEvent]:
@@ -89,7 +89,7 @@ class Advice:
     repeats: Sequence[str] = ()
     """The ids of advice that says much the same. It is not given after any of them."""
     timely: bool = True
-    """If not, it holds, but is given only by a job that is run by hand."""
+    """If false, it is valid but this is a bad time, so only a job that is run by hand gives it."""
 
     def draft(self, now: float) -> Draft:
         return Draft(

@@ -11,7 +11,7 @@ from lull.features.planner.advice.day_plan import Stretch, bounds, free_slots, i
 from lull.features.planner.advice.facts import Advice, Facts
 
 TASK_IS_LATE_FROM = 0.5
-"""A task that is either done or not trails the time from its first hours, which is nothing to speak of."""
+"""A task with no measure is at 0% until it is done, so it counts as behind only once half its time has gone."""
 
 
 def goal_advice(facts: Facts) -> Iterator[Advice]:
@@ -26,15 +26,15 @@ def goal_advice(facts: Facts) -> Iterator[Advice]:
         yield from (_trouble(facts, s, slots) for s in troubled if (s.goal.id, s.pace) not in covered)
 
 
-def needs_attention(standing: GoalProgress) -> bool:
-    if standing.pace == "behind" and not standing.is_measured:
-        return standing.is_live and standing.lag >= TASK_IS_LATE_FROM
-    return standing.in_trouble
+def needs_attention(assessment: GoalProgress) -> bool:
+    if assessment.pace == "behind" and not assessment.is_measured:
+        return assessment.is_live and assessment.lag >= TASK_IS_LATE_FROM
+    return assessment.in_trouble
 
 
-def _deadline(facts: Facts, standing: GoalProgress, slots: Iterator[Stretch]) -> Advice:
-    situation, goal = facts.situation, standing.goal
-    progress = f", and stands at {say_progress(standing)}" if standing.is_measured else ""
+def _deadline(facts: Facts, assessment: GoalProgress, slots: Iterator[Stretch]) -> Advice:
+    situation, goal = facts.situation, assessment.goal
+    progress = f", and stands at {say_progress(assessment)}" if assessment.is_measured else ""
     day_is_on = situation.state != State.AWAY or facts.now >= instant_on(
         facts.today, facts.zone, facts.settings.advice.deadlines_at
     )
@@ -42,58 +42,58 @@ def _deadline(facts: Facts, standing: GoalProgress, slots: Iterator[Stretch]) ->
         lulls_id("deadline", goal.id, facts.today),
         "goal",
         "Due today",
-        f"{name(goal)} is due today{progress}.{_way_forward(facts, standing, slots)}",
+        f"{name(goal)} is due today{progress}.{_way_forward(facts, assessment, slots)}",
         urgency=5,
         reasoning="Its deadline is today, and it is not done.",
         until=bounds(facts, facts.today)[1],
-        url=_page(facts, standing),
+        url=_page(facts, assessment),
         timely=day_is_on and not situation.quiet,  # Urgency 5 would wake the user.
     )
 
 
-def _trouble(facts: Facts, standing: GoalProgress, slots: Iterator[Stretch]) -> Advice:
-    goal, is_overdue = standing.goal, standing.pace == "overdue"
-    text = f"{name(goal)} is {say_pace(standing, facts.now, facts.zone)}"
-    text += f": {say_progress(standing)}." if standing.is_measured else "."
-    if standing.deadline and not is_overdue:
-        text += f" It is due {say_day(standing.deadline, facts.today)}."
+def _trouble(facts: Facts, assessment: GoalProgress, slots: Iterator[Stretch]) -> Advice:
+    goal, is_overdue = assessment.goal, assessment.pace == "overdue"
+    text = f"{name(goal)} is {say_pace(assessment, facts.now, facts.zone)}"
+    text += f": {say_progress(assessment)}." if assessment.is_measured else "."
+    if assessment.deadline and not is_overdue:
+        text += f" It is due {say_day(assessment.deadline, facts.today)}."
     # Its pace is raised again only after the goal has moved, even if it goes from behind to stalled.
     episode = f"{goal.due_date or 'open'}" + ("" if is_overdue else f"-{goal.advanced_at or 0:.0f}")
     return Advice(
-        lulls_id(standing.pace, goal.id, episode),
+        lulls_id(assessment.pace, goal.id, episode),
         "goal",
-        f"A goal is {standing.pace}",
-        text + _way_forward(facts, standing, slots),
-        urgency=2 if standing.pace == "stalled" else 3,
-        reasoning=_reasoning(standing),
-        url=_page(facts, standing),
+        f"A goal is {assessment.pace}",
+        text + _way_forward(facts, assessment, slots),
+        urgency=2 if assessment.pace == "stalled" else 3,
+        reasoning=_reasoning(assessment),
+        url=_page(facts, assessment),
         topic=f"goal-{goal.id}",
         cooldown=0 if is_overdue else facts.settings.advice.goal_cooldown,
         repeats=() if is_overdue else [lulls_id(pace, goal.id, episode) for pace in ("behind", "stalled")],
-        # It is said once, so not where it would expire unseen.
+        # It is given only once, so wait while the user is away on a day off and it would expire unseen.
         timely=facts.situation.state != State.AWAY or not is_day_off(facts, facts.today),
     )
 
 
-def _way_forward(facts: Facts, standing: GoalProgress, slots: Iterator[Stretch]) -> str:
-    if blocker := next((s for s in facts.goals if s.goal.id in standing.blocked_by), None):
+def _way_forward(facts: Facts, assessment: GoalProgress, slots: Iterator[Stretch]) -> str:
+    if blocker := next((s for s in facts.goals if s.goal.id in assessment.blocked_by), None):
         return f" It waits for {name(blocker.goal)}."
     slot = next(slots, None)
-    if slot is None or (standing.end is not None and facts.now < standing.end <= slot[0]):
+    if slot is None or (assessment.end is not None and facts.now < assessment.end <= slot[0]):
         return ""
     return f" You are free {say_slot(facts, slot)}."
 
 
-def _reasoning(standing: GoalProgress) -> str:
-    if standing.pace == "overdue":
-        return f"It was due on {standing.goal.due_date}, and is not done."
-    if standing.pace == "stalled":
+def _reasoning(assessment: GoalProgress) -> str:
+    if assessment.pace == "overdue":
+        return f"It was due on {assessment.goal.due_date}, and is not done."
+    if assessment.pace == "stalled":
         return "It has not advanced for a week or more."
-    reason = f"An even pace would be at {say_amount(standing.goal, round(standing.expected or 0, 1))} by now."
-    if 0 <= standing.velocity < standing.previous_velocity:
-        reason += f" Its velocity has dropped {1 - standing.velocity / standing.previous_velocity:.0%} this week."
+    reason = f"An even pace would be at {say_amount(assessment.goal, round(assessment.expected or 0, 1))} by now."
+    if 0 <= assessment.velocity < assessment.previous_velocity:
+        reason += f" Its velocity has dropped {1 - assessment.velocity / assessment.previous_velocity:.0%} this week."
     return reason
 
 
-def _page(facts: Facts, standing: GoalProgress) -> str | None:
-    return facts.cockpit and f"{facts.cockpit}/cockpit/goals?goal={standing.goal.id}"
+def _page(facts: Facts, assessment: GoalProgress) -> str | None:
+    return facts.cockpit and f"{facts.cockpit}/cockpit/goals?goal={assessment.goal.id}"

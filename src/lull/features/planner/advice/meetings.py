@@ -20,7 +20,7 @@ from lull.text import say_duration, shorten
 MISSED_FOR_GOOD_AFTER = 30 * MINUTE
 EVIDENCE_CHECKED_EVERY = 30.0
 OFFERED_BEFORE_THE_END = MINUTE
-"""So that the offer is in the bundle that the end of the meeting releases, and no interruption of its own."""
+"""So that the offer joins the bundle at the end of the meeting, and does not pop up by itself."""
 OFFER_STANDS_FOR = 30 * MINUTE
 OFFER_COOLDOWN = 6 * DAY
 """A daily meeting is asked about once a week."""
@@ -55,7 +55,7 @@ def next_meeting_moment(facts: Facts) -> float:
 
 
 def is_joined(situation: Situation, settings: Settings) -> bool:
-    """Whether anything hints that the user is in a call. A doubt counts in their favour."""
+    """Whether anything hints that the user is in a call. When in doubt, they are."""
     in_front = shows_meeting(situation.app or "", situation.title or "", settings.states.meeting_apps)
     return situation.in_call or situation.presenting or in_front
 
@@ -99,7 +99,7 @@ def _when_missed(facts: Facts, meeting: CalendarEvent) -> tuple[float, float]:
 
 
 def _is_missed(facts: Facts, meeting: CalendarEvent) -> bool:
-    """Only on evidence. An empty desk or a blind sensor may well mean a meeting room."""
+    """Only if the user is seen doing something else. An empty desk or a blind sensor may well mean a meeting room."""
     situation, (first, last) = facts.situation, _when_missed(facts, meeting)
     if not first <= facts.now < last or (meeting.start, meeting.end) in facts.ended_early:
         return False

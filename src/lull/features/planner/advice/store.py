@@ -16,7 +16,7 @@ class Given(NamedTuple):
     stands: bool = True
     """Its reason still holds."""
     listed: bool = False
-    """A job that was run by hand has answered with it."""
+    """It has been listed in the result of a job that was run by hand."""
 
 
 def record_advice(db: Database, given: Given) -> None:

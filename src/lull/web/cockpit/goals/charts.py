@@ -37,24 +37,26 @@ class Periods(NamedTuple):
     target_y: float
 
 
-def climb(standing: GoalProgress, entries: Sequence[ProgressEntry], now: float) -> Climb:
+def climb(assessment: GoalProgress, entries: Sequence[ProgressEntry], now: float) -> Climb:
     """`entries` are the latest first, and need not reach back to the start."""
-    totals, total = [(now, standing.progress)], standing.progress
+    totals, total = [(now, assessment.progress)], assessment.progress
     for entry in entries:
         totals += [(entry.at, total), (entry.at, total := total - entry.amount)]
-    start = min(standing.start, totals[-1][0])
+    start = min(assessment.start, totals[-1][0])
     if entries and not entries[-1].earned and totals[-1][0] > start:
         totals.pop()  # A starting value was reached over the time before, not in one leap.
     totals.append((start, max(0.0, total)))
-    end = max(standing.end or now, now, start + DAY)
-    full = full_amount(standing.goal)
+    end = max(assessment.end or now, now, start + DAY)
+    full = full_amount(assessment.goal)
     top = max(full, *(amount for _, amount in totals))
 
     def x(instant: float) -> float:
         return round(100 * (instant - start) / (end - start), 2)
 
     points = [(x(at), _y(amount, top)) for at, amount in reversed(totals)]
-    return Climb(points, _y(full, top), (x(standing.start), x(standing.end)) if standing.end else None, start, end)
+    return Climb(
+        points, _y(full, top), (x(assessment.start), x(assessment.end)) if assessment.end else None, start, end
+    )
 
 
 def recent_periods(repeat: Repeat, now: float, zone: tzinfo) -> list[tuple[date, date]]:
@@ -65,13 +67,13 @@ def recent_periods(repeat: Repeat, now: float, zone: tzinfo) -> list[tuple[date,
 
 
 def periods(
-    standing: GoalProgress, repeat: Repeat, entries: Sequence[ProgressEntry], now: float, zone: tzinfo
+    assessment: GoalProgress, repeat: Repeat, entries: Sequence[ProgressEntry], now: float, zone: tzinfo
 ) -> Periods:
     amounts = {
         first: earned(entries, instant_on(first, zone), instant_on(following, zone))
         for first, following in recent_periods(repeat, now, zone)
     }
-    full = full_amount(standing.goal)
+    full = full_amount(assessment.goal)
     top = max(full, *amounts.values())
     bars = [Bar(_LABELS[repeat].format(day), n, 100 - _y(n, top), n >= full) for day, n in amounts.items()]
     return Periods(bars, _y(full, top))

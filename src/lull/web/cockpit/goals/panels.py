@@ -22,56 +22,56 @@ ENTRIES_CHARTED = 1000
 
 
 class Row(NamedTuple):
-    standing: GoalProgress
+    assessment: GoalProgress
     depth: int
 
 
 def _goals(visit: Visit) -> Values:
-    hub, standings = visit.lull.hub, visit.lull.goals.listed()
-    by_id = {standing.goal.id: standing for standing in standings}
+    hub, assessments = visit.lull.hub, visit.lull.goals.listed()
+    by_id = {assessment.goal.id: assessment for assessment in assessments}
     children: dict[int | None, list[GoalProgress]] = defaultdict(list)
-    for standing in standings:
-        children[standing.goal.parent_id if standing.goal.parent_id in by_id else None].append(standing)
+    for assessment in assessments:
+        children[assessment.goal.parent_id if assessment.goal.parent_id in by_id else None].append(assessment)
 
-    def rows(standing: GoalProgress, depth: int = 0) -> Iterator[Row]:
-        yield Row(standing, depth)
-        for child in children[standing.goal.id]:
+    def rows(assessment: GoalProgress, depth: int = 0) -> Iterator[Row]:
+        yield Row(assessment, depth)
+        for child in children[assessment.goal.id]:
             yield from rows(child, depth + 1)
 
     trees = [list(rows(root)) for root in children[None]]
-    current = [tree for tree in trees if any(row.standing.goal.closed_at is None for row in tree)]
-    chosen = next((s for s in standings if str(s.goal.id) == visit.query.get("goal")), None)
-    charted = [tree[0].standing for tree in current if tree[0].standing.is_measured][:CHARTED]
+    current = [tree for tree in trees if any(row.assessment.goal.closed_at is None for row in tree)]
+    chosen = next((s for s in assessments if str(s.goal.id) == visit.query.get("goal")), None)
+    charted = [tree[0].assessment for tree in current if tree[0].assessment.is_measured][:CHARTED]
     return {
         "current": current,
-        "closed": [tree for tree in trees if all(row.standing.goal.closed_at is not None for row in tree)],
-        "standings": standings,
+        "closed": [tree for tree in trees if all(row.assessment.goal.closed_at is not None for row in tree)],
+        "assessments": assessments,
         "by_id": by_id,
         "chosen": chosen,
         **(_details(visit, chosen) if chosen else {}),
-        "charts": {standing.goal.id: _chart(hub, standing) for standing in filter(None, (*charted, chosen))},
+        "charts": {assessment.goal.id: _chart(hub, assessment) for assessment in filter(None, (*charted, chosen))},
         "levels": {level: level.title() for level in LEVELS},
         "say": wording,
     }
 
 
-def _details(visit: Visit, standing: GoalProgress) -> Values:
+def _details(visit: Visit, assessment: GoalProgress) -> Values:
     goals, zone = visit.lull.goals, visit.lull.hub.settings.zone
     shown = MOST_ENTRIES_SHOWN if visit.query.get("entries") == "all" else ENTRIES_LISTED
-    entries = goals.history(standing.goal.id, shown + 1)
+    entries = goals.history(assessment.goal.id, shown + 1)
     return {
         "entries": [(entry, local_date(entry.at, zone)) for entry in entries[:shown]],
         "has_more_entries": len(entries) > shown,
-        "if_deleted": goals.describe_deletion(standing),
+        "if_deleted": goals.describe_deletion(assessment),
     }
 
 
-def _chart(hub: Hub, standing: GoalProgress) -> goal_charts.Climb | goal_charts.Periods:
-    goal, now, zone = standing.goal, hub.now(), hub.settings.zone
+def _chart(hub: Hub, assessment: GoalProgress) -> goal_charts.Climb | goal_charts.Periods:
+    goal, now, zone = assessment.goal, hub.now(), hub.settings.zone
     if goal.repeat is None:
-        return goal_charts.climb(standing, entries_since(hub.db, goal.id, LONG_AGO, ENTRIES_CHARTED), now)
+        return goal_charts.climb(assessment, entries_since(hub.db, goal.id, LONG_AGO, ENTRIES_CHARTED), now)
     since = instant_on(goal_charts.recent_periods(goal.repeat, now, zone)[0][0], zone)
-    return goal_charts.periods(standing, goal.repeat, entries_since(hub.db, goal.id, since), now, zone)
+    return goal_charts.periods(assessment, goal.repeat, entries_since(hub.db, goal.id, since), now, zone)
 
 
 PARTS: list[Page | Panel] = [
