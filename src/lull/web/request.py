@@ -1,4 +1,4 @@
-"""What a route may ask of its request. Plain functions, as FastAPI's dependencies cost more than the route."""
+"""Helpers for routes. They are plain functions, as FastAPI's dependencies take longer than a route does."""
 
 from pydantic import BaseModel, ConfigDict
 from starlette.requests import HTTPConnection

@@ -42,7 +42,7 @@ async def _run(lull: Lull, host: str, port: int, with_desktop: bool) -> None:
             lull.hub.health.off(Part.DESKTOP, "Lull cannot see this desktop, as it was started with --no-desktop.")
         elif is_first_start:
             lull.hub.spawn(Part.BROWSER, _welcome(lull, url))
-        gc.freeze()  # What start-up made stays for good, and would only lengthen each collection.
+        gc.freeze()  # Objects from start-up are never freed, so the collector need not scan them.
         await stop.wait()
 
 
@@ -54,7 +54,7 @@ async def _welcome(lull: Lull, url: str) -> None:
 
 @asynccontextmanager
 async def listening(lull: Lull, host: str, port: int) -> AsyncIterator[str]:
-    """Answer on that port, and say so in the home. Yields the URL."""
+    """Serve on that port, and write the address to the home's `address` file. Yields the URL."""
     home = lull.hub.home
     config = uvicorn.Config(
         create_app(lull, _own_token(home), host),

@@ -7,7 +7,6 @@ from lull.web.cockpit.ambient import panels as ambient
 from lull.web.cockpit.assets import SCRIPTS, STYLES
 from lull.web.cockpit.assistant import panels as assistant
 from lull.web.cockpit.calendars import panels as calendars
-from lull.web.cockpit.conversation import panels as conversation
 from lull.web.cockpit.demo import panels as demo
 from lull.web.cockpit.desktop import panels as desktop
 from lull.web.cockpit.first_run import panels as first_run
@@ -31,7 +30,6 @@ PARTS: list[Page | Panel] = [
     *ambient.PARTS,
     *assistant.PARTS,
     *calendars.PARTS,
-    *conversation.PARTS,
     *demo.PARTS,
     *desktop.PARTS,
     *first_run.PARTS,

@@ -15,6 +15,8 @@ ALWAYS_FOLLOWED = (Topic.SETTINGS, Topic.STATE, Topic.PRESENTING, Topic.MINUTE)
 
 @dataclass(frozen=True)
 class Visit:
+    """One request for a page or a panel."""
+
     lull: Lull
     query: QueryParams
     """The page's query string, which a panel is also given whenever it is fetched again."""
@@ -43,7 +45,8 @@ class Panel:
 
     name: str
     place: str
-    """A page's name, `conversation` for the panel at the side, or `message` for the controls under each message."""
+    """A page's name, `conversation` for the side panel, `banner` for above every page, `badge/PAGE` for beside a
+    link in the navigation, `message` for under each message, or `delivered` for a card that a script fetches."""
     template: str
     values: Callable[[Visit], Values | Awaitable[Values]] = lambda _: {}
     topics: tuple[Topic, ...] = ()

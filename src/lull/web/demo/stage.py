@@ -54,7 +54,7 @@ confirm_within = "2h"  # The browser answers in real time, and the demo's clock 
 
 
 class _InventedDesktop:
-    """Takes the deliveries that no cockpit in front does."""
+    """Confirms deliveries when no cockpit tab is in front to show them."""
 
     async def show(self, popup: Popup) -> None:
         pass

@@ -1,4 +1,4 @@
-"""The inbox: what is held, what has passed, and why."""
+"""Messages on a page: the inbox, and the cards and the held list in the conversation panel."""
 
 import asyncio
 import re
@@ -8,8 +8,9 @@ from urllib.parse import urlencode
 
 from lull.core.days import local_date
 from lull.core.vocabulary import Status
+from lull.runtime.popup import ITEMS_SENT
 from lull.runtime.topics import Topic
-from lull.store.messages import find_message
+from lull.store.messages import Message, find_message
 from lull.store.search import Filter, Found, bundle_of, index_some, known_senders, past_messages, search_messages
 from lull.web.cockpit.parts import Page, Panel, Values, Visit
 
@@ -21,7 +22,7 @@ SENDERS_LISTED = 100
 
 
 def held(visit: Visit, limit: int = HELD_SHOWN) -> Values:
-    """The most urgent, and then the newest. A sender that floods gets one row, and whatever room is left."""
+    """The most urgent, and then the newest. A sender that floods gets one row, and more only if there is room."""
     hub = visit.lull.hub
     hub.commit()
     tickets = sorted(hub.engine.sample_held(HELD_LOOKED_AT), key=lambda t: (-t.urgency, -t.created_at))
@@ -82,6 +83,26 @@ def _paging(visit: Visit, found: Found) -> Values:
     }
 
 
+def _popup(visit: Visit) -> Values:
+    db = visit.lull.hub.db
+    messages = [message for id in visit.query.getlist("m")[:ITEMS_SENT] if (message := find_message(db, id))]
+    kinds = {message.intervention_type for message in messages}
+    return {
+        "messages": messages,
+        "kind": next((kind for kind in ("alert", "advisory") if kind in kinds), "nudge"),
+        "turns": {message.id: _turn(visit, message) for message in messages},
+    }
+
+
+def _turn(visit: Visit, message: Message) -> str:
+    """Lets a browser skip what it has shown: a retried delivery keeps this value, and a snooze changes it."""
+    ticket = visit.lull.hub.engine.held.get(message.id)
+    if ticket is None:
+        return ""  # It was read or withdrawn on the way.
+    deliveries = sum(entry.status == Status.DELIVERED for entry in message.history)
+    return f"{message.seq}/{message.created_at}/{deliveries}/{ticket.not_before}/{ticket.after_meeting}"
+
+
 PARTS: list[Page | Panel] = [
     Page("inbox", "Inbox", "inbox", 20),
     Panel("held-count", "badge/inbox", "inbox/count.html", _count, (Topic.MESSAGES,)),
@@ -94,4 +115,6 @@ PARTS: list[Page | Panel] = [
         (Topic.MESSAGES, Topic.STATE, Topic.SETTINGS, Topic.MINUTE),
         order=20,
     ),
+    Panel("popup", "delivered", "inbox/popup.html", _popup, (Topic.MESSAGES, Topic.STATE)),
+    Panel("insights", "conversation", "inbox/held.html", held, (Topic.MESSAGES, Topic.STATE), order=10),
 ]

@@ -50,7 +50,7 @@ PARTS = [
         "Raise, cap or mute a sender here, or from any of its messages in the inbox.",
         order=10,
     ),
-    Panel("connect", "settings/senders", "senders/connect.html", _address, title="Point things at Lull", order=20),
+    Panel("connect", "settings/senders", "senders/connect.html", _address, title="Connect your tools", order=20),
     Panel(
         "tokens",
         "settings/senders",
@@ -58,7 +58,7 @@ PARTS = [
         _tokens,
         (Topic.TOKENS,),
         "Tokens",
-        "Each speaks for one sender or device, and sees nothing else.",
+        "A token belongs to one sender or device, and sees only what is meant for it.",
         order=30,
     ),
 ]

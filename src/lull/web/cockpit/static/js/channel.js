@@ -95,7 +95,7 @@ for (const change of ["focus", "blur", "visibilitychange"]) addEventListener(cha
 
 on("click", "[data-allow-notifications]", () => Notification.requestPermission().then(hello));
 
-// The test is of the pop-ups that come when the user is not looking at this tab.
+// The test message is meant for the desktop's pop-ups, so for a moment this tab says that it is not in front.
 on("click", "[data-test-message]", () => {
   standingBack = true;
   hello();

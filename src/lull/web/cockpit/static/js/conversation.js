@@ -1,4 +1,4 @@
-// The panel at the side.
+// Opens and closes the conversation panel.
 
 import { byId, on } from "./dom.js";
 import { refresh, refreshStale } from "./panels.js";
@@ -20,7 +20,7 @@ export function openConversation() {
   byId("conversation").focus();
 }
 
-/** Leaves the keyboard where it is. */
+/** Opens it without taking the keyboard's focus. */
 export function openForMessage() {
   unasked ||= Boolean(byId("conversation").hidden);
   show();

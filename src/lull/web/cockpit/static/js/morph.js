@@ -48,7 +48,7 @@ function kind(node) {
   return `${node.nodeName} ${name} ${isChoice ? node.getAttribute("value") : ""}`;
 }
 
-/** What a form last answered is not the server's to remove. @param {Node} node */
+/** A form's last result or error was added by send.js, and survives a refresh. @param {Node} node */
 function isOutcome(node) {
   return node instanceof Element && node.classList.contains("outcome");
 }

@@ -21,14 +21,14 @@ export async function fetchDocument(url) {
     if (response.status === 401) location.reload();
     return response.ok ? new DOMParser().parseFromString(await response.text(), "text/html") : null;
   } catch (error) {
-    if (error instanceof TypeError) return null; // No connection, which the rail says.
+    if (error instanceof TypeError) return null; // No connection. socket.js tells the user.
     throw error;
   }
 }
 
 /**
  * Resolves once the panel shows what the server knew at this call, or to false if it could not be fetched.
- * @param {HTMLElement} panel @param {boolean} patient Whether it may rest first.
+ * @param {HTMLElement} panel @param {boolean} patient Whether it may wait out the pause between fetches.
  */
 export function refresh(panel, patient = false) {
   const state = fetches.get(panel) ?? { latest: Promise.resolve(true), queued: false };

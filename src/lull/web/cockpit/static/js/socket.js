@@ -39,7 +39,7 @@ export function connect() {
   };
 }
 
-/** A socket does not say why it was refused, but a page does: without a session it leads to signing in. */
+/** Asks over HTTP first: a refused socket gives no reason, while a 401 leads to the sign-in page. */
 async function reconnect() {
   if (await fetchDocument("/cockpit/panels/browser")) return connect();
   byId("connection").textContent = "Lull is not answering. Trying again…";
