@@ -158,3 +158,25 @@ def test_what_is_kept_of_the_roll_up_is_always_what_the_sub_goals_give(changes):
             assert goal.rolled == roll_up(goal, store.children_of(db, goal.id))
             assert (goal.closed_at is not None) == is_closed(goal)
             assert sum(entry.amount for entry in store.entries_since(db, goal.id, 0)) == pytest.approx(total(goal))
+
+
+ENTRIES = st.tuples(st.integers(1, 4), st.integers(1, 30), st.sampled_from(["2026-03-10", "Mon", "Tue"]), st.booleans())
+
+
+@given(st.lists(ENTRIES, max_size=12))
+def test_removing_entries_leaves_what_never_logging_them_would_have(entries):
+    def figures(with_mistakes):
+        with closing(Database(Path(":memory:"))) as db:
+            tree, mistakes = Tree(db, at("10:00"), BERLIN), []
+            for parent in (None, 1, 1, 2):
+                add(tree, parent_id=parent, target=40)
+            for id, amount, on, is_mistake in entries:
+                if with_mistakes or not is_mistake:
+                    tree.log(id, amount, day(on))
+                    mistakes += [(id, store.stored_entries(db, id)[-1].id)] * is_mistake
+            for id, entry_id in mistakes:
+                tree.change_entry(id, entry_id, 0, None)
+            days = [store.earned_between(db, 0, at(end)) for end in ("Mon 00:00", "Tue 00:00", "Wed 00:00")]
+            return [tree.get(id) for id in range(1, 5)], days
+
+    assert figures(with_mistakes=True) == figures(with_mistakes=False)
