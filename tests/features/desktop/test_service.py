@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 from websockets.sync.client import connect
 
-from lull.features.timing.store import find_verdict
+from lull.features.timing.store import find_rating
 from lull.store.database import Database
 from tests.support.desktops import PROMPT, needs_dunst, needs_sound, needs_x11
 from tests.support.servers import PLAIN_CONFIG, eventually, run_lull
@@ -107,7 +107,7 @@ def test_each_button_does_what_it_says(desktop):
     id = desktop.pop_up("Disk at 71%")
     session.press_button("Not useful")
     with closing(Database(desktop.server.home.database)) as db:
-        eventually(lambda: find_verdict(db, id) == "not_useful")
+        eventually(lambda: find_rating(db, id) == "not_useful")
 
 
 def test_a_pop_up_closes_when_its_message_is_withdrawn_or_read(desktop):
