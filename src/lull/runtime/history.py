@@ -1,28 +1,39 @@
 """Looks after stored messages and the timeline: saves and indexes them, prunes the old, and forgets on request."""
 
 import asyncio
+import time
 from functools import partial
 
 from lull.core.activity import Track
-from lull.core.draft import LULL, STRATEGIST
+from lull.core.vocabulary import LONG_AGO
+from lull.runtime import history_plans as plans
 from lull.runtime.delivery import DeliveryService
-from lull.runtime.forgotten import Erasure, Forgotten, ForgottenApp, Plan
+from lull.runtime.forgotten import (
+    Erasure,
+    Forgotten,
+    ForgottenApp,
+    ForgottenNote,
+    ForgottenPeriod,
+    ForgottenQuotes,
+    ForgottenTitles,
+    Kept,
+    Plan,
+)
 from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.service import Service
 from lull.runtime.topics import Topic
 from lull.settings.fields import DAY, MINUTE
+from lull.settings.retention import SHORTEST, too_short
+from lull.settings.schema import Settings
 from lull.store import messages, spans
 from lull.store.database import is_sound
-from lull.store.gate import forget_deliveries
 from lull.store.rows import Rows
 from lull.store.search import index_some
-from lull.text import count
+from lull.store.unfinished import leftovers, remove_leftover
 
 FIRST_PRUNED_AFTER = 3.0
 PRUNED_AT_ONCE = 500
-REPORTS_LOOK_BACK = 8 * DAY
-"""A briefing or a review may quote anything from so long before it."""
 
 
 class History(Service):
@@ -31,6 +42,8 @@ class History(Service):
     def __init__(self, hub: Hub, delivery: DeliveryService) -> None:
         self._hub = hub
         self._delivery = delivery
+        self._warn_of_short_retention(hub.settings)
+        hub.on_settings.append(self._warn_of_short_retention)
 
     async def run(self) -> None:
         saving = self._hub.spawn(Part.CHECKPOINTS, self._keep_saving())
@@ -44,40 +57,42 @@ class History(Service):
             saving.cancel()
 
     def forget(self, what: Forgotten) -> Plan:
-        if isinstance(what, ForgottenApp):
-            return [Erasure("the stays", partial(self._erase, what))]
-        arrived = Rows.between(self._hub.db, "messages", "created_at", what.start, what.end)
-        return [Erasure(count(arrived.size(), "message"), partial(self._erase, what))]
-
-    def _erase(self, what: Forgotten) -> None:
-        hub, db = self._hub, self._hub.db
-        if isinstance(what, ForgottenApp):
-            with db.transaction():
-                spans.forget_app(db, what.name)
-                for sender in (LULL, STRATEGIST):
-                    messages.reword(db, sender, what.redact)
-            hub.announce(Topic.MESSAGES)
-            return
-        with db.transaction():
-            for track in Track:
-                spans.forget_spans(db, track, what.start, what.end)
-            ids = messages.forget_messages(db, what.start, what.end)
-            ids += messages.forget_reports(db, what.end, what.end + REPORTS_LOOK_BACK)
-            forget_deliveries(db, what.start, what.end)
-        hub.reload()
-        for id in ids:
-            self._delivery.retract(id)
+        hub = self._hub
+        match what:
+            case ForgottenPeriod():
+                yield from plans.of_messages(hub, self._delivery, what)
+                yield from plans.of_timeline(hub, what)
+            case ForgottenApp():
+                yield from plans.of_app(hub.db, what)
+            case ForgottenTitles():
+                yield from plans.of_titles(hub.db)
+            case ForgottenNote():
+                yield Kept("", spans.names_outside(hub.db, Track.MEETING, 0, 0))
+            case ForgottenQuotes():
+                yield from plans.of_quotes(hub.db, what)
+        yield Erasure("", partial(hub.announce, Topic.MESSAGES))
 
     async def check_database(self) -> None:
         if not await asyncio.to_thread(is_sound, self._hub.db.path):
             raise self._hub.db.mark_corrupt()
 
     async def prune(self) -> None:
-        db, now, retention = self._hub.db, self._hub.now(), self._hub.settings.retention
-        spans.prune_spans(db, now - retention.activity)
-        forget_deliveries(db, 0, now - retention.messages)
-        while messages.prune_messages(db, now - retention.messages, PRUNED_AT_ONCE):
+        hub, db, retention = self._hub, self._hub.db, self._hub.settings.retention
+        spans.ended_before(db, hub.retention.horizon(retention.activity)).delete()
+        horizon = hub.retention.horizon(retention.messages)
+        Rows.between(db, "deliveries", "at", LONG_AGO, horizon).delete()
+        while messages.prune_messages(db, horizon, PRUNED_AT_ONCE):
             await asyncio.sleep(0)
+        for folder in leftovers(hub.home):
+            if folder.stat().st_mtime < time.time() - DAY:  # A younger one may be a backup in progress.
+                remove_leftover(hub.home, folder)
+
+    def _warn_of_short_retention(self, settings: Settings) -> None:
+        hub, key = self._hub, Part.RETENTION.of("too short")
+        if short := [too_short(name, kept) for name, kept in settings.retentions.items() if kept < SHORTEST]:
+            hub.health.problem(key, f"{'. '.join(short)}. Until then Lull removes nothing by that setting.")
+        else:
+            hub.health.clear(key)
 
     async def _keep_saving(self) -> None:
         while True:

@@ -5,7 +5,7 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -15,7 +15,16 @@ from lull.client.outbox import kept_files
 from lull.core.draft import Draft
 from lull.errors import BadInput, LullError
 from lull.runtime.checks import Check, Checkup, attempt
-from lull.runtime.forgotten import Erasure, Forgotten, ForgottenPeriod, Plan
+from lull.runtime.forgotten import (
+    Erasure,
+    Forgotten,
+    ForgottenNote,
+    ForgottenPeriod,
+    ForgottenQuotes,
+    Kept,
+    Plan,
+    counted,
+)
 from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
@@ -23,6 +32,7 @@ from lull.runtime.service import Service
 from lull.settings.fields import explain
 from lull.settings.file import load_settings
 from lull.settings.home import Home, file_version
+from lull.store.unfinished import leftovers, remove_leftover
 
 FILES_CHECKED_EVERY = 3.0
 SYSTEM_ZONE = Path("/etc/localtime")
@@ -49,15 +59,17 @@ class HomeFiles(Service):
         yield attempt(Part.HOME, partial(_check_home, checkup.home))
 
     def forget(self, what: Forgotten) -> Plan:
-        yield Erasure("", lambda: self._erase(what))
-
-    def _erase(self, what: Forgotten) -> None:
-        """What was sent while Lull was down."""
+        home = self._hub.home
+        if isinstance(what, ForgottenNote | ForgottenQuotes):
+            return
         if isinstance(what, ForgottenPeriod):
-            for path in (*self._hub.home.outbox.glob("*"), *self._hub.home.agent_reports.glob("*")):
-                with suppress(FileNotFoundError):  # It has just been sent.
-                    if path.stat().st_mtime in what:
-                        path.unlink()
+            waiting = [p for p in (*home.outbox.glob("*"), *home.agent_reports.glob("*")) if _was_written_in(what, p)]
+            yield Erasure(counted(len(waiting), "message", "sent while Lull was down"), partial(_delete, waiting))
+        for folder in leftovers(home):
+            description = f"the copy that an interrupted export, backup or restore left in {folder}"
+            yield Erasure(description, partial(remove_leftover, home, folder))
+        for folder in sorted(home.data_dir.glob("before-restore-*")):
+            yield Kept(f"the older copy of your data in {folder}, until you delete that folder")
 
     def reload_settings(self) -> None:
         hub = self._hub
@@ -80,6 +92,18 @@ class HomeFiles(Service):
                 self._hub.health.problem(Part.OUTBOX, notice)
             else:
                 path.unlink(missing_ok=True)
+
+
+def _was_written_in(period: ForgottenPeriod, path: Path) -> bool:
+    try:
+        return path.stat().st_mtime in period
+    except FileNotFoundError:  # It has just been sent.
+        return False
+
+
+def _delete(paths: list[Path]) -> None:
+    for path in paths:
+        path.unlink(missing_ok=True)
 
 
 def _check_home(home: Home) -> str:

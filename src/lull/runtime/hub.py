@@ -13,6 +13,7 @@ from lull.core.view import EngineView
 from lull.errors import LullError
 from lull.runtime.clock import Clock, VirtualClock
 from lull.runtime.health import Health, HealthKey, Part
+from lull.runtime.retention import RetentionClock
 from lull.runtime.topics import Topic
 from lull.settings.file import edit_settings
 from lull.settings.home import Home
@@ -40,6 +41,7 @@ class Hub:
         self.settings = settings
         self.db = db
         self.clock = clock
+        self.retention = RetentionClock(db, clock)
         self.health = Health(lambda: self.announce(Topic.HEALTH))
         self.activity = ActivityLog(settings.privacy.store_titles)
         self.last_interaction: float | None = read_value(db, "last_interaction")
@@ -188,6 +190,7 @@ class Hub:
             with self.db.transaction():
                 save_spans(self.db, self.activity.spans(self._engine.now))
                 write_value(self.db, "last_interaction", self.last_interaction)
+                self.retention.save()
                 if not self._out_of_step:
                     store_saved_state(self.db, self._engine.saved)
         except StoreError as error:

@@ -13,6 +13,7 @@ from lull.errors import BadInput, LullError, TooLarge
 from lull.settings.comments import keep_comments
 from lull.settings.fields import explain
 from lull.settings.home import Home, write_private
+from lull.settings.retention import SHORTEST, too_short
 from lull.settings.schema import Settings
 from lull.text import decode
 
@@ -27,13 +28,16 @@ def edit_settings(home: Home, change: Callable[[MutableMapping[str, Any]], objec
 
     before = _read(home)
     try:
-        _parse(home, before)
+        old = _parse(home, before)
     except BadInput as error:
         raise BadInput(f"Nothing was saved, as the settings file has a mistake in it. {error}") from error
     document = tomlkit.parse(before)
     change(document)
     after = tomlkit.dumps(document)
     settings = _parse(home, after)
+    for key, kept in settings.retentions.items():
+        if kept < SHORTEST and kept != old.retentions[key]:  # One that is there already must not block other changes.
+            raise BadInput(too_short(key, kept))
     after = keep_comments(before, after)
     try:
         home.create()

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, StringC
 
 from lull import limits
 from lull.settings.fields import DAY, MINUTE, Duration, Interval, Section
+from lull.settings.retention import YEAR, Retention
 
 PrivateKind = Literal["titles", "screen", "events", "commits", "place", "energy", "traits"]
 Topic = PrivateKind
@@ -110,5 +111,5 @@ class MemorySettings(Section):
     """The most calls that consolidation makes by itself in a day."""
     embedding_folder: str = ""
     """A folder with an ONNX sentence model. Left out, the one that `lull memory embeddings` downloads."""
-    keep_chat: Interval = 366 * DAY
-    """How long chat messages are kept. Memories stay until you delete them."""
+    keep_chat: Retention = YEAR
+    """How long chat messages are kept. At least a day. Memories stay until you delete them."""

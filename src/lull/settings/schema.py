@@ -9,12 +9,13 @@ from pydantic import AfterValidator, Field
 
 from lull.settings.ambient import AmbientSettings, BridgeSettings
 from lull.settings.desktop import DesktopSettings, PrivacySettings
-from lull.settings.fields import DAY, DailyHours, Hours, Interval, Names, Section
+from lull.settings.fields import DailyHours, Hours, Names, Section
 from lull.settings.gate import BudgetSettings, GateSettings, SenderRule, StateSettings
 from lull.settings.jobs import AdviceSettings, JobsSettings
 from lull.settings.llm import LlmSettings, MemorySettings, StrategistSettings
 from lull.settings.ocr import OcrSettings
 from lull.settings.outbound import OnStateSettings, PhoneSettings
+from lull.settings.retention import RetentionSettings
 from lull.settings.sources import ActivityWatchSettings, CalendarSettings, GitSettings
 from lull.settings.timing import TimingSettings
 
@@ -27,13 +28,6 @@ def known_zone(name: str) -> str:
         return ZoneInfo(name.strip()).key
     except (KeyError, ValueError, OSError):
         raise ValueError(f'{name!r} is not a time zone: write one like "Europe/Berlin"') from None
-
-
-class RetentionSettings(Section):
-    activity: Interval = 366 * DAY
-    """How long the timeline of states, apps and meetings is kept."""
-    messages: Interval = 366 * DAY
-    """How long messages are kept. Held ones are never removed."""
 
 
 class Settings(Section):
@@ -73,6 +67,15 @@ class Settings(Section):
     phone: PhoneSettings = Field(default_factory=PhoneSettings)
     on_state: tuple[OnStateSettings, ...] = ()
     retention: RetentionSettings = Field(default_factory=RetentionSettings)
+
+    @property
+    def retentions(self) -> dict[str, float]:
+        """The durations that have a floor, by key."""
+        return {
+            "retention.activity": self.retention.activity,
+            "retention.messages": self.retention.messages,
+            "memory.keep_chat": self.memory.keep_chat,
+        }
 
     @cached_property
     def zone(self) -> ZoneInfo:

@@ -1,10 +1,12 @@
 """Backups: a zip of the database, config.toml and soul.md. Tokens and secrets stay out of it."""
 
+import os
 import shutil
 import sqlite3
 import tempfile
 import zipfile
 import zlib
+from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
@@ -12,13 +14,14 @@ from lull.errors import BadInput, LullError
 from lull.settings.home import Home, open_private, write_private
 from lull.store.credentials import list_tokens, revoke_scope
 from lull.store.database import Database, StoreError, connect_read_only, explained, is_sound
+from lull.store.unfinished import leftovers, remove_leftover, work_folder
 
 
 def back_up(home: Home, target: Path) -> None:
     """Safe while Lull runs."""
     require_database(home)
-    with tempfile.TemporaryDirectory(dir=target.absolute().parent) as folder:
-        copy, archive = Path(folder, home.database.name), Path(folder, "backup.zip")
+    with work_folder(home, target) as folder:
+        copy, archive = folder / home.database.name, folder / "backup.zip"
         with (
             explained(home.database),
             closing(connect_read_only(home.database)) as source,
@@ -30,13 +33,24 @@ def back_up(home: Home, target: Path) -> None:
         with open_private(archive) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as packed:
             for path in filter(Path.exists, (copy, home.config, home.soul)):
                 packed.write(path, path.name)
-        archive.replace(target)
+        _put_in_place(archive, target)
+
+
+def write_whole(home: Home, target: Path, pieces: Iterable[bytes]) -> None:
+    """The file appears only once it is complete."""
+    with work_folder(home, target) as folder:
+        with open_private(folder / target.name) as file:
+            file.writelines(pieces)
+        _put_in_place(folder / target.name, target)
 
 
 def restore(home: Home, backup: Path, stamp: str) -> Path:
     """The caller holds the home's claim. Returns the folder that what was there has moved to."""
-    with tempfile.TemporaryDirectory(dir=home.data_dir) as folder:
-        unpacked = Home.at(Path(folder))
+    for leftover in leftovers(home):
+        if leftover.parent == home.data_dir:
+            remove_leftover(home, leftover)
+    with work_folder(home, home.database) as folder:
+        unpacked = Home.at(folder)
         _unpack(backup, unpacked)
         pairs = [(unpacked.config, home.config), (unpacked.soul, home.soul)]
         texts = [(new, old) for new, old in pairs if new.exists()]
@@ -61,6 +75,12 @@ def review_access(home: Home) -> list[str]:
 def require_database(home: Home) -> None:
     if not home.database.exists():
         raise LullError(f"There is no {home.database} yet: Lull has not run with this home")
+
+
+def _put_in_place(finished: Path, target: Path) -> None:
+    with finished.open("r+b") as file:
+        os.fsync(file.fileno())  # Or a power cut could leave the name on an empty file.
+    finished.replace(target)
 
 
 def _unpack(backup: Path, into: Home) -> None:

@@ -38,7 +38,3 @@ def record_deliveries(db: Database, step: Step) -> None:
 
 def went_to(db: Database, delivery_id: str | None, device: str) -> bool:
     return db.one("SELECT 1 FROM deliveries WHERE id = ? AND device = ?", (delivery_id, device)) is not None
-
-
-def forget_deliveries(db: Database, start: float, end: float) -> None:
-    db.execute("DELETE FROM deliveries WHERE at >= ? AND at < ?", (start, end))

@@ -1,7 +1,7 @@
 """Messages and their histories."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -11,6 +11,7 @@ from lull.core.step import Step
 from lull.core.ticket import Ticket
 from lull.core.vocabulary import Status
 from lull.store.database import Database, Row
+from lull.store.rows import Rows
 
 _TICKET_COLUMNS = [field.name for field in fields(Ticket)]
 _BODY_COLUMNS = ["title", "content", "url", "reasoning"]
@@ -132,13 +133,6 @@ def set_content(db: Database, id: str, content: str) -> None:
     db.execute("UPDATE messages SET content = ? WHERE id = ?", (content, id))
 
 
-def reword(db: Database, sender: str, change: Callable[[str], str]) -> None:
-    """Pass each text of a sender's messages through `change`."""
-    for seq, *texts in db.query("SELECT seq, title, content, reasoning FROM messages WHERE sender = ?", (sender,)):
-        if (changed := [text and change(text) for text in texts]) != texts:
-            db.execute("UPDATE messages SET title = ?, content = ?, reasoning = ? WHERE seq = ?", (*changed, seq))
-
-
 def find_ticket(db: Database, id: str) -> Ticket | None:
     return next(iter(_tickets(db, "id = ?", id)), None)
 
@@ -148,20 +142,17 @@ def open_tickets(db: Database) -> list[Ticket]:
     return _tickets(db, "status = 'held'") + [t for t in _tickets(db, "paging") if t.status != Status.HELD]
 
 
+def ended_messages(db: Database, before: float) -> Rows:
+    """By their last change, so that one which was held for long is not pruned as soon as it is shown."""
+    ended = "+status != 'held' AND NOT paging AND json_extract(history, '$[#-1][0]') < ?"
+    return Rows(db, "messages", f"created_at < ? AND {ended}", (before, before))
+
+
 def prune_messages(db: Database, before: float, limit: int) -> int:
-    """Remove up to `limit` messages that arrived before then and have ended."""
-    old = "SELECT seq FROM messages WHERE created_at < ? AND +status != 'held' AND NOT paging LIMIT ?"
-    return db.execute(f"DELETE FROM messages WHERE seq IN ({old})", (before, limit)).rowcount
-
-
-def forget_messages(db: Database, start: float, end: float) -> list[str]:
-    sql = "DELETE FROM messages WHERE created_at >= ? AND created_at < ? RETURNING id"
-    return [row[0] for row in db.query(sql, (start, end))]
-
-
-def forget_reports(db: Database, start: float, end: float) -> list[str]:
-    sql = "DELETE FROM messages WHERE scheduled IS NOT NULL AND created_at >= ? AND created_at < ? RETURNING id"
-    return [row[0] for row in db.query(sql, (start, end))]
+    """Remove up to `limit` messages that ended before then."""
+    old = ended_messages(db, before)
+    sql = f"DELETE FROM messages WHERE seq IN (SELECT seq FROM messages WHERE {old.where} LIMIT ?)"
+    return db.execute(sql, (*old.parameters, limit)).rowcount
 
 
 def _tickets(db: Database, where: str, *parameters: str) -> list[Ticket]:

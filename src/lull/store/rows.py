@@ -1,5 +1,6 @@
-"""Rows that are about to be erased."""
+"""Rows that are about to be erased or redacted."""
 
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from lull.store.database import Database, Row
@@ -28,3 +29,8 @@ class Rows(NamedTuple):
 
     def delete(self) -> None:
         self.db.execute(f"DELETE FROM {self.table} WHERE {self.where}", self.parameters)
+
+    def update(self, columns: Sequence[str], key: str, values: Iterable[Sequence[object]]) -> None:
+        """Each of `values` has those columns, and then the row's key."""
+        assignments = ", ".join(f"{column} = ?" for column in columns)
+        self.db.execute_many(f"UPDATE {self.table} SET {assignments} WHERE {key} = ?", values)

@@ -6,6 +6,9 @@ from lull.core.activity import Track
 from lull.core.context.apps import is_same_app
 from lull.core.vocabulary import Span
 from lull.store.database import Database
+from lull.store.rows import Rows
+
+LAST_INSTANT = 2.0**37
 
 # Only the last span to start before a time can reach into it, which keeps this off the rest of the history.
 _OVERLAPS = """track = :track AND start_ms < :end AND start_ms + length_ms > :start AND start_ms >= coalesce(
@@ -27,31 +30,44 @@ def spans_between(db: Database, track: Track, start: float, end: float) -> list[
     return [Span(max(start, first / 1000), min(end, last / 1000), name) for first, last, name in rows]
 
 
-def prune_spans(db: Database, before: float) -> None:
-    db.execute_many("DELETE FROM spans WHERE track = ? AND start_ms < ?", [(t, _ms(before)) for t in Track])
+def has_spans(db: Database, track: Track, start: float, end: float) -> bool:
+    bounds = {"track": track, "start": _ms(start), "end": _ms(end)}
+    return db.one(f"SELECT 1 FROM spans WHERE {_OVERLAPS} LIMIT 1", bounds) is not None
 
 
-def forget_spans(db: Database, track: Track, start: float, end: float) -> int:
-    """Cut that time out of the track. Returns how many spans it touched."""
+def rows_of(db: Database, track: Track) -> Rows:
+    return Rows(db, "spans", "track = ?", (track,))
+
+
+def ended_before(db: Database, before: float) -> Rows:
+    tracks, limit = ", ".join(f"'{track}'" for track in Track), _ms(max(before, 0))
+    return Rows(db, "spans", f"track IN ({tracks}) AND start_ms < ? AND start_ms + length_ms <= ?", (limit, limit))
+
+
+def stored_apps(db: Database) -> list[str]:
+    return [name for (name,) in rows_of(db, Track.APP).select("DISTINCT name")]
+
+
+def names_outside(db: Database, track: Track, start: float, end: float) -> set[str]:
+    """Of the spans that are left, whole or in part, once that time is cut out."""
+    sql = "SELECT DISTINCT name FROM spans WHERE track = ? AND (start_ms < ? OR start_ms + length_ms > ?)"
+    return {name for (name,) in db.query(sql, (track, _ms(start), _ms(end)))}
+
+
+def stays_in(db: Database, app: str) -> list[Span]:
+    sql = "SELECT start_ms, start_ms + length_ms FROM spans WHERE track = ? AND name = ?"
+    names = [name for name in stored_apps(db) if is_same_app(name, app)]
+    return [Span(start / 1000, end / 1000, name) for name in names for start, end in db.query(sql, (Track.APP, name))]
+
+
+def forget_spans(db: Database, track: Track, start: float, end: float) -> None:
+    """Cut that time out of the track."""
     bounds = {"track": track, "start": _ms(start), "end": _ms(end)}
     tail = "SELECT track, :end, start_ms + length_ms - :end, name FROM spans"
     with db.transaction():
         db.execute(f"INSERT OR IGNORE INTO spans {tail} WHERE {_OVERLAPS} AND start_ms + length_ms > :end", bounds)
-        cut = db.execute(
-            f"UPDATE spans SET length_ms = :start - start_ms WHERE {_OVERLAPS} AND start_ms < :start", bounds
-        )
-        return cut.rowcount + db.execute(f"DELETE FROM spans WHERE {_OVERLAPS}", bounds).rowcount
-
-
-def forget_app(db: Database, app: str) -> int:
-    """Remove an app's spans, and the titles that it had. Returns how many stays that was."""
-    names = [name for (name,) in db.query("SELECT DISTINCT name FROM spans WHERE track = ?", (Track.APP,))]
-    removing = "DELETE FROM spans WHERE track = ? AND name = ? RETURNING start_ms, start_ms + length_ms"
-    with db.transaction():
-        stays = [row for name in names if is_same_app(name, app) for row in db.query(removing, (Track.APP, name))]
-        for start, end in stays:
-            forget_spans(db, Track.TITLE, start / 1000, end / 1000)
-    return len(stays)
+        db.execute(f"UPDATE spans SET length_ms = :start - start_ms WHERE {_OVERLAPS} AND start_ms < :start", bounds)
+        db.execute(f"DELETE FROM spans WHERE {_OVERLAPS}", bounds)
 
 
 def _ms(instant: float) -> int:

@@ -6,11 +6,8 @@ import pytest
 from lull.core.activity import Track
 from lull.store.search import index_some
 from lull.store.spans import spans_between
+from tests.support.forgetting import on_disk
 from tests.support.servers import PLAIN_CONFIG, TUESDAY_AT_TEN, run_lull, running_lull
-
-
-def on_disk(home):
-    return b"".join(path.read_bytes() for path in home.data_dir.rglob("*") if path.is_file()).lower()
 
 
 async def an_hour_in(live, app, text):
@@ -45,7 +42,7 @@ async def test_a_forgotten_period_is_gone_from_the_files_and_the_rest_is_whole(m
     assert (await morning.get("/api/observer/state"))["held"] == 2
 
 
-async def test_a_later_report_that_quotes_a_forgotten_period_goes_with_it(morning, home):
+async def test_a_later_report_loses_its_quote_of_a_forgotten_period(morning, home):
     (review,) = (await morning.api.post("/api/jobs/evening_review/run")).json()["messages"]
     assert "quokka" in review["content"]
     await morning.api.post("/api/forget", json={"since": "2026-03-10T11:00", "before": "2026-03-10T12:00"})

@@ -1,10 +1,11 @@
 """The user's data: taking it out, keeping it safe, and making Lull forget it."""
 
 import os
+import signal
 import sys
 import time
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -12,8 +13,11 @@ from lull.cli.output import say
 from lull.client.api import Client
 from lull.client.claim import claim, is_claimed
 from lull.errors import BadInput
-from lull.settings.home import Home, open_private
+from lull.settings.home import Home
 from lull.text import decode
+
+if TYPE_CHECKING:
+    from lull.forgetting import Forgetting
 
 app = typer.Typer()
 
@@ -27,7 +31,7 @@ def export(file: Annotated[Path | None, typer.Argument(help="Left out, standard 
       lull export my-lull.json
     """
     from lull.settings.file import load_settings
-    from lull.store.backup import require_database
+    from lull.store.backup import require_database, write_whole
     from lull.store.export import export
 
     home = Home.find()
@@ -37,8 +41,8 @@ def export(file: Annotated[Path | None, typer.Argument(help="Left out, standard 
     if file is None:
         sys.stdout.buffer.writelines(pieces)
         return
-    with open_private(_new_file(file)) as output:
-        output.writelines(pieces)
+    _clean_up_if_stopped()
+    write_whole(home, _new_file(file), pieces)
     say(f"Wrote {file}.")
 
 
@@ -54,6 +58,7 @@ def backup(file: Annotated[Path | None, typer.Argument(help="Left out, lull-DATE
 
     file = file or Path()
     target = _new_file(file / f"lull-{_stamp()}.zip" if file.is_dir() else file)
+    _clean_up_if_stopped()
     back_up(Home.find(), target)
     say(f"Wrote {target}. It holds no token and no secret of a calendar, model or phone.")
 
@@ -68,6 +73,7 @@ def restore(file: Annotated[Path, typer.Argument(help="A file from `lull backup`
     """
     from lull.store.backup import restore, review_access
 
+    _clean_up_if_stopped()
     with claim(home := Home.find()):
         aside = restore(home, file, _stamp())
         tokens = review_access(home)
@@ -82,12 +88,13 @@ def forget(
     before: Annotated[str | None, typer.Option(metavar="TIME", help="The period's end, which is not in it.")] = None,
     app: Annotated[str | None, typer.Option(help="An app, as the timeline names it.")] = None,
     everything: Annotated[bool, typer.Option("--everything", help="All of the past.")] = False,
+    titles: Annotated[bool, typer.Option("--titles", help="Every stored window title.")] = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
 ) -> None:
     """Erase a period or an app from Lull's files, for good.
 
-    A period takes its timeline, messages (held ones too), chat, notes and logged progress, and the briefings and
-    reviews of the eight days after. An app takes its stays and their titles. Backups that you made are not touched.
+    It lists what will go and what will stay, and then asks. Reports that quoted it are kept, with the quote redacted.
+    Backups that you made are not touched.
 
     \b
     Examples:
@@ -97,24 +104,43 @@ def forget(
     """
     from pydantic import ValidationError
 
-    from lull.forgetting import Forgetting, forget_without_server
+    from lull.forgetting import Forgetting
     from lull.settings.fields import explain
 
     try:
-        what = Forgetting(since=since, before=before, app=app, everything=everything)
+        what = Forgetting(since=since, before=before, app=app, everything=everything, titles=titles)
     except ValidationError as error:
         raise BadInput(f"{explain(error)}. See --help") from error
-    if not yes and not sys.stdin.isatty():
-        raise BadInput("This cannot be undone. Add --yes to go ahead")
     if not yes:
-        typer.confirm("This cannot be undone. Forget it?", abort=True)
+        plan = _ask("/api/forget/preview", what)
+        listing, _, question = plan["question"].rpartition("\n")
+        for line in listing.split("\n"):
+            say(line)
+        if not sys.stdin.isatty():
+            raise BadInput("This cannot be undone. Add --yes to go ahead")
+        typer.confirm(question, abort=True)
+        what = Forgetting(**plan["request"])
+    answer = _ask("/api/forget", what)
+    say(answer["done"])
+    for kept in answer.get("keeps", ()) if yes else ():
+        say(f"Kept {kept}.")
+
+
+def _ask(route: str, what: "Forgetting") -> Any:
+    """Of the running server, or else of the files."""
+    from lull import forgetting
+
     home = Home.find()
     if os.environ.get("LULL_URL") or is_claimed(home):
-        say(Client.find(timeout=600).request("POST", "/api/forget", what.model_dump())["done"])
-    else:
-        say(forget_without_server(home, what))
-    for leftover in home.data_dir.glob("before-restore-*"):
-        say(f"An older copy of your data is still in {leftover}.")
+        return Client.find(timeout=600).request("POST", route, what.model_dump(exclude_defaults=True))
+    return forgetting.without_server(home, forgetting.preview if "preview" in route else forgetting.forget, what)
+
+
+def _clean_up_if_stopped() -> None:
+    """Being terminated, or the terminal closing, then removes unfinished files as Ctrl-C does."""
+    for stop in signal.Signals:
+        if stop.name in ("SIGTERM", "SIGHUP"):
+            signal.signal(stop, signal.default_int_handler)
 
 
 def _new_file(path: Path) -> Path:

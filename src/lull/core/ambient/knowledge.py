@@ -62,14 +62,24 @@ class Knowledge:
             self.visits.append(PlaceVisit(now, place))
             self.has_news = True
 
+    def places_seen_only_between(self, start: float, end: float) -> list[KnownPlace]:
+        return [place for place in self.places.known.values() if start <= place.first_seen and place.seen_at <= end]
+
+    def places_unseen_since(self, instant: float) -> list[KnownPlace]:
+        """One that the user named is kept for good."""
+        return [place for place in self.places.known.values() if place.seen_at < instant and not place.correction]
+
     def forget_period(self, start: float, end: float) -> None:
-        """The visits made then, and the places first seen then. Tallies cannot be told apart by date."""
+        """The visits made then, and the places seen only then. Tallies cannot be told apart by date."""
         self.visits = deque((visit for visit in self.visits if not start <= visit.at < end), RECENT_PLACES)
-        self.places.remove([place for place in self.places.known.values() if start <= place.first_seen < end])
+        self.places.remove(self.places_seen_only_between(start, end))
+        for place in self.places.known.values():
+            if start <= place.first_seen < end:
+                place.first_seen = end
 
     def prune(self, before: float) -> None:
         self.visits = deque((visit for visit in self.visits if visit.at >= before), RECENT_PLACES)
-        self.places.remove([p for p in self.places.known.values() if p.seen_at < before and not p.correction])
+        self.places.remove(self.places_unseen_since(before))
 
     def forget_trait(self, key: str) -> None:
         del self.traits[key]

@@ -148,6 +148,10 @@ class Habits:
         _adopt(self.next_apps, other.next_apps)
         _adopt(self.moves, other.moves)
 
+    def apps(self) -> set[str]:
+        followers = (app for usual in self.next_apps.values() for app in usual.shares)
+        return {*self.next_apps, *followers, *(app for move in self.moves for app in (move.origin, move.app))}
+
     def forget_app(self, name: str) -> None:
         def differs(*apps: str) -> bool:
             return not any(is_same_app(app, name) for app in apps)

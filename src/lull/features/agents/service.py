@@ -102,7 +102,8 @@ class AgentService(Service):
             else:
                 hub.health.clear(self.part)
             if hub.now() - pruned_at > LISTED_FOR / 24:
-                forget_runs(hub.db, 0.0, (pruned_at := hub.now()) - LISTED_FOR)
+                pruned_at = hub.now()
+                forget_runs(hub.db, 0.0, hub.retention.now() - LISTED_FOR)
             await asyncio.sleep(FILES_CHECKED_EVERY)
 
     @classmethod

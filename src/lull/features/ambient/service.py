@@ -2,6 +2,7 @@
 
 import asyncio
 from enum import StrEnum
+from functools import partial
 
 from lull.core import edits
 from lull.core.ambient.bridge import ChangeKind, EventOutcome, Trigger
@@ -14,13 +15,14 @@ from lull.core.step import Step
 from lull.core.vocabulary import LONG_AGO, NEVER, Mode
 from lull.errors import NotFound
 from lull.features.ambient import store
-from lull.runtime.forgotten import Erasure, Forgotten, ForgottenPeriod, Plan
+from lull.runtime.forgotten import Erasure, Forgotten, ForgottenPeriod, ForgottenQuotes, Plan, counted
 from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
 from lull.runtime.service import Service
 from lull.runtime.topics import Topic
 from lull.settings.fields import MINUTE
+from lull.store.rows import Rows
 from lull.text import say_duration, shorten
 
 SAVE_NEWS_EVERY = 30.0
@@ -102,13 +104,21 @@ class AmbientService(Service):
                 self._correct()
 
     def forget(self, what: Forgotten) -> Plan:
-        yield Erasure("", lambda: self._erase(what))
-
-    def _erase(self, what: Forgotten) -> None:
-        if isinstance(what, ForgottenPeriod):
-            self._forget_events(what.start, what.end)
-            undated = [edits.ForgetUndated()] if what.is_everything else []
-            self._correct(edits.ForgetPlacesBetween(what.start, what.end), *undated)
+        if not isinstance(what, ForgottenPeriod | ForgottenQuotes):
+            return
+        self._save()
+        db, known = self._hub.db, self.knowledge
+        if isinstance(what, ForgottenQuotes):
+            events = Rows.between(db, "bridge_events", "at", what.redactor.since, what.redactor.until)
+            yield what.in_rows(events, ["summary", "reason"], "change", "that Lull noticed")
+            return
+        events = Rows.between(db, "bridge_events", "at", what.start, what.end)
+        changes = events.size() + sum(visit.at in what for visit in known.visits)
+        yield Erasure(counted(changes, "record", "of a change of place or activity"), events.delete)
+        places = counted(len(known.places_seen_only_between(what.start, what.end)), "place", "seen only then")
+        yield Erasure(places, partial(self._correct, edits.ForgetPlacesBetween(what.start, what.end)))
+        if what.is_everything:
+            yield Erasure("your language, region and daily rhythm", partial(self._correct, edits.ForgetUndated()))
 
     def learn_again(self) -> None:
         """Allow everything that was deleted to be learned anew. Nothing is restored."""
@@ -168,7 +178,7 @@ class AmbientService(Service):
     def _save(self) -> None:
         hub = self._hub
         self._saved_at = hub.now()  # First, so that a full disk is not tried again at every step.
-        horizon = self._saved_at - hub.settings.retention.activity
+        horizon = hub.retention.horizon(hub.settings.retention.activity)
         hub.edit(edits.PruneAmbient(horizon))
         with hub.db.transaction():
             store.save_knowledge(hub.db, self.knowledge)

@@ -11,7 +11,7 @@ from lull.core.events import Tick
 from lull.core.step import Step
 from lull.core.vocabulary import LONG_AGO, NEVER, CalendarEvent
 from lull.errors import LullError, NotFound
-from lull.features.assistant import narrative
+from lull.features.assistant import forgetting, narrative
 from lull.features.assistant.chat import consolidation
 from lull.features.assistant.chat import store as chat
 from lull.features.assistant.chat.conversation import Conversation
@@ -31,7 +31,7 @@ from lull.features.assistant.strategist import store as strategist
 from lull.features.assistant.strategist.thinking import think
 from lull.features.status.service import StatusService
 from lull.runtime.checks import Check, Checkup, NotSetUp, attempt
-from lull.runtime.forgotten import Erasure, Forgotten, ForgottenApp, Plan
+from lull.runtime.forgotten import Erasure, Forgotten, ForgottenNote, ForgottenPeriod, ForgottenQuotes, Plan
 from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
@@ -188,22 +188,17 @@ class Assistant(Service):
         yield attempt(Part.MODEL, partial(_check_model, checkup.settings))
 
     def forget(self, what: Forgotten) -> Plan:
-        yield Erasure("", lambda: self._erase(what))
-
-    def _erase(self, what: Forgotten) -> None:
-        db = self._hub.db
-        with db.transaction():
-            if isinstance(what, ForgottenApp):
-                strategist.reword_advice(db, what.redact)
-                self.model.log.forget_texts(LONG_AGO, NEVER)  # Any prompt may have named it.
-            else:
-                chat.forget_messages(db, what.start, what.end)
-                memories.forget_memories(db, what.start, what.end)
-                strategist.forget_advice(db, what.start, what.end)
-                self.model.log.forget_texts(what.start, what.end)
-        self.trash.clear()
-        self._deleted(Topic.CHAT, Topic.MODEL)
-        self._memories_changed()
+        db, log = self._hub.db, self.model.log
+        match what:
+            case ForgottenPeriod():
+                yield from forgetting.of_period(db, log, what)
+                yield Erasure("", self.trash.clear)
+            case ForgottenNote():
+                yield from forgetting.of_note(db, what.id)
+            case ForgottenQuotes():
+                yield from forgetting.of_quotes(db, log, what)
+        yield Erasure("", partial(self._deleted, Topic.CHAT, Topic.MODEL))
+        yield Erasure("", self._memories_changed)
 
     def clear_chat(self) -> None:
         chat.forget_messages(self._hub.db, LONG_AGO, NEVER)
@@ -214,11 +209,11 @@ class Assistant(Service):
         self._deleted(Topic.MODEL)
 
     def prune(self) -> None:
-        db, now, settings = self._hub.db, self._hub.now(), self._hub.settings
+        db, now, settings = self._hub.db, self._hub.retention.now(), self._hub.settings
         with db.transaction():
             model_calls.prune_calls(db, now - COUNTS_KEPT)
             self.model.log.forget_texts(LONG_AGO, now - settings.llm.keep_sent)
-            chat.forget_messages(db, LONG_AGO, now - settings.memory.keep_chat)
+            chat.forget_messages(db, LONG_AGO, self._hub.retention.horizon(settings.memory.keep_chat))
             strategist.forget_advice(db, LONG_AGO, now - settings.strategist.cooldown)
 
     async def _job(self, name: str, work: Callable[[], Awaitable[ModelJobResult]]) -> ModelJobResult:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -15,18 +16,21 @@ from lull.core.events import CalendarRead
 from lull.core.vocabulary import CalendarEvent, EventKind
 from lull.errors import BadInput, LullError
 from lull.features.calendars import setup
+from lull.features.calendars.forgetting import Blank, load_blanks, quotes_of, save_blanks, without_forgotten
 from lull.features.calendars.reading import DAYS_AHEAD, CalendarReading, Query, merge, near
 from lull.features.calendars.source import Source, describe, is_url
 from lull.features.calendars.store import delete_copies, read_copies, save_copy
 from lull.features.calendars.worker import read_in_process, sign_in_to_google
 from lull.runtime.checks import Check, Checkup, judged, not_set_up
-from lull.runtime.forgotten import Forgotten, Plan
+from lull.runtime.forgotten import Erasure, Forgotten, ForgottenNote, ForgottenPeriod, Kept, Plan, counted
 from lull.runtime.health import Condition, Part
 from lull.runtime.hub import Hub
+from lull.runtime.quotes import REDACTED
 from lull.runtime.service import PollingService
 from lull.runtime.topics import Topic
 from lull.settings.home import Home, file_version
 from lull.settings.schema import Settings
+from lull.text import shorten
 
 NO_CALENDAR = "Lull knows of no meetings. Add a calendar with `lull calendar add`."
 FILES_CHECKED_EVERY = 5.0
@@ -58,6 +62,7 @@ class CalendarService(PollingService):
         self._copies = {
             key: _Copy(at, CalendarReading.from_json(kept)) for key, (at, kept) in read_copies(hub.db).items()
         }
+        self._blanks = load_blanks(hub.db)
         self._failing: set[str] = set()
         self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._readers = asyncio.Semaphore(_MAX_READERS)
@@ -95,8 +100,20 @@ class CalendarService(PollingService):
         yield _check_calendars(checkup.home, checkup.settings)
 
     def forget(self, what: Forgotten) -> Plan:
-        """The copies only mirror the calendars."""
-        return ()
+        hub = self._hub
+        if isinstance(what, ForgottenNote):
+            yield Kept("", {event.title for event in self.events})
+        if not isinstance(what, ForgottenPeriod):
+            return
+        blank, events = Blank(what.start, what.end, hub.now()), self._copied_events()
+        going = [event for event in events if blank.covers(event) and event.title != REDACTED]
+        description = counted(len(going), "event", f"in Lull's copy of your calendar: {_titles(going)}")
+        quotes = [quote for event in going for quote in quotes_of(event, hub.settings.zone)]
+        yield Erasure(description, partial(self._blank_out, blank), quotes)
+        staying = [event for event in events if not blank.covers(event)]
+        partly = [event for event in staying if event.start < min(what.end, hub.now()) and event.end > what.start]
+        description = counted(len(partly), "event", f"only partly in the period: {_titles(partly)}")
+        yield Kept(description, {event.title for event in staying})
 
     async def ready(self) -> None:
         """Wait briefly for calendars that have no copy yet, so that the first messages are judged against them."""
@@ -144,6 +161,20 @@ class CalendarService(PollingService):
     def remove(self, name: str) -> None:
         self._hub.reconfigure(setup.remove(self._hub.home, name))
         self._apply_settings()
+
+    def _copied_events(self) -> list[CalendarEvent]:
+        """`events` is empty until the service has run, as when `lull forget` works on the files."""
+        return merge([copy.reading for copy in self._copies.values()])
+
+    def _blank_out(self, blank: Blank) -> None:
+        db = self._hub.db
+        self._blanks.append(blank)
+        with db.transaction():
+            save_blanks(db, self._blanks)
+            for key, (read_at, reading) in self._copies.items():
+                self._copies[key] = copy = _Copy(read_at, without_forgotten(reading, [blank]))
+                save_copy(db, key, read_at, copy.reading.to_json())
+        self._publish()
 
     def _scan_inputs(self) -> object:
         settings = self._hub.settings
@@ -208,6 +239,7 @@ class CalendarService(PollingService):
     def _keep(self, source: Source, reading: CalendarReading) -> None:
         hub = self._hub
         self._failing.discard(source.digest)
+        reading = without_forgotten(reading, self._blanks)
         before, self._copies[source.digest] = self._copies.get(source.digest), _Copy(hub.now(), reading)
         if before is None or before.reading != reading:
             self._publish()
@@ -230,6 +262,11 @@ class CalendarService(PollingService):
             self._hub.announce(Topic.CALENDARS)
             for listener in self.on_change:
                 listener()
+
+
+def _titles(events: list[CalendarEvent]) -> str:
+    titles = [f"“{shorten(event.title, 40)}”" for event in events]
+    return ", ".join(titles[:5]) + (" and more" if titles[5:] else "")
 
 
 async def _check_calendars(home: Home, settings: Settings) -> list[Condition]:

@@ -10,9 +10,10 @@ from lull.core.events import Committed
 from lull.errors import LullError
 from lull.features.git.reflog import Commit, Repository
 from lull.runtime.checks import Check, Checkup, attempt, not_set_up
-from lull.runtime.forgotten import Forgotten, Plan
+from lull.runtime.forgotten import Erasure, Forgotten, ForgottenPeriod, Plan
 from lull.runtime.health import Part
 from lull.runtime.hub import Hub
+from lull.runtime.quotes import Quote
 from lull.runtime.service import PollingService
 from lull.runtime.topics import Topic
 from lull.settings.fields import DAY
@@ -66,8 +67,10 @@ class GitService(PollingService):
             yield not_set_up(cls.part, NO_REPO)
 
     def forget(self, what: Forgotten) -> Plan:
-        """Commits are read from the repositories, and never stored."""
-        return ()
+        """Commits are read from the repositories and never stored, but reviews quote them."""
+        if isinstance(what, ForgottenPeriod):
+            commits = self.commits_between(what.start, what.end)
+            yield Erasure("", lambda: None, [Quote(commit.subject, commit.at) for commit in commits])
 
     async def look(self) -> None:
         async with self._looking:

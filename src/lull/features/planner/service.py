@@ -4,6 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
+from functools import partial
 from typing import Any
 
 from lull.core.days import iso
@@ -18,7 +19,7 @@ from lull.features.planner.reports.service import ReportService
 from lull.features.planner.store import JobRun, days_done, last_runs, record_run
 from lull.features.planner.timetable import Due, JobHistory, next_due
 from lull.features.status.service import StatusService
-from lull.runtime.forgotten import Erasure, Forgotten, ForgottenPeriod, Plan
+from lull.runtime.forgotten import Erasure, Forgotten, ForgottenPeriod, ForgottenQuotes, Plan, quoted_in
 from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
@@ -103,18 +104,28 @@ class Scheduler(Service):
         }
 
     def forget(self, what: Forgotten) -> Plan:
-        yield Erasure("", lambda: self._erase(what))
-
-    def _erase(self, what: Forgotten) -> None:
         """That a job ran is kept, or it would run again."""
-        if not isinstance(what, ForgottenPeriod):
-            return
-        self.jobs.adviser.forget_period(what.start, what.end)
-        self.jobs.reporter.forget()
-        for name, run in self._last.items():
-            if run.at in what:
-                self._last[name] = run._replace(result="Forgotten")
-                record_run(self._hub.db, name, self._last[name], None)
+        yield from self.jobs.reporter.forget(what)
+        if isinstance(what, ForgottenPeriod):
+            yield Erasure("", partial(self.jobs.adviser.forget_period, what.start, what.end))
+            results = {
+                name: "Forgotten" for name, run in self._last.items() if run.at in what and run.result != "Forgotten"
+            }
+            # No count, as jobs run while the user reads the plan.
+            yield Erasure("what background jobs reported then" if results else "", partial(self._set_results, results))
+        elif isinstance(what, ForgottenQuotes):
+            results = {
+                name: redacted
+                for name, run in self._last.items()
+                if not what.is_erased(run.at) and (redacted := what.redactor.redact(run.result, run.at)) != run.result
+            }
+            yield Erasure(quoted_in(len(results), "result", "of a job"), partial(self._set_results, results))
+
+    def _set_results(self, results: dict[str, str]) -> None:
+        for name, result in results.items():
+            self._last[name] = self._last[name]._replace(result=result)
+            record_run(self._hub.db, name, self._last[name], None)
+        self._hub.announce(Topic.JOBS)
 
     async def _look(self) -> None:
         hub = self._hub

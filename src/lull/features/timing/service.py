@@ -3,9 +3,12 @@
 import asyncio
 from collections import deque
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from lull.core import edits
+from lull.core.activity import Track
+from lull.core.context.apps import is_same_app
 from lull.core.days import iso
 from lull.core.draft import DEFAULT_SENDER
 from lull.core.gate.feedback import Rating, Subject, SubjectRating
@@ -17,7 +20,7 @@ from lull.core.timing.trail import SPAN
 from lull.core.vocabulary import Status
 from lull.errors import NotFound
 from lull.features.timing import store
-from lull.runtime.forgotten import Erasure, Forgotten, ForgottenApp, Plan
+from lull.runtime.forgotten import Erasure, Forgotten, ForgottenApp, ForgottenPeriod, Plan, app_quotes, counted
 from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
@@ -26,6 +29,7 @@ from lull.runtime.topics import Topic
 from lull.settings.fields import DAY, MINUTE
 from lull.store.database import StoreError
 from lull.store.messages import Message
+from lull.store.spans import names_outside, spans_between
 from lull.text import say_duration, shorten
 
 SAVE_EVERY = 10 * MINUTE
@@ -151,15 +155,27 @@ class TimingService(Service):
             self._save()
 
     def forget(self, what: Forgotten) -> Plan:
-        yield Erasure("", lambda: self._erase(what))
-
-    def _erase(self, what: Forgotten) -> None:
-        if isinstance(what, ForgottenApp):
-            self._hub.edit(edits.ForgetHabits(what.name))
+        hub = self._hub
+        learned = hub.engine.learned_timing.habits.apps()
+        if isinstance(what, ForgottenApp) and any(is_same_app(app, what.name) for app in learned):
+            yield Erasure("what timing has learned about it", partial(self._unlearn, [what.name]), app_quotes(what))
+        if not isinstance(what, ForgottenPeriod):
+            return
+        if what.is_everything:
+            yield Erasure("the habits that timing has learned" if learned else "", partial(self._unlearn, [None]))
         else:
-            # A habit is a running mean that cannot give one period back, so all habits go.
-            self._hub.edit(edits.ForgetHabits())
-            self._lift({subject for subject, at in self._hub.engine.quieted.items() if at in what})
+            # A habit is a running mean that cannot give one period back. Only an app's name tells anything of it.
+            used = {span.name for span in spans_between(hub.db, Track.APP, what.start, what.end)}
+            only_then = sorted(used - names_outside(hub.db, Track.APP, what.start, what.end))
+            known = counted(len(learned.intersection(only_then)), "app", "used only then")
+            yield Erasure(known and f"what timing has learned about {known}", partial(self._unlearn, only_then))
+        quieted = {subject for subject, at in hub.engine.quieted.items() if at in what}
+        yield Erasure(counted(len(quieted), "rating", "of “Not useful”"), partial(self._lift, quieted))
+        yield Erasure("", self._save)
+
+    def _unlearn(self, apps: Sequence[str | None]) -> None:
+        for app in apps:
+            self._hub.edit(edits.ForgetHabits(app))
         self._save()
 
     def _lift(self, subjects: set[Subject]) -> bool:

@@ -10,6 +10,7 @@ from lull.core.draft import Text, Title
 from lull.errors import BadInput
 from lull.features.assistant.memory.store import Memory, list_memories
 from lull.features.assistant.soul import name_in, read_soul, write_soul
+from lull.forgetting import redacting_note
 from lull.runtime.hub import Hub
 from lull.runtime.topics import Topic
 from lull.web.request import Body, lull_of
@@ -64,13 +65,15 @@ async def add_note(request: Request, body: Note) -> dict[str, Any]:
 async def edit_memory(request: Request, id: MemoryId, body: MemoryChange) -> dict[str, Any]:
     lull = lull_of(request)
     lull.hub.note_interaction()
-    return _view(lull.hub, lull.assistant.edit_memory(id, body.text, body.about))
+    with redacting_note(lull, id):
+        return _view(lull.hub, lull.assistant.edit_memory(id, body.text, body.about))
 
 
 @router.delete("/memories/{id}")
 async def delete_memory(request: Request, id: MemoryId) -> dict[str, Any]:
     lull = lull_of(request)
-    return {"deleted": 1, "memory": _view(lull.hub, lull.assistant.delete_memory(id))}
+    with redacting_note(lull, id):
+        return {"deleted": 1, "memory": _view(lull.hub, lull.assistant.delete_memory(id))}
 
 
 @router.post("/memories/{id}/restore")

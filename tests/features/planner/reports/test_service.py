@@ -113,3 +113,18 @@ async def test_a_briefing_that_waits_for_the_user_follows_the_calendar(home):
         await spend(live, "08:10", locked=True)
         await spend(live, "08:11", app="Code")
         assert ("Incident review" in screen.popups[0].body, "Board" in screen.popups[0].body) == (True, False)
+
+
+@pytest.mark.parametrize("back", ["Tue 08:30", "2026-04-02 08:30"])
+async def test_what_expires_while_the_laptop_sleeps_is_in_the_next_briefing_only(home, back):
+    set_up(home, config='quiet_hours = ""')
+    async with running_lull(home, at("Mon 20:55")) as live:
+        live.screen()
+        await spend(live, "Mon 21:10", app="Code")
+        assert said(live, "Evening review")[0].status == "delivered"
+        await live.send("the parcel is at the desk", urgency=1, expires_in=3600)
+        await jump(live, back)
+        await spend(live, back.replace(":30", ":45"), app="Code")
+        assert "the parcel is at the desk (expired unseen)" in said(live, "Morning briefing")[-1].content
+        await jump(live, "2026-04-03 08:30")
+        assert "parcel" not in said(live, "Morning briefing")[-1].content

@@ -6,6 +6,7 @@ placeholders, and its full text is kept only in memory.
 
 import json
 from collections import deque
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -72,6 +73,9 @@ class CallLog:
 
     def background_calls(self, purpose: Purpose | None = None, since: float | None = None) -> int:
         return model_calls.count_background_calls(self._context.db, since or self.midnight, purpose)
+
+    def redact_unstored(self, redact: Callable[[str, float], str]) -> None:
+        self._whole = deque(((id, at, redact(sent, at)) for id, at, sent in self._whole), KEPT_WHOLE)
 
     def forget_texts(self, start: float, end: float) -> None:
         model_calls.forget_texts(self._context.db, start, end)

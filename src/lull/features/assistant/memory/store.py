@@ -101,8 +101,8 @@ def delete_memory(db: Database, memory_id: int) -> bool:
     return _delete(db, "id = ?", (memory_id,)) > 0
 
 
-def forget_memories(db: Database, start: float, end: float) -> None:
-    _delete(db, "until >= ? AND at < ?", (start, end))
+def delete_memories(db: Database, ids: Sequence[int]) -> None:
+    _delete(db, "id IN (SELECT value FROM json_each(?))", (json.dumps(ids),))
 
 
 def without_vector(db: Database, model: str, among: int, topics: Iterable[PrivateKind], limit: int) -> list[Memory]:
@@ -135,7 +135,7 @@ def vectors_of(db: Database, ids: Sequence[int]) -> list[Row]:
     return db.query(sql, (json.dumps(ids),))
 
 
-def _delete(db: Database, where: str, parameters: tuple[float, ...]) -> int:
+def _delete(db: Database, where: str, parameters: tuple[object, ...]) -> int:
     with db.transaction():
         deleted = db.execute(f"DELETE FROM memories WHERE {where}", parameters).rowcount
         if deleted:

@@ -1,7 +1,6 @@
 """What the strategist has said lately, so that it does not say it again."""
 
 import json
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from lull.settings.llm import PrivateKind
@@ -24,12 +23,6 @@ def add_advice(db: Database, advice: GivenAdvice) -> None:
 def advice_since(db: Database, since: float) -> list[GivenAdvice]:
     rows = db.query("SELECT * FROM given_advice WHERE at > ? ORDER BY at", (since,))
     return [GivenAdvice(**{**row, "topics": frozenset(json.loads(row["topics"]))}) for row in rows]
-
-
-def reword_advice(db: Database, change: Callable[[str], str]) -> None:
-    for subject, content in db.query("SELECT subject, content FROM given_advice"):
-        sql = "UPDATE given_advice SET subject = ?, content = ? WHERE subject = ? AND content = ?"
-        db.execute(sql, (change(subject), change(content), subject, content))
 
 
 def forget_advice(db: Database, start: float, end: float) -> None:

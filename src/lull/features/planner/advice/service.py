@@ -89,7 +89,7 @@ class AdviceService:
                 with hub.db.transaction():
                     for advice in new:
                         store.record_advice(hub.db, Given(advice.id, advice.rule, advice.topic, advice.id, facts.now))
-                    store.forget_advice(hub.db, LONG_AGO, facts.now - REMEMBERED_FOR)
+                    store.forget_advice(hub.db, LONG_AGO, hub.retention.now() - REMEMBERED_FOR)
             self._save_joining()
             return self._not_yet_listed(rules) if asked else messages
 

@@ -42,8 +42,7 @@ def write_briefing(facts: Facts, user: str | None, unreviewed: DaySummary | None
         ReportSection(f"Mode suggestion: {mode}"),
     ]
     if unreviewed and (lines := recap(unreviewed)):
-        is_yesterday = unreviewed.date == facts.today - ONE_DAY
-        sections.append(ReportSection("Yesterday:" if is_yesterday else f"Since {unreviewed.date:%A}:", lines))
+        sections.append(ReportSection(_since(unreviewed.date, facts.today), lines))
     gist = {
         "events_today": [Private(day_plan.title_of(event), "events") for event in events[:TOLD_TO_MODEL]],
         "meetings_today": None if facts.calendar_problems else len(day_plan.meetings_on(facts, facts.today)),
@@ -55,6 +54,17 @@ def write_briefing(facts: Facts, user: str | None, unreviewed: DaySummary | None
     part_of_day = time_of_day(datetime.fromtimestamp(facts.now, facts.zone).hour)
     greeting = greet("Hello" if part_of_day == "night" else f"Good {part_of_day}", user)
     return Report("Morning briefing", greeting, sections, suggestion, gist)
+
+
+def _since(day: date, today: date) -> str:
+    match (today - day).days:
+        case 0:
+            return "Since midnight:"
+        case 1:
+            return "Yesterday:"
+        case days if days < 7:
+            return f"Since {day:%A}:"
+    return f"Since {day.day} {day:%B}:"
 
 
 def _schedule(facts: Facts, events: list[CalendarEvent]) -> list[str]:

@@ -10,6 +10,7 @@ from lull import limits
 from lull.core.activity import Track
 from lull.core.days import ONE_DAY, instant_on, local_date
 from lull.core.draft import LULL, Draft, lulls_id
+from lull.core.events import Tick
 from lull.core.ticket import ReportKind
 from lull.core.vocabulary import CalendarEvent, Status
 from lull.features.assistant.service import Assistant
@@ -17,13 +18,15 @@ from lull.features.goals.store import earned_between, goals_closed_between
 from lull.features.planner.advice.day_plan import is_day_off
 from lull.features.planner.advice.service import AdviceService
 from lull.features.planner.advice.store import Given, record_advice
+from lull.features.planner.reports import forgetting
 from lull.features.planner.reports.briefing import write_briefing
 from lull.features.planner.reports.focus import Focus, measure_focus
 from lull.features.planner.reports.report import Report
 from lull.features.planner.reports.review import SHOWN, DaySummary, write_review
-from lull.features.planner.reports.store import held_back
+from lull.features.planner.reports.store import expired_since, held_back, last_seen_report
 from lull.features.planner.timetable import runs_on
 from lull.features.status.service import StatusService
+from lull.runtime.forgotten import Erasure, Forgotten, ForgottenPeriod, ForgottenQuotes, Plan
 from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
@@ -58,6 +61,8 @@ class ReportService:
         self._installed_at = installed_at
         self._for_empty_chair: tuple[Message, ReportKind, Report] | None = None
         self._briefed_on: tuple[CalendarEvent, ...] = ()
+        self._redactions = 0
+        """A report that was written before the latest one may quote what has been forgotten."""
 
     async def freshen(self) -> None:
         """Read calendars and repositories again, as the lid may have only just been opened."""
@@ -70,6 +75,8 @@ class ReportService:
 
     def write(self, kind: ReportKind, day: date | None = None) -> Report:
         hub, user = self._hub, self._assistant.user_name()
+        hub.tell(Tick())  # What expired during a suspend ends now.
+        hub.commit()
         today = local_date(hub.now(), hub.settings.zone)
         if kind == "briefing":
             facts = self._adviser.gather(prepare_until=instant_on(today + ONE_DAY, hub.settings.zone))
@@ -88,11 +95,13 @@ class ReportService:
         id = lulls_id(kind, day or secrets.token_hex(6))
         if sent := find_message(hub.db, id):
             return sent
-        report = self.write(kind, day)
+        report, redactions = self.write(kind, day), self._redactions
         if kind == "briefing" and not asked:
             self._briefed_on = self._status.calendars.events
         telling = hub.spawn(Part.NARRATIVE, self._add_narrative(id, kind, report, asked))
         await asyncio.wait([telling], timeout=NARRATIVE_HOLDS_UP)
+        if redactions != self._redactions:
+            report = self.write(kind, day)
 
         suggestion = report.suggestion
         if suggestion and suggestion.switch:
@@ -122,8 +131,18 @@ class ReportService:
             if hub.now() < (message.expires_at or 0):
                 hub.spawn(Part.NARRATIVE, self._add_narrative(message.id, kind, report, asked=False))
 
-    def forget(self) -> None:
+    def forget(self, what: Forgotten) -> Plan:
+        hub = self._hub
+        if isinstance(what, ForgottenPeriod):
+            quotes = forgetting.briefed_events(hub.db, what, hub.settings.zone, hub.now())
+            yield Erasure("", self._drop_unsent, [] if what.is_everything else quotes)
+        elif isinstance(what, ForgottenQuotes):
+            yield forgetting.narratives(hub.db, what)
+            yield Erasure("", self._drop_unsent)
+
+    def _drop_unsent(self) -> None:
         self._for_empty_chair = None
+        self._redactions += 1
 
     def _update_held_briefing(self) -> None:
         """It may wait for hours, and must not pop up with a meeting that has been cancelled meanwhile."""
@@ -142,26 +161,28 @@ class ReportService:
             self._for_empty_chair = message, "briefing", report
 
     async def _add_narrative(self, id: str, kind: ReportKind, report: Report, asked: bool) -> None:
-        hub = self._hub
+        hub, redactions = self._hub, self._redactions
         report.narrative = await self.narrate(kind, report, asked)
-        if report.narrative:
+        if report.narrative and redactions == self._redactions:
             hub.commit()
             set_content(hub.db, id, report.text)  # Which does nothing if it has not been sent yet.
             hub.announce(Topic.MESSAGES)
 
-    def _unreviewed(self, today: date) -> DaySummary | None:
-        """What no review has told: the last working day if the user left before it, or else what expired since."""
-        settings = self._hub.settings
+    def _unreviewed(self, today: date) -> DaySummary:
+        """What no report has told: the last working day if its review was missed, and all that expired since one."""
+        hub, settings = self._hub, self._hub.settings
+        midnight = instant_on(today, settings.zone)
+        told_until = last_seen_report(hub.db, midnight) or self._installed_at
+        # A message that expires during a suspend is recorded on waking, so today's count too.
+        unseen = expired_since(hub.db, told_until, SHOWN)
         job, earlier = settings.jobs.evening_review, (today - n * ONE_DAY for n in range(1, 8))
         day = next((day for day in earlier if job.enabled and runs_on(job, day, settings)), None)
-        if day is None or local_date(self._installed_at, settings.zone) > day:
-            return None
-        review = find_message(self._hub.db, lulls_id("review", day))
-        midnight = instant_on(today, settings.zone)
-        if review is None or review.status == Status.EXPIRED:
-            return self._day(day, midnight)
-        unseen = held_back(self._hub.db, review.created_at, midnight, SHOWN)
-        return DaySummary(day, (), 0, (), {}, Focus(0, 0, Counter()), unseen)
+        if day and local_date(self._installed_at, settings.zone) <= day:
+            review = find_message(hub.db, lulls_id("review", day))
+            if review is None or review.status == Status.EXPIRED:
+                return replace(self._day(day, midnight), held_back=unseen)
+        since = local_date(told_until, settings.zone)
+        return DaySummary(since, (), 0, (), {}, Focus(0, 0, Counter()), unseen)
 
     def _day(self, day: date, end: float) -> DaySummary:
         hub = self._hub

@@ -2,16 +2,14 @@
 
 from typing import NamedTuple
 
-from lull.settings.fields import DAY
 from lull.store.database import Database
 from lull.store.messages import Message
 
-_OLDEST_TO_EXPIRE = 8 * DAY
 _UNSEEN = """
     SELECT seq, status, urgency FROM messages
     WHERE status = 'held' AND +created_at <= :end AND scheduled IS NULL AND coalesce(not_before, 0) <= :end
     UNION ALL SELECT seq, status, urgency FROM messages
-    WHERE created_at >= :oldest AND created_at <= :end AND +status = 'expired' AND scheduled IS NULL
+    WHERE status = 'expired' AND +created_at <= :end AND scheduled IS NULL
       AND json_extract(history, '$[#-1][0]') BETWEEN :start AND :end
 """
 
@@ -26,7 +24,7 @@ class HeldBack(NamedTuple):
 
 
 def held_back(db: Database, start: float, end: float, shown: int) -> HeldBack:
-    span = {"start": start, "end": end, "oldest": start - _OLDEST_TO_EXPIRE, "shown": shown}
+    span = {"start": start, "end": end, "shown": shown}
     counts = dict(map(tuple, db.query(f"SELECT status, count(*) FROM ({_UNSEEN}) GROUP BY status", span)))
     first = f"SELECT seq FROM ({_UNSEEN}) ORDER BY urgency DESC, seq LIMIT :shown"
     rows = db.query(f"SELECT * FROM messages WHERE seq IN ({first}) ORDER BY urgency DESC, seq", span)
@@ -36,3 +34,20 @@ def held_back(db: Database, start: float, end: float, shown: int) -> HeldBack:
         span,
     )
     return HeldBack(counts.get("held", 0), counts.get("expired", 0), list(map(Message.from_row, rows)), waited)
+
+
+def expired_since(db: Database, start: float, shown: int) -> HeldBack:
+    start += 0.001  # A report tells of what expired as it was written, and histories are to the millisecond.
+    expired = "FROM messages WHERE status = 'expired' AND scheduled IS NULL AND json_extract(history, '$[#-1][0]') >= ?"
+    rows = db.query(f"SELECT * {expired} ORDER BY urgency DESC, seq LIMIT ?", (start, shown))
+    return HeldBack(0, db.value(f"SELECT count(*) {expired}", (start,)), list(map(Message.from_row, rows)), 0)
+
+
+def last_seen_report(db: Database, before: float) -> float | None:
+    """When the latest briefing or review that reached the user was written."""
+    at: float | None = db.value(
+        "SELECT max(created_at) FROM messages INDEXED BY messages_scheduled"
+        " WHERE scheduled IS NOT NULL AND created_at < ? AND (delivered_at IS NOT NULL OR read_at IS NOT NULL)",
+        (before,),
+    )
+    return at

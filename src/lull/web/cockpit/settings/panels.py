@@ -32,9 +32,6 @@ PARTS: list[Page | Panel] = [
     Panel("your-day", "settings", "settings/day.html", _day, (Topic.SETTINGS,), "Your day", order=10),
     Panel("budget", "settings", "settings/budget.html", topics=(Topic.SETTINGS,), title="Interruptions", order=20),
     Panel(
-        "retention", "settings/privacy", "settings/retention.html", topics=(Topic.SETTINGS,), title="History", order=80
-    ),
-    Panel(
         "browser", "settings/devices", "settings/browser.html", _browser, (Topic.SESSIONS,), "This browser", order=10
     ),
 ]

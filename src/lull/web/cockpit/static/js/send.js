@@ -28,7 +28,7 @@ export async function api(method, path, body) {
 
 /** @param {HTMLElement} source @param {HTMLElement | null} [submitter] */
 async function send(source, submitter) {
-  const { send: route = "", body: given, confirm: question, done, show, then, undo } = { ...source.dataset, ...submitter?.dataset };
+  const { send: route = "", body: given, confirm: question, preview, done, show, then, undo } = { ...source.dataset, ...submitter?.dataset };
   if (source.hasAttribute("aria-busy") || (question && !confirm(question))) return;
   const [method, path] = route.split(" ");
   const form = source instanceof HTMLFormElement ? source : null;
@@ -39,7 +39,10 @@ async function send(source, submitter) {
   if (form) clearOutcome(form);
   source.setAttribute("aria-busy", "true");
   try {
-    const answer = await api(method, path, method === "GET" ? undefined : body);
+    // data-preview names a route that says what would be erased, and may give the request that erases just that.
+    const plan = preview ? await api("POST", preview, body) : null;
+    if (plan?.question && !confirm(plan.question)) return;
+    const answer = await api(method, path, method === "GET" ? undefined : (plan?.request ?? body));
     source.dispatchEvent(new CustomEvent("lull:sent", { bubbles: true, detail: answer }));
     if (changedAgain.has(source)) return;
     if (then) return location.assign(then.replace(/^\{(\w+)\}$/, (_, field) => answer[field]));
