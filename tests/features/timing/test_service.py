@@ -132,6 +132,10 @@ async def test_not_useful_on_plain_messages_quiets_only_the_same_text(live):
     for text in ("lunch?", "tea?", "coffee?", "cake?"):
         assert "this same text" in await rate(live, await live.send(text), "not_useful")
     assert (await live.send("backup FAILED"))["urgency"] == 3
+    message = await live.send("soup?")
+    await live.api.post(f"/api/messages/{message['id']}/read")
+    await rate(live, message, "not_useful")
+    assert (await live.send("soup?"))["urgency"] == 1
 
 
 @pytest.mark.parametrize("then", ["not_now", "helpful", None])

@@ -27,7 +27,7 @@ class Subject(NamedTuple):
     """None for all that the sender says."""
 
     @classmethod
-    def of(cls, sender: str, key: str | None, id: str, title: str | None = None, content: str = "") -> "Subject":
+    def of(cls, sender: str, key: str | None, id: str, title: str | None, content: str) -> "Subject":
         if key:
             return cls(sender, key)
         if id.startswith(LULLS_IDS):  # Lull's own advice has no key, but its id names its kind.

@@ -167,7 +167,8 @@ class HeldMessages:
         if ticket.urgency != draft.urgency:
             return ticket, f"Your rule for its sender changed urgency {draft.urgency} to {ticket.urgency}. "
         may_be_quieted = ticket.urgency in (2, 3) and not (ticket.scheduled or ticket.reminder)
-        if may_be_quieted and (reason := self.feedback.quiets(Subject.of(sender, draft.key, ticket.id), now)):
+        subject = Subject.of(sender, draft.key, ticket.id, draft.title, draft.content)
+        if may_be_quieted and (reason := self.feedback.quiets(subject, now)):
             ticket.urgency = rule.min_urgency
             return ticket, f"{reason} "
         return ticket, ""
