@@ -39,7 +39,7 @@ def note(text, when="Mon 15:00", about=""):
     return Memory(1, at(when), text, about, "note", frozenset())
 
 
-def standing(title, now="10:00", added="Mon 09:00", due=None, steps=(), **fields):
+def assessment(title, now="10:00", added="Mon 09:00", due=None, steps=(), **fields):
     """`steps` are pairs of a time and an amount."""
     entries = [ProgressEntry(at(when), amount, True) for when, amount in steps]
     fields = {"id": 1, "level": "weekly", "logged": sum(entry.amount for entry in entries), **fields}

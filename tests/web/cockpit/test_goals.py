@@ -3,7 +3,7 @@ from playwright.async_api import expect
 from lull.features.goals.store import ProgressEntry
 from lull.web.cockpit.goals.charts import climb, periods
 from tests.support.browser import NARROW, check_accessible
-from tests.support.planning import BERLIN, add_goal, at, standing
+from tests.support.planning import BERLIN, add_goal, assessment, at
 
 
 async def test_a_goal_is_added_advanced_edited_and_deleted_without_a_reload(cockpit, live):
@@ -61,7 +61,7 @@ async def test_every_kind_of_goal_can_be_drawn(live):
 
 def test_the_line_climbs_with_each_step_towards_the_target():
     steps = [("Wed 00:00", 1), ("Tue 00:00", 4)]
-    book = standing("Book", "Thu 00:00", added="Mon 00:00", due="Fri", target=10, steps=steps)
+    book = assessment("Book", "Thu 00:00", added="Mon 00:00", due="Fri", target=10, steps=steps)
     shape = climb(book, [ProgressEntry(at(when), amount, True) for when, amount in steps], at("Thu 00:00"))
     assert shape.points == [(0, 100), (20, 100), (20, 60), (40, 60), (40, 50), (60, 50)]
     assert (shape.even_pace, shape.target_y) == ((0, 100), 0)
@@ -69,7 +69,7 @@ def test_the_line_climbs_with_each_step_towards_the_target():
 
 def test_a_repeating_goal_has_a_bar_for_each_period():
     entries = [ProgressEntry(at("Mon 07:00"), 2, True), ProgressEntry(at("2026-03-22 23:00"), 8, True)]
-    shape = periods(standing("Run", target=4, repeat="weekly"), "weekly", entries, at("10:00"), BERLIN)
+    shape = periods(assessment("Run", target=4, repeat="weekly"), "weekly", entries, at("10:00"), BERLIN)
     assert shape.bars[-2:] == [("16 Mar", 8, 100, True), ("23 Mar", 2, 25, False)]
     assert shape.target_y == 50
 

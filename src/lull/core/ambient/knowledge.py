@@ -62,6 +62,17 @@ class Knowledge:
             self.visits.append(PlaceVisit(now, place))
             self.has_news = True
 
+    def rename_visit(self, place: str, arrived_at: float) -> None:
+        """Give the visit under way another label. There must be a visit."""
+        visits = self.visits
+        if visits[-1].place == place:
+            return
+        # A move between two places that were guessed alike has not been listed, so it is added now.
+        began = visits.pop().at if visits[-1].at >= arrived_at else arrived_at
+        if not visits or visits[-1].place != place:
+            visits.append(PlaceVisit(began, place))
+        self._place, self.has_news = place, True
+
     def places_seen_only_between(self, start: float, end: float) -> list[KnownPlace]:
         return [place for place in self.places.known.values() if start <= place.first_seen and place.seen_at <= end]
 

@@ -220,21 +220,12 @@ class AmbientModel:
         knowledge, device = self.knowledge, evidence.device
         arrived_at = max(self._arrived_at, device.zone_changed_at)
         if self._was_corrected and knowledge.visits:
-            self._rename_visit(label, arrived_at)
+            knowledge.rename_visit(label, arrived_at)
         elif evidence.now - arrived_at < ARRIVING or not knowledge.visits:
             knowledge.visit(label, evidence.now)
         elif device.fingerprint.can_show_a_move and learned_place(evidence):
-            self._rename_visit(label, arrived_at)
+            knowledge.rename_visit(label, arrived_at)
         self._was_corrected = False
-
-    def _rename_visit(self, label: str, arrived_at: float) -> None:
-        visits = self.knowledge.visits
-        if visits[-1].place == label:
-            return
-        # A move between two places that were guessed alike has not been listed.
-        self.knowledge.visit(label, visits.pop().at if visits[-1].at >= arrived_at else arrived_at)
-        if len(visits) > 1 and visits[-2].place == label:
-            visits.pop()
 
     def _evidence(self, now: float) -> Evidence:
         return Evidence(

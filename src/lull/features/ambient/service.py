@@ -61,13 +61,13 @@ class AmbientService(Service):
     def knowledge(self) -> Knowledge:
         return self._hub.engine.knowledge
 
-    def picture(self) -> AmbientContext:
+    def context(self) -> AmbientContext:
         return self._hub.engine.ambient(self._hub.now())
 
     def dimensions(self) -> dict[str, dict[str, object]]:
         return {
             name: {"value": value, "confidence": round(confidence, 2), "explanation": explanation}
-            for name, (value, confidence, explanation) in self.picture()._asdict().items()
+            for name, (value, confidence, explanation) in self.context()._asdict().items()
         }
 
     def here(self) -> KnownPlace | None:

@@ -42,7 +42,7 @@ class GoalService(Service):
             with hub.db.transaction():
                 self._tree().recount_stored()
 
-    def standings(self) -> list[GoalProgress]:
+    def open_assessments(self) -> list[GoalProgress]:
         """Of the open goals, oldest first. Pace moves slowly, so they are assessed once a minute at most."""
         hub = self._hub
         if self._assessed_for != (moment := (hub.now() // MINUTE, hub.settings.timezone)):
@@ -57,7 +57,7 @@ class GoalService(Service):
         """The open goals, and those that were closed since then, by default lately."""
         start = self._hub.now() - CLOSED_STAY_LISTED if since is None else since
         closed = store.goals_closed_between(self._hub.db, start, inf, limits.OPEN_GOALS)
-        return sorted([*self.standings(), *map(self._assess, closed)], key=lambda assessment: assessment.goal.id)
+        return sorted([*self.open_assessments(), *map(self._assess, closed)], key=lambda assessment: assessment.goal.id)
 
     def views(self, since: float | None = None) -> list[dict[str, Any]]:
         return [self.view(assessment) for assessment in self.listed(since)]
@@ -93,7 +93,7 @@ class GoalService(Service):
             "percent": wording.percent(assessment),
             "needed_velocity": assessment.needed_velocity(now),
             "forecast": forecast and local_date(forecast, zone).isoformat(),
-            "summary": wording.say_standing(assessment, now, zone),
+            "summary": wording.say_summary(assessment, now, zone),
             "left_out": wording.say_left_out(assessment),
         }
 
@@ -129,16 +129,16 @@ class GoalService(Service):
 
     def summary(self) -> str:
         """`active_goals_summary`, which is empty when there are none."""
-        return wording.summarise(self.standings(), self._hub.now(), self._hub.settings.zone)
+        return wording.summarise(self.open_assessments(), self._hub.now(), self._hub.settings.zone)
 
     def presence(self) -> tuple[str, str] | None:
         """The presence's state and tooltip, if goals have anything to say."""
-        active = [assessment for assessment in self.standings() if assessment.status == "active"]
+        active = [assessment for assessment in self.open_assessments() if assessment.status == "active"]
         if troubled := sorted((assessment for assessment in active if assessment.in_trouble), key=wording.by_concern):
             others = f", and {count(len(troubled) - 1, 'other goal')}" if troubled[1:] else ""
             return (
                 "goal_behind",
-                f"{wording.say_standing(troubled[0], self._hub.now(), self._hub.settings.zone)}{others}.",
+                f"{wording.say_summary(troubled[0], self._hub.now(), self._hub.settings.zone)}{others}.",
             )
         return ("on_track", "Your goals are on track.") if active else None
 

@@ -83,7 +83,7 @@ def say_pace(assessment: GoalProgress, now: float, zone: tzinfo) -> str:
     return f"{pace}, no progress in {quiet_days} days" if quiet_days >= QUIET_DAYS_WORTH_SAYING else pace
 
 
-def say_standing(assessment: GoalProgress, now: float, zone: tzinfo) -> str:
+def say_summary(assessment: GoalProgress, now: float, zone: tzinfo) -> str:
     """`Launch: 75% (on track)`."""
     progress = f": {say_progress(assessment)}" if assessment.is_measured else ""
     return f"{name(assessment.goal)}{progress} ({say_pace(assessment, now, zone)})"
@@ -112,7 +112,7 @@ def summarise(assessments: Sequence[GoalProgress], now: float, zone: tzinfo) -> 
         level, deadline = assessment.goal.level, assessment.deadline
         days = (deadline - today).days if deadline else {"daily": 0, "weekly": 1}.get(level, 7)
         group = "Today" if days <= 0 else "This week" if days < 7 else "Longer term"
-        groups[group].append(say_standing(assessment, now, zone))
+        groups[group].append(say_summary(assessment, now, zone))
     return " ".join(f"{group}: {'; '.join(first_few(lines, SUMMARISED))}." for group, lines in groups.items() if lines)
 
 

@@ -56,8 +56,8 @@ class Jobs:
         messages = await self.adviser.advise("goal", asked=asked)
         if about_pace := next((message for message in messages if message.urgency < 5), None):
             self.adviser.add_remark(about_pace)
-        live = [standing for standing in self._status.goals.standings() if standing.is_live]
-        troubled = sum(standing.in_trouble for standing in live)
+        live = [assessment for assessment in self._status.goals.open_assessments() if assessment.is_live]
+        troubled = sum(assessment.in_trouble for assessment in live)
         return JobResult(f"{count(len(live), 'open goal')}, {troubled:,} not on track{_proposed(messages)}", messages)
 
     async def _scan_calendars(self, asked: bool) -> JobResult:

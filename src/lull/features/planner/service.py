@@ -143,7 +143,7 @@ class Scheduler(Service):
                 moments.append(due.at)
         self._rests_until = min(moments)
         # Time alone changes a goal's pace, and with it the presence.
-        if self._paces != (paces := [standing.pace for standing in self._status.goals.standings()]):
+        if self._paces != (paces := [assessment.pace for assessment in self._status.goals.open_assessments()]):
             self._paces = paces
             hub.announce(Topic.GOALS)
 

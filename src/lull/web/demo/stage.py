@@ -107,7 +107,7 @@ class Demo:
         hub.announce(Topic.MINUTE)
 
     def _goal_ids(self) -> dict[str, int]:
-        return {standing.goal.title: standing.goal.id for standing in self.lull.goals.standings()}
+        return {assessment.goal.title: assessment.goal.id for assessment in self.lull.goals.open_assessments()}
 
     async def play(self, speed: float) -> None:
         """From the moment that a browser has signed in, so that nobody misses the start."""

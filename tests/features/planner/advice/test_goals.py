@@ -2,11 +2,11 @@ from dataclasses import replace
 
 from lull.core.vocabulary import EventKind, State
 from lull.features.planner.advice.goals import goal_advice
-from tests.support.planning import at, event, facts, standing
+from tests.support.planning import assessment, at, event, facts
 
 STEPS = [("2026-03-14 10:00", 8), ("2026-03-21 10:00", 6)]
-BOOK = standing("Book", added="2026-03-10 10:00", due="Fri", target=100, unit="pages", steps=STEPS)
-LATE = standing("Taxes", id=2, added="2026-03-10 10:00", due="2026-03-20")
+BOOK = assessment("Book", added="2026-03-10 10:00", due="Fri", target=100, unit="pages", steps=STEPS)
+LATE = assessment("Taxes", id=2, added="2026-03-10 10:00", due="2026-03-20")
 
 
 def advice(*goals, now="10:00", **given):
@@ -15,7 +15,7 @@ def advice(*goals, now="10:00", **given):
 
 def test_each_goal_in_trouble_gets_its_own_free_slot():
     events = [event("Sync", "10:00", "45m"), event("Deep work", "12:00", "2h", EventKind.FOCUS)]
-    late, behind = advice(BOOK, LATE, standing("Fine", id=3), events=events)
+    late, behind = advice(BOOK, LATE, assessment("Fine", id=3), events=events)
     assert late.content == "Taxes is overdue by 4 days. You are free today 11:00–12:00."
     assert behind.content == (
         "Book is behind pace, no progress in 3 days: 14 of 100 pages, 14%. It is due Friday. "
@@ -35,32 +35,32 @@ def test_a_failing_calendar_never_reads_as_free():
 
 def test_a_blocked_goal_names_what_it_waits_for():
     blocked = replace(LATE, blocked_by=[3])
-    assert advice(blocked, standing("Find receipts", id=3))[0].content.endswith("It waits for Find receipts.")
+    assert advice(blocked, assessment("Find receipts", id=3))[0].content.endswith("It waits for Find receipts.")
 
 
 def test_a_deadline_today_is_urgent_and_ends_with_the_day():
-    (alert,) = advice(standing("Deck", due="Tue", steps=[("Mon 12:00", 20)]))
+    (alert,) = advice(assessment("Deck", due="Tue", steps=[("Mon 12:00", 20)]))
     assert alert.content == "Deck is due today, and stands at 20%. You are free today 10:00–11:00."
     assert (alert.urgency, alert.until, alert.timely) == (5, at("Wed 00:00"), True)
 
 
 def test_a_deadline_wakes_nobody():
-    deck = standing("Deck", due="Tue")
+    deck = assessment("Deck", due="Tue")
     assert not advice(deck, now="00:30", seen={"quiet": True})[0].timely
     assert not advice(deck, now="07:30", seen={"state": State.AWAY})[0].timely
     assert advice(deck, now="09:00", seen={"state": State.AWAY})[0].timely
 
 
 def test_no_slot_is_offered_after_the_deadline():
-    assert advice(standing("Deck", due="Tue"), now="18:00")[0].content == "Deck is due today."
+    assert advice(assessment("Deck", due="Tue"), now="18:00")[0].content == "Deck is due today."
 
 
 def test_a_plain_task_is_left_alone_for_the_first_half_of_its_time():
-    assert advice(standing("Call the bank", due="Fri")) == []
-    assert len(advice(standing("Call the bank", "Thu 10:00", due="Fri"), now="Thu 10:00")) == 1
+    assert advice(assessment("Call the bank", due="Fri")) == []
+    assert len(advice(assessment("Call the bank", "Thu 10:00", due="Fri"), now="Thu 10:00")) == 1
 
 
 def test_paused_and_finished_goals_and_the_parent_of_a_late_one_are_left_alone():
-    paused, done = (standing("Taxes", due="Mon", status=status) for status in ("paused", "done"))
+    paused, done = (assessment("Taxes", due="Mon", status=status) for status in ("paused", "done"))
     chapter = replace(BOOK, goal=replace(BOOK.goal, id=5, title="Chapter", parent_id=1))
     assert [given.topic for given in advice(paused, done, BOOK, chapter)] == ["goal-5"]

@@ -3,7 +3,7 @@ from dataclasses import replace
 from lull.core.vocabulary import EventKind
 from lull.features.assistant.llm.disclosure import Disclosure
 from lull.features.planner.reports.briefing import write_briefing
-from tests.support.planning import event, facts, note, standing
+from tests.support.planning import assessment, event, facts, note
 
 FULL_DAY = facts(
     "08:00",
@@ -19,13 +19,13 @@ FULL_DAY = facts(
     ],
     preparation={"Investor call": [note("They asked about revenue last time.")]},
     goals=[
-        standing("Launch", id=1, due="2026-04-30", steps=[("Mon 10:00", 75)]),
-        standing(
+        assessment("Launch", id=1, due="2026-04-30", steps=[("Mon 10:00", 75)]),
+        assessment(
             "Marathon", id=2, added="2026-03-01 09:00", due="2026-03-31", target=100, steps=[("2026-03-21 07:00", 9)]
         ),
-        replace(standing("Finish the API", id=3), blocks=[4, 5]),
-        replace(standing("Pitch deck", id=4, added="07:00", due="Fri"), blocked_by=[3]),
-        replace(standing("Docs", id=5), blocked_by=[3]),
+        replace(assessment("Finish the API", id=3), blocks=[4, 5]),
+        replace(assessment("Pitch deck", id=4, added="07:00", due="Fri"), blocked_by=[3]),
+        replace(assessment("Docs", id=5), blocked_by=[3]),
     ],
 )
 
@@ -62,7 +62,7 @@ def test_the_briefing_has_every_section():
 
 
 def test_what_is_due_today_comes_before_everything():
-    goals = [*FULL_DAY.goals, standing("Invoice", id=6, added="09:50", due="Tue")]
+    goals = [*FULL_DAY.goals, assessment("Invoice", id=6, added="09:50", due="Tue")]
     assert "→ Invoice (due today)" in write_briefing(replace(FULL_DAY, now=FULL_DAY.now + 7200, goals=goals), None).text
 
 

@@ -5,7 +5,7 @@ from lull.features.git.reflog import Commit
 from lull.features.planner.reports.focus import Focus
 from lull.features.planner.reports.review import DaySummary, recap, write_review
 from lull.features.planner.reports.store import HeldBack
-from tests.support.planning import at, day, event, facts, note, standing
+from tests.support.planning import assessment, at, day, event, facts, note
 
 EMPTY_DAY = DaySummary(day("Tue"), [], 0, [], {}, Focus(0, 0, Counter()), HeldBack(0, 0, [], 0))
 FULL_DAY = replace(
@@ -16,7 +16,7 @@ FULL_DAY = replace(
         Commit(at("16:00"), "app", "c3", "Release", "main"),
     ],
     conversations=2,
-    finished=[standing("Invoice").goal],
+    finished=[assessment("Invoice").goal],
     focus=Focus(3 * 3600, 2 * 3600, Counter({"Slack": 2})),
     held_back=HeldBack(0, 0, [], 4),
 )
@@ -27,7 +27,7 @@ def test_the_review_has_every_section():
         "21:00",
         events=[event("Investor call", "14:00"), event("Standup", "Wed 09:00"), event("Retro", "Wed 15:00", "90m")],
         notes=[note("They want to see churn.", "14:35", about="Investor call")],
-        goals=[standing("Run", "21:00", target=4, unit="runs", repeat="weekly", added="2026-03-20 09:00")],
+        goals=[assessment("Run", "21:00", target=4, unit="runs", repeat="weekly", added="2026-03-20 09:00")],
     )
     assert write_review(evening, FULL_DAY, "Ada").text.splitlines() == [
         "Day's end, Ada.",

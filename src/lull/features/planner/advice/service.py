@@ -68,7 +68,7 @@ class AdviceService:
             ended_early=hub.engine.ended_meetings,
             joined_at=self._joined_at,
             given=store.given_since(hub.db, now - DAY),
-            goals=self._status.goals.standings(),
+            goals=self._status.goals.open_assessments(),
             preparation={e.title: self._assistant.notes_about(e.title) for e in coming[:MEETINGS_PREPARED]},
             notes=self._assistant.notes_between(midnight, NEVER),
             briefing_is_due=self._briefing_is_due(),
@@ -117,11 +117,11 @@ class AdviceService:
             delete_value(self._hub.db, "joined_at")
 
     async def _revise(self, current: dict[str, Advice]) -> None:
-        standing = [given.id for given in store.standing_advice(self._hub.db)]
-        if lapsed := [id for id in standing if id not in current]:
+        given_ids = [given.id for given in store.current_advice(self._hub.db)]
+        if lapsed := [id for id in given_ids if id not in current]:
             await self._inbox.withdraw(*lapsed)
             store.mark_lapsed(self._hub.db, lapsed)
-        for id in standing:
+        for id in given_ids:
             if id in current and id in self._hub.engine.held:  # Its free slot may have passed while it waits.
                 self.amend(id, facts=current[id].draft(self._hub.now()).content)
 
@@ -134,7 +134,7 @@ class AdviceService:
     def _not_yet_listed(self, rules: tuple[Rule, ...]) -> list[Message]:
         """Also what the rules gave by themselves just before the job was asked for."""
         db = self._hub.db
-        ids = [given.id for given in store.standing_advice(db) if given.rule in rules and not given.listed]
+        ids = [given.id for given in store.current_advice(db) if given.rule in rules and not given.listed]
         store.mark_listed(db, ids)
         return sorted(filter(None, (find_message(db, id) for id in ids)), key=lambda message: message.seq)
 

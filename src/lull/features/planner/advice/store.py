@@ -32,7 +32,7 @@ def last_given(db: Database, topic: str, before: float = inf) -> float | None:
     return at
 
 
-def standing_advice(db: Database) -> list[Given]:
+def current_advice(db: Database) -> list[Given]:
     return [Given(*row) for row in db.query("SELECT * FROM advice INDEXED BY advice_standing WHERE stands")]
 
 

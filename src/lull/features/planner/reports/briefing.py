@@ -10,7 +10,7 @@ from lull.core.vocabulary import CalendarEvent, EventKind
 from lull.features.assistant.llm.disclosure import Private
 from lull.features.assistant.memory.recall import remembered
 from lull.features.goals.pace import GoalProgress
-from lull.features.goals.wording import by_concern, first_few, name, say_day, say_pace, say_standing
+from lull.features.goals.wording import by_concern, first_few, name, say_day, say_pace, say_summary
 from lull.features.planner.advice import day_plan
 from lull.features.planner.advice.facts import Facts
 from lull.features.planner.advice.goals import needs_attention
@@ -28,8 +28,8 @@ EVENTS_SHOWN = 100
 def write_briefing(facts: Facts, user: str | None, unreviewed: DaySummary | None = None) -> Report:
     # A timed event that is `free` was declined or marked as not busy.
     events = [e for e in day_plan.events_on(facts, facts.today) if e.kind != EventKind.FREE or e.all_day]
-    active = sorted((standing for standing in facts.goals if standing.status == "active"), key=by_concern)
-    progress = [say_standing(standing, facts.now, facts.zone) for standing in active]
+    active = sorted((assessment for assessment in facts.goals if assessment.status == "active"), key=by_concern)
+    progress = [say_summary(assessment, facts.now, facts.zone) for assessment in active]
     priority, deadlines = _priority(facts), _deadlines(facts)
     warnings = first_few(deadlines, GOALS_SHOWN) + first_few(_clashes(facts), GOALS_SHOWN)
     suggestion = suggest_mode(facts, facts.today)
@@ -91,16 +91,16 @@ def _priority(facts: Facts) -> str | None:
     ]
     if not doable:
         return None
-    by_id = {standing.goal.id: standing for standing in live}
+    by_id = {assessment.goal.id: assessment for assessment in live}
 
-    def waiting_for(standing: GoalProgress) -> list[GoalProgress]:
-        return [by_id[id] for id in standing.blocks if id in by_id]
+    def waiting_for(assessment: GoalProgress) -> list[GoalProgress]:
+        return [by_id[id] for id in assessment.blocks if id in by_id]
 
-    def rank(standing: GoalProgress) -> tuple[object, ...]:
-        waiting = waiting_for(standing)
-        deadline = min(s.deadline or date.max for s in (standing, *waiting))  # A blocker is due when they are.
+    def rank(assessment: GoalProgress) -> tuple[object, ...]:
+        waiting = waiting_for(assessment)
+        deadline = min(s.deadline or date.max for s in (assessment, *waiting))  # A blocker is due when they are.
         is_pressing = _is_pressing(facts, deadline)
-        return deadline != facts.today, not is_pressing, -len(waiting), not needs_attention(standing), deadline
+        return deadline != facts.today, not is_pressing, -len(waiting), not needs_attention(assessment), deadline
 
     first = min(doable, key=rank)
     reasons = [f"blocks {count(len(waiting), 'other goal')}"] if (waiting := waiting_for(first)) else []

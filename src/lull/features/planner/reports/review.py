@@ -101,22 +101,24 @@ def _meetings(facts: Facts, day: date) -> list[str]:
 
 def _progress(facts: Facts, day: DaySummary) -> list[str]:
     return [
-        f"{name(standing.goal)}: +{say_number(amount)}, now {say_progress(standing)}"
-        for standing in facts.goals
-        if (amount := day.earned.get(standing.goal.id, 0)) > 0
+        f"{name(assessment.goal)}: +{say_number(amount)}, now {say_progress(assessment)}"
+        for assessment in facts.goals
+        if (amount := day.earned.get(assessment.goal.id, 0)) > 0
     ]
 
 
 def _missed(facts: Facts, day: DaySummary) -> list[str]:
     lines = []
     day_end = day_plan.bounds(facts, day.date)[1]
-    for standing in facts.live_goals:
-        goal = standing.goal
-        was_planned = goal.repeat == "daily" or (goal.repeat and standing.in_trouble)
-        if standing.deadline == day.date:
+    for assessment in facts.live_goals:
+        goal = assessment.goal
+        was_planned = goal.repeat == "daily" or (goal.repeat and assessment.in_trouble)
+        if assessment.deadline == day.date:
             lines.append(f"Not finished: {name(goal)}, due today")
-        elif was_planned and goal.created_at < day_end and standing.start <= facts.now and not day.earned.get(goal.id):
-            lines.append(f"Missed planned {name(goal)} ({say_progress(standing)})")
+        elif (
+            was_planned and goal.created_at < day_end and assessment.start <= facts.now and not day.earned.get(goal.id)
+        ):
+            lines.append(f"Missed planned {name(goal)} ({say_progress(assessment)})")
     return lines
 
 
@@ -145,10 +147,10 @@ def _preview(facts: Facts, tomorrow: date) -> list[str]:
     lines += first_few([f"{name(s.goal)} is due" for s in live if s.deadline == tomorrow], SHOWN)
     in_need = [s for s in live if not s.blocked_by and (needs_attention(s) or s.deadline == tomorrow)]
     tomorrow_end = day_plan.working_hours(facts, tomorrow)[1]
-    for standing, slot in zip(in_need[:SLOTS_SUGGESTED], day_plan.free_slots(facts, tomorrow), strict=False):
+    for assessment, slot in zip(in_need[:SLOTS_SUGGESTED], day_plan.free_slots(facts, tomorrow), strict=False):
         when = day_plan.say_hours(facts, slot) if slot[0] < tomorrow_end else day_plan.say_slot(facts, slot)
-        if standing.deadline != tomorrow or slot[0] < tomorrow_end:
-            lines.append(f"{name(standing.goal)}: suggest {when}")
+        if assessment.deadline != tomorrow or slot[0] < tomorrow_end:
+            lines.append(f"{name(assessment.goal)}: suggest {when}")
     return lines
 
 

@@ -1,6 +1,6 @@
 from lull.core.vocabulary import Mode
 from lull.features.planner.advice.modes.suggestions import Switch, mode_advice, suggest_mode
-from tests.support.planning import at, day, event, facts, standing
+from tests.support.planning import assessment, at, day, event, facts
 
 HEAVY = [event("Planning", "09:00", "2h"), event("Workshop", "13:00", "2h")]
 IN_A_ROW = [event(title, f"Wed {start}") for title, start in [("A", "10:00"), ("B", "10:30"), ("C", "11:05")]]
@@ -22,11 +22,11 @@ def test_meetings_that_overlap_count_once():
 
 
 def test_a_clear_calendar_with_a_big_deadline_suggests_focus():
-    deck = [standing("Pitch deck", due="Wed")]
+    deck = [assessment("Pitch deck", due="Wed")]
     assert suggested(goals=deck).text == "A clear calendar, and Pitch deck is due tomorrow — switch to Focus for today?"
     assert suggested(goals=deck, events=HEAVY[:1]) is None
     assert suggested(goals=deck, calendar_problems=["Calendar work: no answer"]) is None
-    assert suggested(goals=[standing("Buy milk", due="Tue", level="daily")]) is None
+    assert suggested(goals=[assessment("Buy milk", due="Tue", level="daily")]) is None
 
 
 def test_back_to_back_meetings_tomorrow_suggest_focus_for_tomorrow():
