@@ -32,7 +32,8 @@ from lull.runtime.quotes import Quote, Redactor
 from lull.runtime.topics import Topic
 from lull.settings.file import load_settings
 from lull.settings.home import Home
-from lull.settings.retention import RetentionSettings, say_retention
+from lull.settings.retention import say_retention
+from lull.settings.schema import RetentionSettings
 from lull.store.database import Database
 from lull.store.messages import ended_messages
 from lull.store.search import scrub_index

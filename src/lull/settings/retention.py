@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator
 
-from lull.settings.fields import DAY, Interval, Section
+from lull.settings.fields import DAY, Interval
 from lull.text import count, say_duration
 
 SHORTEST = DAY
@@ -23,13 +23,6 @@ def _in_days(value: object) -> object:
 
 
 Retention = Annotated[Interval, BeforeValidator(_in_days)]
-
-
-class RetentionSettings(Section):
-    activity: Retention = YEAR
-    """How long the timeline of states, apps and meetings is kept, such as `"6 months"`. At least a day."""
-    messages: Retention = YEAR
-    """How long messages are kept after they end. At least a day. Held ones are never removed."""
 
 
 def say_retention(seconds: float) -> str:

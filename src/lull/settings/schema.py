@@ -15,7 +15,7 @@ from lull.settings.jobs import AdviceSettings, JobsSettings
 from lull.settings.llm import LlmSettings, MemorySettings, StrategistSettings
 from lull.settings.ocr import OcrSettings
 from lull.settings.outbound import OnStateSettings, PhoneSettings
-from lull.settings.retention import RetentionSettings
+from lull.settings.retention import YEAR, Retention
 from lull.settings.sources import ActivityWatchSettings, CalendarSettings, GitSettings
 from lull.settings.timing import TimingSettings
 
@@ -28,6 +28,13 @@ def known_zone(name: str) -> str:
         return ZoneInfo(name.strip()).key
     except (KeyError, ValueError, OSError):
         raise ValueError(f'{name!r} is not a time zone: write one like "Europe/Berlin"') from None
+
+
+class RetentionSettings(Section):
+    activity: Retention = YEAR
+    """How long the timeline of states, apps and meetings is kept, such as `"6 months"`. At least a day."""
+    messages: Retention = YEAR
+    """How long messages are kept after they end. At least a day. Held ones are never removed."""
 
 
 class Settings(Section):

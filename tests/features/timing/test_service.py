@@ -113,6 +113,7 @@ async def test_forgetting_an_app_or_a_period_leaves_no_name_behind(live):
 
     for app in ["Code", "Mail", "Tinder"] * 3:
         await work(live, app, 6)
+    live.hub.checkpoint()
     carry_out(live.lull.timing.forget(ForgottenApp("tinder")))
     assert "Mail" in stored()
     assert "Tinder" not in stored()
