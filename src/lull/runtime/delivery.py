@@ -12,6 +12,7 @@ from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.popup import Channel, Popup, compose
 from lull.store.messages import Message, find_message
+from lull.store.unread import mark_seen
 from lull.text import sentence
 
 
@@ -68,13 +69,14 @@ class DeliveryService:
             listener(popup)
         try:
             async with asyncio.timeout(max(PHONE_CONFIRMS_WITHIN, hub.settings.gate.confirm_within)):
-                await channel.show(popup)
+                shown = await channel.show(popup)
         except TimeoutError:
             hub.tell(Fail(delivery.id, "The channel did not confirm it in time."))
         except LullError as error:
             hub.tell(Fail(delivery.id, sentence(str(error))))
         else:
-            hub.tell(Confirm(delivery.id))
+            if hub.tell(Confirm(delivery.id)).confirmed:
+                mark_seen(hub.db, popup.quoted if shown is None else shown)
 
     def _load(self, id: str) -> Message:
         message = find_message(self._hub.db, id)

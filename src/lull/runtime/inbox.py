@@ -18,6 +18,7 @@ from lull.runtime.topics import Topic
 from lull.store import messages
 from lull.store.credentials import has_token
 from lull.store.messages import Message
+from lull.store.unread import mark_seen
 
 
 class Inbox:
@@ -89,7 +90,9 @@ class Inbox:
 
     async def withdraw(self, *ids: str, reason: str = WITHDRAWN) -> None:
         await self._hub.apply(*(Withdraw(id, reason) for id in ids))
-        messages.close_questions(self._hub.db, ids)
+        with self._hub.db.transaction():
+            messages.close_questions(self._hub.db, ids)
+            mark_seen(self._hub.db, ids)
         self._hub.announce(Topic.MESSAGES)
         self._retract(ids)
 
@@ -149,7 +152,10 @@ class Inbox:
         return sender != LULL and not has_token(self._hub.db, sender)
 
     def _seen(self, ids: Sequence[str], read_at: float | None) -> None:
-        messages.set_read(self._hub.db, ids, read_at)
+        with self._hub.db.transaction():
+            messages.set_read(self._hub.db, ids, read_at)
+            if read_at is not None:
+                mark_seen(self._hub.db, ids)
         self._hub.note_interaction()
         self._hub.announce(Topic.MESSAGES)
         self._retract(ids)

@@ -1,7 +1,7 @@
 """A delivery as every channel shows it, and what a channel must be able to do."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -63,6 +63,8 @@ class Popup:
     urgency: int
     total: int
     items: Sequence[Item] = field(default_factory=tuple)
+    quoted: Sequence[str] = ()
+    """The ids of the messages that have a line of their own in `body`. The others are only counted."""
 
     @property
     def question(self) -> Item | None:
@@ -84,8 +86,11 @@ class Popup:
 
 
 class Channel(Protocol):
-    async def show(self, popup: Popup) -> None:
-        """Return once it is confirmed, or raise LullError with the cause."""
+    async def show(self, popup: Popup) -> Collection[str] | None:
+        """Return once it is confirmed, or raise LullError with the cause.
+
+        A channel that did not show `body` returns the ids of the messages to which it gave a line.
+        """
 
     def retract(self, message_id: str) -> None:
         """The message no longer needs the user: close its pop-up if it is still on screen."""
@@ -103,7 +108,7 @@ def compose(delivery: Delivery, flood: int, load: Callable[[str], Message]) -> P
     if total == 1:
         (item,) = items
         title = item.title or (item.sender if item.sender != DEFAULT_SENDER else "Lull")
-        return Popup(delivery.id, printable(shorten(title, 120)), item.body, urgency, 1, items)
+        return Popup(delivery.id, printable(shorten(title, 120)), item.body, urgency, 1, items, [item.id])
     # One line of a briefing or a review is of no use, so its body follows the list.
     reports = [item for item in items if item.scheduled]
     listed = [item for item in items if not item.scheduled][:LINES_SHOWN]
@@ -111,7 +116,7 @@ def compose(delivery: Delivery, flood: int, load: Callable[[str], Message]) -> P
     if rest := total - sum(1 + item.others for item in (*listed, *reports)):
         lines.append(f"and {rest:,} more")
     body = "\n\n".join(filter(None, ["\n".join(lines), *(report.body for report in reports)]))
-    return Popup(delivery.id, delivery.headline, body, urgency, total, items)
+    return Popup(delivery.id, delivery.headline, body, urgency, total, items, [item.id for item in (*listed, *reports)])
 
 
 def _fold_floods(tickets: Sequence[Ticket], flood: int) -> list[tuple[Ticket, int]]:

@@ -12,10 +12,11 @@ from lull.core.ticket import Ticket
 from lull.core.vocabulary import Status
 from lull.store.database import Database, Row
 from lull.store.rows import Rows
+from lull.store.unread import mark_seen
 
 _TICKET_COLUMNS = [field.name for field in fields(Ticket)]
 _BODY_COLUMNS = ["title", "content", "url", "reasoning"]
-_INSERTED = [*_TICKET_COLUMNS, *_BODY_COLUMNS, "intervention_type", "choices", "history"]
+_INSERTED = [*_TICKET_COLUMNS, *_BODY_COLUMNS, "intervention_type", "choices", "history", "unread"]
 _INSERT = f"INSERT INTO messages ({', '.join(_INSERTED)}) VALUES ({', '.join('?' * len(_INSERTED))})"
 _MUTABLE = ["count", "expires_at", "own_expiry", "reminder", "not_before", "after_meeting", "paging"]
 _UPDATE = f"UPDATE messages SET {', '.join(f'{column} = ?' for column in _MUTABLE)}"
@@ -55,13 +56,14 @@ class Message:
     delivered_at: float | None
     delivery_id: str | None
     read_at: float | None
+    unread: bool
     history: list[Entry]
 
     @classmethod
     def from_row(cls, row: Row) -> "Message":
         values: dict[str, Any] = {name: row[name] for name in cls.__dataclass_fields__}
         values["choices"] = json.loads(row["choices"] or "[]")
-        values["requested"] = bool(row["requested"])
+        values["requested"], values["unread"] = bool(row["requested"]), bool(row["unread"])
         values["status"] = Status(row["status"])
         values["history"] = [Entry(at, Status(status), why) for at, status, why in json.loads(row["history"])]
         return cls(**values)
@@ -71,7 +73,7 @@ def record_step(db: Database, step: Step) -> None:
     for ticket, draft in step.accepted:
         intervention = draft.intervention_type or default_intervention(ticket.urgency)
         choices = json.dumps(draft.choices) if draft.choices else None
-        db.execute(_INSERT, (*_ticket_values(ticket), *_body_values(draft), intervention, choices, "[]"))
+        db.execute(_INSERT, (*_ticket_values(ticket), *_body_values(draft), intervention, choices, "[]", True))
     for ticket, status, reason, delivery_id in step.changes:
         if reason is None:
             db.execute(f"{_UPDATE} WHERE id = ?", (*_mutable_values(ticket), ticket.id))
@@ -83,6 +85,8 @@ def record_step(db: Database, step: Step) -> None:
             " history = json_insert(history, '$[#]', json(?)) WHERE id = ?",
             (*_mutable_values(ticket), status, delivered_at, delivery_id, entry, ticket.id),
         )
+        if status in (Status.DROPPED, Status.WITHDRAWN):
+            mark_seen(db, [ticket.id])
 
 
 def find_message(db: Database, id: str) -> Message | None:
@@ -91,12 +95,18 @@ def find_message(db: Database, id: str) -> Message | None:
 
 
 def list_messages(
-    db: Database, limit: int, status: Status | None = None, sender: str | None = None, before: int | None = None
+    db: Database,
+    limit: int,
+    status: Status | None = None,
+    sender: str | None = None,
+    before: int | None = None,
+    unread: bool | None = None,
 ) -> list[Message]:
     """Newest first, from just below the sequence number `before`."""
     filters = {"status = ?": status, "sender = ?": sender, "seq < ?": before}
     given = {clause: value for clause, value in filters.items() if value is not None}
-    where = " AND ".join(given) or "1"
+    # Not a parameter, which would keep SQLite from using the partial index.
+    where = " AND ".join([{None: "1", True: "unread", False: "NOT unread"}[unread], *given])
     rows = db.query(f"SELECT * FROM messages WHERE {where} ORDER BY seq DESC LIMIT ?", (*given.values(), limit))
     return [Message.from_row(row) for row in rows]
 

@@ -43,6 +43,7 @@ def notify(
 @app.command()
 def inbox(
     status: Annotated[Status | None, typer.Option(help="Only messages with this status.")] = None,
+    unread: Annotated[bool, typer.Option("--unread", help="Only messages that you have not seen.")] = False,
     limit: Annotated[int, typer.Option(help="How many to list.")] = 50,
     now: Annotated[bool, typer.Option("--now", help="Pop up everything that is held, at once.")] = False,
     as_json: AsJson = False,
@@ -51,6 +52,7 @@ def inbox(
 
     \b
     Examples:
+      lull inbox --unread
       lull inbox --status held
       lull inbox --now
     """
@@ -58,14 +60,16 @@ def inbox(
     if now:
         shown = client.request("POST", "/api/show-everything")
         return print_json(shown) if as_json else say(f"Showing {count(shown['sent'], 'message')}. {shown['note']}")
-    page = client.get("/api/messages", status=status, limit=limit)
+    page = client.get("/api/messages", status=status, unread=unread or None, limit=limit)
     if as_json:
         return print_json(page)
     if not page["messages"]:
-        say(f"No {status} messages." if status else 'No messages yet. Try: lull notify "hello"')
+        kind = " ".join(filter(None, ("unread" if unread else None, status)))
+        say(f"No {kind} messages." if kind else 'No messages yet. Try: lull notify "hello"')
     for message in page["messages"]:
         repeats = f" (×{message['count']})" if message["count"] > 1 else ""
-        about = f"{message['status']:9} u{message['urgency']}  {clock_time(message['created_at'])}"
+        mark = "•" if message.get("unread") else " "
+        about = f"{message['status']:9} {mark} u{message['urgency']}  {clock_time(message['created_at'])}"
         say(f"{message['id']}  {about}  {shorten(message['sender'], 20)}  {shorten(_text(message), 70)}{repeats}")
     if page["next"]:
         say("There are older ones: raise --limit.")

@@ -54,6 +54,8 @@ def _describe(state: dict[str, Any]) -> None:
     say(f"{state['user_state'].replace('_', ' ').capitalize()}. {state['cause']}")
     budget = count(state["attention_budget_remaining"], "touchpoint")
     say(f"Mode: {state['interruption_mode']}, with {budget} left today. Holding {count(state['held'], 'message')}.")
+    if unread := state.get("unread"):
+        say(f"{unread:,} unread: see `lull inbox --unread`.")
     for event in state["upcoming_events"]:
         say(f"Next: {clock_time(event['start'])}  {shorten(event['title'], 70)}")
     if state["recent_git_activity"]:

@@ -36,6 +36,7 @@ class Glance(NamedTuple):
     mode: str = ""
     held: int = 0
     problems: int = 0
+    unread: int = 0
 
     @property
     def look(self) -> Look:
@@ -44,21 +45,31 @@ class Glance(NamedTuple):
     @property
     def line(self) -> str:
         held = f" ({self.held})" if self.held else ""
-        return f"{self.look.sign} {self.look.label}{held}{' !' if self.problems else ''}"
+        return f"{self.look.sign} {self.look.label}{held}{self.marks}"
+
+    @property
+    def shows_unread(self) -> bool:
+        """Held messages are unread too, and a bar has no room to give one number twice."""
+        return self.unread not in (0, self.held)
+
+    @property
+    def marks(self) -> str:
+        return (f" ✉{self.unread}" if self.shows_unread else "") + (" !" if self.problems else "")
 
     @property
     def details(self) -> list[str]:
         if self.state == "off":
             return ["Lull is not running."]
         lines = [f"{self.look.label.capitalize()}, in {self.mode} mode", f"Holding {count(self.held, 'message')}"]
+        lines += [f"{self.unread:,} unread"] if self.unread else []
         return lines + ([f"{count(self.problems, 'problem')}: run lull status"] if self.problems else [])
 
 
 def _waybar(glance: Glance) -> str:
-    classes = [glance.state, *(["holding"] if glance.held else []), *(["problem"] if glance.problems else [])]
-    return json.dumps(
-        {"text": glance.line, "alt": glance.state, "tooltip": "\n".join(glance.details), "class": classes}
-    )
+    counts = {"holding": glance.held, "unread": glance.shows_unread, "problem": glance.problems}
+    classes = [glance.state, *(name for name, number in counts.items() if number)]
+    shown = {"text": glance.line, "alt": glance.state, "tooltip": "\n".join(glance.details), "class": classes}
+    return json.dumps({**shown, "unread": glance.unread})
 
 
 def _swiftbar(glance: Glance) -> str:
@@ -66,7 +77,7 @@ def _swiftbar(glance: Glance) -> str:
         parameters = " ".join(f"param{n}={word}" for n, word in enumerate(("-P", "-m", "lull", *arguments), 1))
         return f'{label} | bash="{sys.executable}" {parameters} terminal=false refresh=true'
 
-    title = f"{glance.held or ''}{' !' if glance.problems else ''} | sfimage={glance.look.symbol}"
+    title = f"{glance.held or ''}{glance.marks} | sfimage={glance.look.symbol}"
     actions = [
         item("Show everything now", "inbox", "--now"),
         item("Focus for 50 minutes", "focus", "50m"),
@@ -103,5 +114,7 @@ def print_status(format: str) -> None:
         glance = Glance("off")
     else:
         problems = sum(source["level"] == "problem" for source in state["sources"])
-        glance = Glance(state["user_state"], state["interruption_mode"], state["held"], problems)
+        glance = Glance(
+            state["user_state"], state["interruption_mode"], state["held"], problems, state.get("unread", 0)
+        )
     sys.stdout.buffer.write(f"{FORMATS[format.lower()](glance)}\n".encode())  # A bar may start it with no locale.

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
@@ -83,8 +83,10 @@ class PhoneService(Service):
         await self._inbox.mark_read(*ids)
         return len(ids)
 
-    async def show(self, popup: Popup) -> None:
+    async def show(self, popup: Popup) -> Sequence[str]:
+        quoted = () if self._hub.settings.phone.without_text else popup.quoted
         await self._send(self._note(popup))
+        return quoted
 
     def retract(self, message_id: str) -> None:
         """Apprise cannot take a notification back."""

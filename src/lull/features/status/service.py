@@ -16,6 +16,7 @@ from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.service import Service
 from lull.settings.schema import WEEKDAYS
+from lull.store.unread import count_unread
 from lull.text import count
 
 
@@ -62,6 +63,7 @@ class StatusService(Service):
             "sees_desktop": not situation.blind,
             "focus_until": iso(engine.block_until, zone) if engine.block_until > now else None,
             "held": len(engine.held),
+            "unread": count_unread(hub.db),
             "sources": [condition._asdict() for condition in hub.health.all()],
         }
 

@@ -51,6 +51,7 @@ class MessageView(BaseModel):
     delivery_id: str | None
     expires_at: datetime | None
     read_at: datetime | None
+    unread: bool
     history: list[HistoryEntry]
 
 
@@ -80,10 +81,12 @@ async def read_messages(
     status: Annotated[Status | None, _BLANK_IS_ABSENT, Query()] = None,
     limit: Annotated[PositiveInt | None, _BLANK_IS_ABSENT, Query()] = None,
     cursor: Annotated[str, Query(pattern=r"^[0-9]{0,18}$")] = "",
+    unread: Annotated[bool | None, _BLANK_IS_ABSENT, Query()] = None,
 ) -> Response:
     """Newest first. Listing marks nothing as read. A page holds 1,000 at most, and `next` leads to the rest."""
     lull, limit = lull_of(request), min(limit or USUAL_PAGE, limits.PAGE_MESSAGES)
-    found = list_messages(lull.hub.db, limit + 1, status, _bound_sender(request), int(cursor) if cursor else None)
+    before = int(cursor) if cursor else None
+    found = list_messages(lull.hub.db, limit + 1, status, _bound_sender(request), before, unread)
     following = str(found[limit - 1].seq) if len(found) > limit else None
     return JSONResponse({"messages": [lull.inbox.view(message) for message in found[:limit]], "next": following})
 
