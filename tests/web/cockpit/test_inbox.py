@@ -47,7 +47,7 @@ async def test_a_bundle_expands_takes_feedback_and_keeps_its_place_through_updat
     await row(page, "tests passed").get_by_text("Why?").click()
     await row(page, "tests passed").get_by_role("button", name="Not now").click()
     await expect(page.locator("#toast")).to_contain_text("Lull will avoid moments like that one")
-    assert live.lull.timing.verdict_on(first["id"]) == "not_now"
+    assert live.lull.timing.rating_of(first["id"]) == "not_now"
 
     await page.get_by_label("Remind me").fill("stretch at")
     await live.send("something new", sender="other")
