@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from lull.core.context.schedule import Schedule
 from lull.core.engine import Engine
 from lull.core.vocabulary import Mode, State
 
@@ -41,12 +40,6 @@ def availability(engine: Engine) -> Availability:
 
 def _next_opening(engine: Engine) -> float | None:
     """When the block, meetings and quiet hours that are on have ended, with all that follow them at once."""
-    schedule = Schedule(engine.settings, engine.saved)
-    schedule.events = engine.context.schedule.events
-    moment = max(engine.now, engine.saved.block_until)
-    while moment < engine.now + LOOKS_AHEAD:
-        schedule.consult(moment)
-        if not (schedule.meetings or schedule.focus or schedule.rest):
-            return moment if moment > engine.now else None
-        moment = schedule.deadline
-    return None
+    limit = engine.now + LOOKS_AHEAD
+    free_at = engine.context.schedule.next_free(max(engine.now, engine.saved.block_until), limit)
+    return free_at if engine.now < free_at < limit else None

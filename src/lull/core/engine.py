@@ -1,10 +1,11 @@
 """The core's only entry point: an event and the time go in, and decisions come out as data."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from lull.core import edits, events, requests
 from lull.core.ambient.model import AmbientModel
+from lull.core.clock_changes import CLOCK_JITTER, ClockGaps, SetBack
 from lull.core.context.state import BREAK_STAYS_OPEN, Context
 from lull.core.gate.budget import Budget
 from lull.core.gate.channels import OpenChannels
@@ -60,6 +61,8 @@ class Engine:
         self.feedback = Feedback(settings.timing)
         self.ambient = AmbientModel(settings)
         self.now = self.deadline = now
+        self.latest_set_back: SetBack | None = None
+        self._clock_gaps = ClockGaps()
         self._break_awaited_until = self._seam_open_until = LONG_AGO
         self._channels = OpenChannels(self.context.presence)
         self._rebuild_gate(())
@@ -89,6 +92,22 @@ class Engine:
         self.saved = saved
         self.context.reconfigure(self.settings, saved)
         self._rebuild_gate(tickets)
+        if saved.last_step_at < self.now:
+            self._clock_gaps.add(saved.last_step_at, self.now)
+
+    def undo(self, steps: Sequence[Step], saved: SavedState, stored: Iterable[Ticket]) -> None:
+        """Take back steps that could not be stored. `stored` has the store's tickets for their `changed_ids`."""
+        self.saved = self._messages.saved = saved
+        self.context.reconfigure(self.settings, saved)
+        self.budget = Budget(self.settings, saved)
+        for step in steps:
+            for id in step.changed_ids:
+                self._messages.discard(id)
+        for step in steps:
+            for delivery in step.deliveries:
+                self._dispatcher.take_back(delivery.id, self.now)
+        for ticket in stored:
+            self._messages.restore(ticket)
 
     def reconfigure(self, settings: Settings) -> None:
         self.settings = settings
@@ -121,6 +140,7 @@ class Engine:
         return self._dispatcher.why_held(ticket, self._gate_input(None)) if ticket else None
 
     def step(self, event: Event, now: float) -> Step:
+        corrected = self._follow_clock(event, now)
         self._pass_time(event, now)
         if isinstance(event, Sensed):
             self._sense(event, now)
@@ -128,6 +148,9 @@ class Engine:
             self._declare(event, now)
 
         step = Step(now, self.context.assess(now), ledger_changed=isinstance(event, Declared))
+        if corrected is not None:
+            step.changes += [Change(ticket, ticket.status, None) for ticket in corrected]
+            step.ledger_changed = True
         seam = self._follow_work(step)
         self.budget.advance(now)
 
@@ -144,10 +167,29 @@ class Engine:
         )
         return step
 
+    def _follow_clock(self, event: Event, now: float) -> list[Ticket] | None:
+        """If the clock was set back, move the timers that began while it was ahead, and return their tickets."""
+        saved, jumped = self.saved, isinstance(event, events.ClockJumped)
+        before = event.before if isinstance(event, events.ClockJumped) else saved.last_step_at
+        corrected = None
+        if now < before - CLOCK_JITTER:
+            self.latest_set_back = set_back = self._clock_gaps.set_back(before, now)
+            if saved.block_until and set_back.affects(saved.block_began):
+                saved.block_began -= set_back.by
+                saved.block_until -= set_back.by
+            corrected = [ticket for ticket in self._messages.open_tickets() if set_back.correct(ticket)]
+        elif jumped:
+            self._clock_gaps.add(before, now)
+        if jumped or corrected:
+            old = self._dispatcher
+            self._rebuild_gate(self._messages.open_tickets())
+            self._dispatcher.adopt_in_flight(old, now)
+        return corrected
+
     def _pass_time(self, event: Event, now: float) -> None:
         if self.situation.state != State.AWAY and not isinstance(event, events.ClockJumped):
             self.saved.time_present += max(0.0, now - self.now)
-        self.now = now
+        self.now = self.saved.last_step_at = now
 
     def _sense(self, event: Sensed, now: float) -> None:
         context = self.context
@@ -170,7 +212,6 @@ class Engine:
                 context.start_afresh(now > event.before, now)
                 self.seams.leave(min(now, event.before))
                 self._channels.end_backoffs()
-                self._rebuild_gate(self._messages.open_tickets())
 
     def _declare(self, event: Declared, now: float) -> None:
         match event:
@@ -179,6 +220,7 @@ class Engine:
                     self.context.open_break("You left Focus mode.", now)
                 self.saved.mode = event.mode
             case requests.DeclareBlock():
+                self.saved.block_began = now
                 self.saved.block_until = now + event.duration if event.duration else 0.0
             case requests.EndMeeting():
                 self.context.end_meeting(event.id, now)
@@ -208,8 +250,7 @@ class Engine:
                 if event.kind == requests.ChannelKind.PHONE:
                     self._messages.set_phone(True, step)
             case requests.CloseChannel():
-                self._channels.close(event.channel)
-                self._dispatcher.fail_all_on(event.channel, step)
+                self._dispatcher.close_channel(event.channel, step)
                 self._messages.set_phone(self._channels.has_phone, step)
             case requests.Confirm():
                 self._dispatcher.confirm(event.delivery_id, step)
@@ -228,7 +269,7 @@ class Engine:
             case requests.Dismiss():
                 messages.end(event.id, MessageEvent.DISMISSED, "You dismissed it.", step)
             case requests.Snooze():
-                messages.snooze(event.ticket, event.until, step)
+                messages.snooze(event, step)
             case requests.ShowEverything():
                 self._dispatcher.show_everything(self._gate_input(None), step)
         return None
@@ -257,7 +298,7 @@ class Engine:
 
     def _rebuild_gate(self, tickets: Iterable[Ticket]) -> None:
         self.budget = Budget(self.settings, self.saved)
-        self._messages = HeldMessages(self.settings, self.saved, self.feedback, self._channels.has_phone)
+        self._messages: HeldMessages = HeldMessages(self.settings, self.saved, self.feedback, self._channels.has_phone)
         for ticket in tickets:
             self._messages.restore(ticket)
-        self._dispatcher = Dispatcher(self._messages, self._channels, self.context)
+        self._dispatcher: Dispatcher = Dispatcher(self._messages, self._channels, self.context)

@@ -24,6 +24,10 @@ class Submit:
     """When it was sent, for a message that was kept in an outbox meanwhile."""
     delayed: bool = False
     """The sender chose `not_before`. Unlike a reminder, it then waits for a break like any other message."""
+    is_timer: bool = False
+    """`not_before` was given as a length ("in 20m"), which it keeps if the clock is set back."""
+    replaced_by: str | None = None
+    """A message with its key that was sent later and accepted first. The engine itself knows only the held ones."""
 
 
 @dataclass(slots=True)
@@ -48,6 +52,8 @@ class Snooze:
     """Read from the store, because the engine keeps no ticket of a delivered message."""
     until: float | None
     """None for the end of the meeting."""
+    is_timer: bool = True
+    """False if the user named the time, which then stays if the clock is set back."""
 
 
 @dataclass(slots=True)

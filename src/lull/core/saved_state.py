@@ -20,3 +20,6 @@ class SavedState:
     """The budget ran out, and there has been no break since it refilled."""
     time_present: float = 0.0
     """Seconds that the user has not been away. Waiting is measured on this clock."""
+    block_began: float = 0.0
+    last_step_at: float = 0.0
+    """Shows on starting whether the clock was set back while Lull was stopped."""

@@ -16,6 +16,13 @@ class Accepted(NamedTuple):
     draft: Draft
 
 
+class Repeat(NamedTuple):
+    """Two messages with the same text, by id. Only the one that is kept needs to store it."""
+
+    dropped: str
+    kept: str
+
+
 class Change(NamedTuple):
     ticket: Ticket
     status: Status
@@ -61,8 +68,13 @@ class Step:
     ledger_changed: bool = False
     """`Engine.saved` has changed, and must be stored with this step."""
     trigger: Trigger | None = None
+    repeats: list[Repeat] = field(default_factory=list)
     confirmed: str | None = None
     """The id of the delivery that a channel confirmed in this step."""
+
+    @property
+    def changed_ids(self) -> set[str]:
+        return {new.ticket.id for new in self.accepted} | {change.ticket.id for change in self.changes}
 
     @property
     def has_records(self) -> bool:

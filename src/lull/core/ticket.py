@@ -37,6 +37,10 @@ class Ticket:
     status: Status = Status.HELD
     paging: bool = False
     """Still to be sent to the phone. A pop-up on an unattended desktop does not clear this: see gate/paging.py."""
+    timer_began: float | None = None
+    """When the wait until `not_before` began, if it was given as a length. None for a time that was named."""
+    urgency_before_rule: int | None = None
+    """Kept so that lifting the sender's floor or cap restores it. None if no rule has changed it."""
 
 
 def fingerprint(draft: Draft) -> int:

@@ -7,6 +7,7 @@ from lull.core.ambient.dimensions import AmbientContext
 from lull.core.ambient.knowledge import Knowledge
 from lull.core.ambient.places import KnownPlace
 from lull.core.availability import Availability, availability
+from lull.core.clock_changes import SetBack
 from lull.core.context.presence import Device
 from lull.core.context.schedule import meeting_id
 from lull.core.engine import Engine
@@ -29,6 +30,10 @@ class EngineView:
     @property
     def deadline(self) -> float:
         return self._engine.deadline
+
+    @property
+    def latest_set_back(self) -> SetBack | None:
+        return self._engine.latest_set_back
 
     # The user
 

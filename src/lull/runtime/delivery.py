@@ -64,10 +64,10 @@ class DeliveryService:
         hub, channel = self._hub, self.channels.get(delivery.channel)
         if channel is None:
             return  # The core took its messages back when the channel closed.
-        popup = compose(delivery, hub.settings.gate.flood, self._load)
-        for listener in self.on_popup:
-            listener(popup)
         try:
+            popup = compose(delivery, hub.settings.gate.flood, self._load)
+            for listener in self.on_popup:
+                listener(popup)
             async with asyncio.timeout(max(PHONE_CONFIRMS_WITHIN, hub.settings.gate.confirm_within)):
                 shown = await channel.show(popup)
         except TimeoutError:
@@ -81,5 +81,5 @@ class DeliveryService:
     def _load(self, id: str) -> Message:
         message = find_message(self._hub.db, id)
         if message is None:
-            raise LullError(f"The message {id} was removed while it was being sent")
+            raise LullError("A message in its bundle was removed while it was being sent")
         return message

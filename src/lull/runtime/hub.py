@@ -5,6 +5,7 @@ from collections.abc import Callable, Coroutine, Iterable, MutableMapping
 from typing import Any, TypeVar
 
 from lull.core.activity import ActivityLog
+from lull.core.clock_changes import CLOCK_JITTER
 from lull.core.edits import Edit
 from lull.core.engine import Engine, Event
 from lull.core.events import ClockJumped, Tick
@@ -20,14 +21,13 @@ from lull.settings.home import Home
 from lull.settings.schema import Settings
 from lull.store.database import Database, StoreError
 from lull.store.gate import load_saved_state, record_deliveries, store_saved_state
-from lull.store.messages import open_tickets, record_step
+from lull.store.messages import find_open_tickets, open_tickets, record_step
 from lull.store.spans import save_spans
 from lull.store.values import read_value, write_value
 from lull.text import say_duration
 
 LONGEST_SLEEP = 10.0
 """Timers do not count a suspend, so the wall clock is read at least this often."""
-CLOCK_JITTER = 5.0
 STOP_GRACE = 2.0
 
 T = TypeVar("T")
@@ -107,7 +107,7 @@ class Hub:
                 self._about_to_run.discard(waiter)
 
     async def settled(self) -> None:
-        """Wait until every step is on disk, and all that the steps set off has finished or waits for the world."""
+        """Wait until every step is on disk, and every task that the steps started has ended or is waiting for I/O."""
         while self._uncommitted or self._about_to_run:
             await self.committed()
             await asyncio.sleep(0)
@@ -172,12 +172,6 @@ class Hub:
         task.add_done_callback(clean_up)
         return task
 
-    def reload(self) -> None:
-        """Rebuild the core from the store, after records were removed from under it."""
-        self._out_of_step = True
-        self.tell(Tick())
-        self.announce(Topic.MESSAGES)
-
     def flush_open_spans(self) -> None:
         """End and save the spans that are still growing, so that none is saved again from its beginning."""
         self.activity.pause(self._engine.now)
@@ -208,8 +202,7 @@ class Hub:
             if not waiter.done():
                 waiter.set_exception(failure) if failure else waiter.set_result(None)
         if failure:
-            self._out_of_step = True
-            self._rebuild()
+            self._undo(steps)
             return
         self.health.clear(Part.STORAGE)
         for step in steps:
@@ -233,7 +226,7 @@ class Hub:
         try:
             step = self._engine.step(event, now)
         except Exception as error:
-            # Half a step has changed the core and reached no disk.
+            # The step changed the engine part of the way, and none of that is stored.
             self.commit()
             self._rebuild()
             self.health.crashed(Part.GATE, error)
@@ -267,8 +260,20 @@ class Hub:
     def _storage_problem(self) -> str:
         return " ".join(condition.detail for condition in self.health.of(Part.STORAGE))
 
+    def _undo(self, steps: list[Step]) -> None:
+        """Read back only what the unsaved steps changed, so that a failed write costs no more than a good one."""
+        if self._out_of_step:
+            self._rebuild()
+            return
+        try:
+            stored = find_open_tickets(self.db, {id for step in steps for id in step.changed_ids})
+            self._engine.undo(steps, load_saved_state(self.db), stored)
+        except StoreError as error:
+            self._out_of_step = True
+            self.health.problem(Part.STORAGE, str(error))
+
     def _rebuild(self) -> None:
-        """The core has run ahead of the disk, and the disk is right."""
+        """Replace all of the gate's state with the stored one, when it is not known how the two differ."""
         try:
             self._engine.restore(load_saved_state(self.db), open_tickets(self.db))
         except StoreError as error:

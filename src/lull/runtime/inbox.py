@@ -20,6 +20,9 @@ from lull.store.credentials import has_token
 from lull.store.messages import Message
 from lull.store.unread import mark_seen
 
+AGE_ERROR = 0.5
+"""A remote outbox gives a message's age, which is off by the time that the request took."""
+
 
 class Inbox:
     """Turns what senders and the user do to messages into requests to the engine."""
@@ -74,6 +77,7 @@ class Inbox:
         at_break: bool = False,
         sent_at: float | None = None,
         delayed: bool = False,
+        is_timer: bool = False,
     ) -> Message:
         """Hand a message to the gate. An `id` that is known already returns the first message."""
         hub, id = self._hub, secrets.token_hex(6)
@@ -81,9 +85,11 @@ class Inbox:
             id, first = self.locate(draft.sender or DEFAULT_SENDER, draft.id)
             if first:
                 return first
+        request = Submit(id, draft, scheduled, not_before, after_meeting, at_break, sent_at, delayed, is_timer)
+        self._check_overtaken(request)
         self._arriving.add(id)
         try:
-            await hub.apply(Submit(id, draft, scheduled, not_before, after_meeting, at_break, sent_at, delayed))
+            await hub.apply(request)
         finally:
             self._arriving.discard(id)
         return self.get(id)
@@ -108,14 +114,16 @@ class Inbox:
         await self._hub.apply(*map(Dismiss, ids))
         self._seen(ids, self._hub.now())
 
-    async def snooze(self, ids: Sequence[str], duration: float | None = None, after_meeting: bool = False) -> None:
+    async def snooze(
+        self, ids: Sequence[str], duration: float | None = None, after_meeting: bool = False, *, is_timer: bool = True
+    ) -> None:
         hub = self._hub
         hub.commit()
         until = None if after_meeting else hub.now() + (duration or hub.settings.gate.snooze)
         tickets = [ticket for id in ids if (ticket := messages.find_ticket(hub.db, id))]
         if ended := next((t for t in tickets if not allows(t.status, MessageEvent.SNOOZED)), None):
             raise BadInput(f"The message {ended.id} cannot be snoozed, as it is {ended.status}")
-        await hub.apply(*(Snooze(ticket, until) for ticket in tickets))
+        await hub.apply(*(Snooze(ticket, until, is_timer) for ticket in tickets))
         self._seen(ids, None)
 
     async def answer(self, id: str, choice: str) -> None:
@@ -147,6 +155,21 @@ class Inbox:
         if not ids:
             raise NotFound(f"No message stands delivered by {delivery_id!r}")
         return ids
+
+    def _check_overtaken(self, request: Submit) -> None:
+        """Mark a message from an outbox as replaced, if one that was sent later with its key has arrived first."""
+        hub, draft = self._hub, request.draft
+        if request.sent_at is None or draft.key is None:
+            return
+        hub.commit()
+        newer = messages.latest_with_key(hub.db, draft.sender or DEFAULT_SENDER, draft.key, request.sent_at, hub.now())
+        if newer is None:
+            return
+        was_kept_too = newer.history[0].at > newer.created_at + 0.01
+        if was_kept_too and newer.created_at < request.sent_at + AGE_ERROR:
+            request.sent_at = newer.created_at  # Too close to tell, and an outbox is emptied in order.
+        else:
+            request.replaced_by = newer.id
 
     def _is_the_owners(self, sender: str) -> bool:
         return sender != LULL and not has_token(self._hub.db, sender)

@@ -1,8 +1,10 @@
 """A delivery as every channel shows it, and what a channel must be able to do."""
 
+import json
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from typing import Any, Protocol
 
 from lull.core.draft import DEFAULT_SENDER, default_intervention
@@ -14,6 +16,8 @@ from lull.text import printable, shorten
 LINES_SHOWN = 4
 BODY_CHARS = 1000
 ITEMS_SENT = 50
+ITEMS_BYTES = 512 * 1024
+"""Common WebSocket clients close the connection on a frame of over 1 MiB."""
 HIDDEN_TEXT = "Hidden while you are presenting."
 
 
@@ -41,8 +45,7 @@ class Item:
 
     @property
     def body(self) -> str:
-        text = self.content if len(self.content) <= BODY_CHARS else f"{self.content[: BODY_CHARS - 1]}…"
-        return printable(text) + self.tally
+        return printable(_cut(self.content)) + self.tally
 
     @property
     def line(self) -> str:
@@ -76,7 +79,7 @@ class Popup:
         shared = {"delivery_id": self.delivery_id, "headline": self.title, "summary": self.body, "total": self.total}
         if self.total == 1:
             return {"type": "proactive", **self.items[0].to_wire(), **shared}
-        bundle = {"id": self.delivery_id, "urgency": self.urgency, "items": [item.to_wire() for item in self.items]}
+        bundle = {"id": self.delivery_id, "urgency": self.urgency, "items": _fit(self.items)}
         return {"type": "proactive_bundle", **bundle, **shared}
 
     @classmethod
@@ -117,6 +120,23 @@ def compose(delivery: Delivery, flood: int, load: Callable[[str], Message]) -> P
         lines.append(f"and {rest:,} more")
     body = "\n\n".join(filter(None, ["\n".join(lines), *(report.body for report in reports)]))
     return Popup(delivery.id, delivery.headline, body, urgency, total, items, [item.id for item in (*listed, *reports)])
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= BODY_CHARS else f"{text[: BODY_CHARS - 1]}…"
+
+
+def _fit(items: Sequence[Item]) -> list[dict[str, Any]]:
+    """A bundle's items within ITEMS_BYTES: whole if they fit, or else with their texts cut, and then fewer."""
+    wires = [item.to_wire() for item in items]
+    if sum(map(_size, wires)) <= ITEMS_BYTES:
+        return wires
+    wires = [replace(i, content=_cut(i.content), reasoning=i.reasoning and _cut(i.reasoning)).to_wire() for i in items]
+    return [wire for wire, used in zip(wires, accumulate(map(_size, wires)), strict=True) if used <= ITEMS_BYTES]
+
+
+def _size(wire: dict[str, Any]) -> int:
+    return len(json.dumps(wire, ensure_ascii=False).encode())
 
 
 def _fold_floods(tickets: Sequence[Ticket], flood: int) -> list[tuple[Ticket, int]]:

@@ -1,7 +1,7 @@
 """Messages and their histories."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -19,7 +19,19 @@ _BODY_COLUMNS = ["title", "content", "url", "reasoning"]
 _INSERTED = [*_TICKET_COLUMNS, *_BODY_COLUMNS, "intervention_type", "choices", "history", "unread"]
 _INSERT = f"INSERT INTO messages ({', '.join(_INSERTED)}) VALUES ({', '.join('?' * len(_INSERTED))})"
 _MUTABLE = ["count", "expires_at", "own_expiry", "reminder", "not_before", "after_meeting", "paging"]
+_MUTABLE += ["urgency", "urgency_before_rule", "timer_began"]
 _UPDATE = f"UPDATE messages SET {', '.join(f'{column} = ?' for column in _MUTABLE)}"
+_REPEAT_CHARS = 500
+_CUT_REPEAT = f"""
+    UPDATE messages SET
+        content = iif(length(content) > {_REPEAT_CHARS}, substr(content, 1, {_REPEAT_CHARS}) || '…', content),
+        reasoning = iif(
+            length(reasoning) > {_REPEAT_CHARS} AND reasoning = (SELECT reasoning FROM messages WHERE id = :kept),
+            substr(reasoning, 1, {_REPEAT_CHARS}) || '…',
+            reasoning
+        )
+    WHERE id = :dropped AND max(length(content), coalesce(length(reasoning), 0)) > {_REPEAT_CHARS}
+"""
 _FLAGS = ("requested", "own_expiry", "reminder", "after_meeting", "at_break", "paging")
 
 _ticket_values = attrgetter(*_TICKET_COLUMNS)
@@ -76,7 +88,10 @@ def record_step(db: Database, step: Step) -> None:
         db.execute(_INSERT, (*_ticket_values(ticket), *_body_values(draft), intervention, choices, "[]", True))
     for ticket, status, reason, delivery_id in step.changes:
         if reason is None:
-            db.execute(f"{_UPDATE} WHERE id = ?", (*_mutable_values(ticket), ticket.id))
+            # A clock that was set back changes created_at, and that change has no reason.
+            db.execute(
+                f"{_UPDATE}, created_at = ? WHERE id = ?", (*_mutable_values(ticket), ticket.created_at, ticket.id)
+            )
             continue
         delivered_at = step.at if status == Status.DELIVERED else None
         entry = json.dumps([round(step.at, 3), status, reason])
@@ -87,6 +102,8 @@ def record_step(db: Database, step: Step) -> None:
         )
         if status in (Status.DROPPED, Status.WITHDRAWN):
             mark_seen(db, [ticket.id])
+    for repeat in step.repeats:
+        db.execute(_CUT_REPEAT, repeat._asdict())
 
 
 def find_message(db: Database, id: str) -> Message | None:
@@ -120,6 +137,13 @@ def messages_between(db: Database, start: float, end: float, limit: int) -> list
 def ids_with_key(db: Database, sender: str, key: str, limit: int = 20) -> list[str]:
     sql = "SELECT id FROM messages INDEXED BY messages_by_key WHERE sender = ? AND key = ? ORDER BY seq DESC LIMIT ?"
     return [row[0] for row in db.query(sql, (sender, key, limit))]
+
+
+def latest_with_key(db: Database, sender: str, key: str, after: float, until: float) -> Message | None:
+    where = "sender = ? AND key = ? AND created_at > ? AND created_at <= ?"
+    sql = f"SELECT * FROM messages INDEXED BY messages_by_key_and_time WHERE {where} ORDER BY created_at DESC LIMIT 1"
+    row = db.one(sql, (sender, key, after, until))
+    return None if row is None else Message.from_row(row)
 
 
 def ids_in_delivery(db: Database, delivery_id: str) -> list[str]:
@@ -156,6 +180,11 @@ def ended_messages(db: Database, before: float) -> Rows:
     """By their last change, so that one which was held for long is not pruned as soon as it is shown."""
     ended = "+status != 'held' AND NOT paging AND json_extract(history, '$[#-1][0]') < ?"
     return Rows(db, "messages", f"created_at < ? AND {ended}", (before, before))
+
+
+def find_open_tickets(db: Database, ids: Iterable[str]) -> list[Ticket]:
+    tickets = _tickets(db, "id IN (SELECT value FROM json_each(?)) ORDER BY seq", json.dumps(list(ids)))
+    return [ticket for ticket in tickets if ticket.status == Status.HELD or ticket.paging]
 
 
 def prune_messages(db: Database, before: float, limit: int) -> int:

@@ -70,6 +70,18 @@ class Schedule:
         stretches = [*quiet_hours, *((e.start, e.end) for e in events), (now, last_end + CHANGEOVER_SECONDS)]
         self.deadline = min((edge for stretch in stretches for edge in stretch if edge > now), default=NEVER)
 
+    def next_free(self, start: float, limit: float) -> float:
+        """The first moment from `start` with no meeting, focus time, absence or quiet hours. Looks up to `limit`."""
+        busy = [(e.start, e.end) for e in self.events if e.kind != EventKind.FREE and not self.ended_early(e)]
+        for day in range(int(start), int(limit), 86400):
+            busy += self._quiet_hours(day)
+        free_at = start
+        for begins, ends in sorted(busy):
+            if begins > free_at:
+                break
+            free_at = max(free_at, ends)
+        return free_at
+
     def _quiet_hours(self, now: float) -> Iterator[tuple[float, float]]:
         hours, zone = self.settings.quiet_hours, self.settings.zone
         if hours is None:

@@ -7,6 +7,7 @@ from lull.core.requests import ChannelKind
 from lull.core.vocabulary import LOCAL_DEVICE, LONG_AGO, NEVER
 
 FIRST_RETRY, LONGEST_RETRY = 5.0, 300.0
+_NO_DROPS = (0, LONG_AGO)
 
 
 @dataclass(slots=True)
@@ -24,29 +25,37 @@ class OpenChannels:
     def __init__(self, presence: Presence) -> None:
         self._presence = presence
         self._open: dict[str, ChannelState] = {}
+        self._drops: dict[tuple[str, ChannelKind], tuple[int, float]] = {}
+        """How many channels of a device and kind in a row closed while failing, and when the next may be tried.
+
+        A client that reconnects has a new name, and would otherwise escape its back-off.
+        """
 
     def open(self, name: str, device: str, kind: ChannelKind) -> None:
         # Among equals the latest to open is chosen, so it goes first.
         self._open.pop(name, None)
-        self._open = {name: ChannelState(name, device, kind), **self._open}
+        _, retry_at = self._drops.get((device, kind), _NO_DROPS)
+        self._open = {name: ChannelState(name, device, kind, retry_at=retry_at), **self._open}
 
-    def close(self, name: str) -> None:
-        self._open.pop(name, None)
+    def close(self, name: str, now: float) -> None:
+        channel = self._open.pop(name, None)
+        if channel and channel.failures and channel.kind != ChannelKind.PHONE:
+            drops, _ = self._drops.get((channel.device, channel.kind), _NO_DROPS)
+            # One drop is only a reload of the page, and delays nothing.
+            self._drops[channel.device, channel.kind] = (drops + 1, now + _backoff(drops - 1) if drops else LONG_AGO)
 
     def worked(self, name: str) -> None:
         if channel := self._open.get(name):
             channel.failures = 0
+            self._drops.pop((channel.device, channel.kind), None)
 
-    def failed(self, name: str, now: float) -> bool:
-        """Back off before the channel is tried again. True unless it was failing already."""
-        channel = self._open.get(name)
-        if channel is None:
-            return True
-        channel.retry_at = now + min(LONGEST_RETRY, FIRST_RETRY * 2 ** min(channel.failures, 10))
-        channel.failures += 1
-        return channel.failures == 1
+    def failed(self, name: str, now: float) -> None:
+        if channel := self._open.get(name):
+            channel.retry_at = now + _backoff(channel.failures)
+            channel.failures += 1
 
     def end_backoffs(self) -> None:
+        self._drops.clear()
         for channel in self._open.values():
             channel.retry_at = LONG_AGO
 
@@ -80,3 +89,7 @@ class OpenChannels:
         # A device that has never reported anything is taken to be this machine.
         devices = self._presence.devices
         return devices.get(channel.device) or devices.get(LOCAL_DEVICE)
+
+
+def _backoff(earlier_failures: int) -> float:
+    return min(LONGEST_RETRY, FIRST_RETRY * 2.0 ** min(earlier_failures, 10))

@@ -12,6 +12,7 @@ from lull.core.ticket import Ticket
 from lull.core.vocabulary import LONG_AGO, NEVER, Mode, State, Status
 
 PHONE_CONFIRMS_WITHIN = 120.0
+RETRY_UNSAVED_AFTER = 1.0
 
 
 class Dispatcher:
@@ -24,17 +25,20 @@ class Dispatcher:
         self._context = context
         self._pager = messages.pager
         self._queues = (messages.to_screen, messages.pager.queue)
+        self._paused_until = LONG_AGO
 
     def advance(self, inputs: GateInput, step: Step) -> None:
         """One pass of the gate, in the order that its stages must run."""
         self._fail_overdue(step)
+        self.messages.apply_sender_rules(step)
         self._wake_parked(inputs)
         self.messages.expire(step)
         self._end_pages_seen(step)
         screen, watched = self._channels.screen(inputs.now)
         self._track_exhausted_budget(inputs, watched)
-        self._send_to_screen(screen, watched, inputs, step)
-        self._send_to_phone(watched, inputs, step)
+        if inputs.now >= self._paused_until:
+            self._send_to_screen(screen, watched, inputs, step)
+            self._send_to_phone(watched, inputs, step)
         self.deadline = self._next_deadline(inputs.now)
 
     def show_everything(self, inputs: GateInput, step: Step) -> None:
@@ -62,16 +66,29 @@ class Dispatcher:
         if not (found := self._find(delivery_id)):
             return
         queue, delivery = found
-        first_failure = self._channels.failed(delivery.channel, step.at)
+        self._channels.failed(delivery.channel, step.at)
         for ticket in queue.finish(delivery, confirmed=False):
             queue.add(ticket)
-            if first_failure and ticket.status == Status.HELD:
-                step.changes.append(Change(ticket, Status.HELD, f"{cause} Lull will try again."))
+            self.messages.record_failure(ticket, cause, step)
 
-    def fail_all_on(self, channel: str, step: Step) -> None:
+    def close_channel(self, channel: str, step: Step) -> None:
         for delivery, _ in self._in_flight():
             if delivery.channel == channel:
                 self.fail(delivery.id, "The channel closed before it confirmed.", step)
+        self._channels.close(channel, step.at)
+
+    def take_back(self, delivery_id: str, now: float) -> None:
+        """The delivery could not be stored, so it was never sent. Its channel is not at fault."""
+        if found := self._find(delivery_id):
+            queue, delivery = found
+            for ticket in queue.finish(delivery, confirmed=False):
+                queue.add(ticket)
+            # Or every step would bundle all that is held again, for as long as the disk is full.
+            self._paused_until = now + RETRY_UNSAVED_AFTER
+
+    def adopt_in_flight(self, old: "Dispatcher", now: float) -> None:
+        for queue, old_queue in zip(self._queues, old._queues, strict=True):
+            queue.adopt_in_flight(old_queue, now)
 
     def why_held(self, ticket: Ticket, inputs: GateInput) -> str:
         queue = self.messages.to_screen

@@ -15,6 +15,8 @@ def covers(held: Ticket, repeat: Ticket) -> bool:
 
 def strengthen(repeat: Ticket, held: Ticket, gate: GateSettings) -> None:
     """Make the repeat fit to take the held message's place."""
+    if repeat.urgency_before_rule or held.urgency_before_rule:
+        repeat.urgency_before_rule = max(ticket.urgency_before_rule or ticket.urgency for ticket in (repeat, held))
     repeat.urgency = max(repeat.urgency, held.urgency)
     repeat.requested |= held.requested
     repeat.max_wait = min(repeat, held, key=partial(_longest_wait, repeat.urgency, gate)).max_wait

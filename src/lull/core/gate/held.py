@@ -8,10 +8,10 @@ from lull.core.gate.folding import covers, strengthen
 from lull.core.gate.lifecycle import MessageEvent, allows, move
 from lull.core.gate.paging import Pager
 from lull.core.gate.send_queue import SendQueue
-from lull.core.gate.senders import lane_key, muted_until, rule_for
-from lull.core.requests import Submit
+from lull.core.gate.senders import apply_rule, lane_key, muted_until, rule_for, ruled_urgency
+from lull.core.requests import Snooze, Submit
 from lull.core.saved_state import SavedState
-from lull.core.step import Accepted, Change, Step
+from lull.core.step import Accepted, Change, Repeat, Step
 from lull.core.ticket import Ticket, fingerprint
 from lull.core.vocabulary import Status
 from lull.settings.schema import Settings
@@ -32,6 +32,8 @@ class HeldMessages:
         self._by_text: dict[tuple[str, int], Ticket] = {}
         self._expiry_deferred: set[str] = set()
         """Past their default expiry, but kept until the budget has refilled and there has been a break."""
+        self._failure_recorded: set[str] = set()
+        self._rule_changed: set[str] = set()
 
     def find(self, id: str) -> Ticket | None:
         return self.held.get(id) or self.pager.tickets.get(id)
@@ -45,16 +47,50 @@ class HeldMessages:
             self._hold(ticket)
         if ticket.paging:
             self.pager.start(ticket)
+        elif ticket.status == Status.HELD:
+            self._page_if_urgent(ticket)
+        self._check_rule(ticket)
+
+    def discard(self, id: str) -> None:
+        """Let go of a ticket and record nothing, because the store has no such message or has it otherwise."""
+        if ticket := self.find(id):
+            self.pager.stop(ticket)
+            self._release(ticket)
 
     def reconfigure(self, settings: Settings) -> None:
         self.settings = settings
         self.to_screen.reconfigure(settings, self.held.values())
         self.pager.queue.reconfigure(settings, self.pager.tickets.values())
+        for ticket in self.open_tickets():
+            self._check_rule(ticket)
+
+    def apply_sender_rules(self, step: Step) -> None:
+        """Bring a floor or a cap that was set, changed or lifted to the messages that arrived before."""
+        while self._rule_changed:
+            if (ticket := self.find(self._rule_changed.pop())) is None:
+                continue
+            was_urgent = ticket.urgency >= 4
+            if (reason := apply_rule(ticket, self.settings)) is None:
+                continue
+            if was_urgent != (ticket.urgency >= 4):
+                self._set_default_expiry(ticket, step.at)
+                self._reset_expiry(ticket)
+            if self.pager.wants(ticket) and ticket.paging:
+                self.pager.queue.requeue(ticket)
+            elif self.pager.has_phone:
+                self.pager.stop(ticket)
+            if ticket.status == Status.HELD:
+                self.to_screen.requeue(ticket)
+                self._page_if_urgent(ticket)
+            step.changes.append(Change(ticket, ticket.status, reason if ticket.status == Status.HELD else None))
 
     def admit(self, request: Submit, step: Step) -> tuple[Ticket, str]:
         """The new ticket, and a note on how it was changed on the way in."""
         ticket, note = self._make_ticket(request, step.at)
         step.accepted.append(Accepted(ticket, request.draft))
+        if newer := request.replaced_by or self._newer_than(ticket, step.at):
+            move(ticket, MessageEvent.SUPERSEDED, f"Replaced by the newer message {newer}.", step)
+            return ticket, note
         duplicate = None if request.delayed else self._duplicate_of(ticket)
         if duplicate and covers(duplicate, ticket):
             self._fold(ticket, duplicate, step)
@@ -70,13 +106,15 @@ class HeldMessages:
         self._page_if_urgent(ticket)
         return ticket, note
 
-    def snooze(self, ticket: Ticket, until: float | None, step: Step) -> None:
-        ticket = self.find(ticket.id) or ticket
+    def snooze(self, request: Snooze, step: Step) -> None:
+        ticket, until = self.find(request.ticket.id) or request.ticket, request.until
         if not allows(ticket.status, MessageEvent.SNOOZED):
             return
         self._release(ticket)
         self.pager.stop(ticket)
         ticket.reminder, ticket.not_before, ticket.after_meeting = True, until, until is None
+        ticket.timer_began = step.at if request.is_timer else None
+        apply_rule(ticket, self.settings)
         self._set_default_expiry(ticket, step.at)
         move(ticket, MessageEvent.SNOOZED, self.why_parked(ticket, step.at), step)
         self._hold(ticket)
@@ -97,6 +135,12 @@ class HeldMessages:
         """A channel confirmed it. Its page, if it has one, may go on."""
         self._release(ticket)
         move(ticket, MessageEvent.CONFIRMED, reason, step, delivery_id)
+
+    def record_failure(self, ticket: Ticket, cause: str, step: Step) -> None:
+        """Only a message's first failed delivery gets a line, or its history would grow with every try."""
+        if ticket.status == Status.HELD and ticket.id not in self._failure_recorded:
+            self._failure_recorded.add(ticket.id)
+            step.changes.append(Change(ticket, Status.HELD, f"{cause} Lull will try again."))
 
     def expire(self, step: Step) -> None:
         for id in self.expiries.pop_due(step.at):
@@ -161,17 +205,25 @@ class HeldMessages:
             not_before=request.not_before,
             after_meeting=request.after_meeting,
             at_break=request.at_break,
+            timer_began=now if request.is_timer else None,
         )
-        rule = rule_for(sender, self.settings)
-        ticket.urgency = min(max(draft.urgency, rule.min_urgency), rule.max_urgency)
-        if ticket.urgency != draft.urgency:
-            return ticket, f"Your rule for its sender changed urgency {draft.urgency} to {ticket.urgency}. "
+        if reason := apply_rule(ticket, self.settings):
+            return ticket, f"{reason} "
         may_be_quieted = ticket.urgency in (2, 3) and not (ticket.scheduled or ticket.reminder)
         subject = Subject.of(sender, draft.key, ticket.id, draft.title, draft.content)
         if may_be_quieted and (reason := self.feedback.quiets(subject, now)):
-            ticket.urgency = rule.min_urgency
+            ticket.urgency = rule_for(sender, self.settings).min_urgency
             return ticket, f"{reason} "
         return ticket, ""
+
+    def _check_rule(self, ticket: Ticket) -> None:
+        if ruled_urgency(ticket, self.settings) != ticket.urgency:
+            self._rule_changed.add(ticket.id)
+
+    def _newer_than(self, ticket: Ticket, now: float) -> str | None:
+        """The id of a held message with the same key that overtook this one while it lay in an outbox."""
+        held = self._by_key.get((ticket.sender, ticket.key)) if ticket.key else None
+        return held.id if held and ticket.created_at < held.created_at <= now else None
 
     def _duplicate_of(self, ticket: Ticket) -> Ticket | None:
         """The held message to fold with. One with a key is replaced instead, unless that would end its snooze."""
@@ -184,6 +236,7 @@ class HeldMessages:
         ticket.waiting_since = earlier.waiting_since
         if ticket.fingerprint == earlier.fingerprint and not ticket.scheduled:
             ticket.count += earlier.count
+            step.repeats.append(Repeat(earlier.id, ticket.id))
         self.end(earlier.id, MessageEvent.SUPERSEDED, f"{verb} the newer message {ticket.id}.", step)
 
     def _fold(self, ticket: Ticket, duplicate: Ticket, step: Step) -> None:
@@ -191,14 +244,18 @@ class HeldMessages:
         duplicate.count += 1
         if duplicate.expires_at is not None and (ticket.expires_at is None or ticket.expires_at > duplicate.expires_at):
             duplicate.expires_at, duplicate.own_expiry = ticket.expires_at, ticket.own_expiry
-            self._expiry_deferred.discard(duplicate.id)
-            self.expiries.discard(duplicate.id)
-            if duplicate.expires_at is not None:
-                self.expiries.set(duplicate.id, duplicate.expires_at)
+            self._reset_expiry(duplicate)
+        step.repeats.append(Repeat(ticket.id, duplicate.id))
         step.changes.append(Change(duplicate, Status.HELD, None))
         move(
             ticket, MessageEvent.SUPERSEDED, f"Folded into the held message {duplicate.id}, which says the same.", step
         )
+
+    def _reset_expiry(self, ticket: Ticket) -> None:
+        self._expiry_deferred.discard(ticket.id)
+        self.expiries.discard(ticket.id)
+        if ticket.expires_at is not None:
+            self.expiries.set(ticket.id, ticket.expires_at)
 
     def _set_default_expiry(self, ticket: Ticket, now: float) -> None:
         if not ticket.own_expiry:
@@ -220,6 +277,7 @@ class HeldMessages:
         self.held.pop(ticket.id, None)
         self.to_screen.remove(ticket.id)
         self._expiry_deferred.discard(ticket.id)
+        self._failure_recorded.discard(ticket.id)
         if not ticket.paging:
             self.expiries.discard(ticket.id)
         if self._by_text.get((ticket.sender, ticket.fingerprint)) is ticket:

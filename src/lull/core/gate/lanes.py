@@ -93,7 +93,10 @@ class Lanes:
             ticket, key = self._parked.pop(id)
             # A delayed message starts waiting now. `time_present` lags its estimate if the user was away meanwhile.
             ticket.waiting_since = min(ticket.waiting_since, time_present)
-            self.add(ticket, key)
+            if ticket.after_meeting:  # Its sender's mute has ended, but the meeting may not have.
+                self.park(ticket, key, None)
+            else:
+                self.add(ticket, key)
         while self._after_meeting and not in_meeting:
             self.add(*self._after_meeting.popitem()[1])
 

@@ -48,9 +48,12 @@ class SendQueue:
         """Sort the tickets into lanes again, as the rules for their senders may have changed."""
         self.settings = settings
         for ticket in tickets:
-            if ticket.id not in self.delivery_of:
-                self.remove(ticket.id)
-                self.add(ticket)
+            self.requeue(ticket)
+
+    def requeue(self, ticket: Ticket) -> None:
+        if ticket.id not in self.delivery_of:
+            self.remove(ticket.id)
+            self.add(ticket)
 
     def is_ready(self, inputs: GateInput) -> bool:
         return not self.in_flight and inputs.now >= self.last_delivery + inputs.settings.spacing
@@ -83,6 +86,14 @@ class SendQueue:
     def send(self, delivery: Delivery) -> None:
         self.in_flight[delivery.id] = delivery
         self.delivery_of.update((ticket.id, delivery.id) for ticket in delivery.tickets)
+
+    def adopt_in_flight(self, old: "SendQueue", now: float) -> None:
+        """Go on waiting for the old queue's deliveries, as if they had been sent now."""
+        self.in_flight, self.delivery_of = old.in_flight, old.delivery_of
+        for delivery in self.in_flight.values():
+            delivery.at = now
+        for id in self.delivery_of:
+            self.lanes.remove(id)
 
     def finish(self, delivery: Delivery, confirmed: bool) -> list[Ticket]:
         """Stop tracking the delivery. Returns its messages, less those that ended while it was in flight."""

@@ -18,6 +18,21 @@ def muted_until(ticket: Ticket, settings: Settings) -> float:
     return LONG_AGO if until is None else until.timestamp()
 
 
+def ruled_urgency(ticket: Ticket, settings: Settings) -> int:
+    """Its urgency under the floor and the cap that its sender has now."""
+    rule = rule_for(ticket.sender, settings)
+    return min(max(ticket.urgency_before_rule or ticket.urgency, rule.min_urgency), rule.max_urgency)
+
+
+def apply_rule(ticket: Ticket, settings: Settings) -> str | None:
+    """Raise or cap the ticket's urgency, and say so if that changes it."""
+    was, urgency = ticket.urgency, ruled_urgency(ticket, settings)
+    if urgency == was:
+        return None
+    ticket.urgency_before_rule, ticket.urgency = ticket.urgency_before_rule or was, urgency
+    return f"Your rule for its sender changed urgency {was} to {urgency}."
+
+
 def lane_key(ticket: Ticket, settings: Settings) -> LaneKey:
     rule = rule_for(ticket.sender, settings)
     return LaneKey(

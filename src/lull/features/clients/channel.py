@@ -13,6 +13,8 @@ class ClientChannel:
         self.outgoing: asyncio.Queue[dict[str, Any]] = asyncio.Queue(UNREAD_LIMIT)
         self.stalled = asyncio.Event()
         """Set when the client has stopped reading, and must be cut off."""
+        self.left_unconfirmed = False
+        """Whether its latest delivery has gone without an acknowledgement."""
         self._acks: dict[str, asyncio.Event] = {}
         self._shown: dict[str, None] = {}
 
@@ -22,13 +24,17 @@ class ClientChannel:
         else:
             self.outgoing.put_nowait(message)
 
-    def acknowledge(self, delivery_id: str) -> None:
+    def acknowledge(self, delivery_id: str) -> bool:
+        """False if no such delivery was awaited."""
         if ack := self._acks.get(delivery_id):
+            self.left_unconfirmed = False
             ack.set()
+        return ack is not None
 
     async def show(self, popup: Popup) -> None:
         self._acks[popup.delivery_id] = ack = asyncio.Event()
         self._shown = dict.fromkeys([*self._shown, *(item.id for item in popup.items)][-UNREAD_LIMIT // 2 :])
+        self.left_unconfirmed = True
         self.send(popup.to_wire())
         try:
             await ack.wait()

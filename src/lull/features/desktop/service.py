@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from lull.core.clock_changes import SetBack
 from lull.core.events import Observed, SensorFailed
 from lull.core.gate.feedback import Rating
 from lull.core.requests import ChannelKind
@@ -52,6 +53,9 @@ class DesktopService(Service):
         self._do_not_disturb = do_not_disturb
         self._privacy = Privacy()
         self._paused_until: float = read_value(hub.db, "paused_until") or 0.0
+        self._pause_began: float = read_value(hub.db, "pause_began") or 0.0
+        self._set_back: SetBack | None = None
+        hub.on_step.append(lambda _: self._follow_clock())
         self._session: DesktopSession | None = None
         self._notices: set[HealthKey] = set()
         hub.on_settings.append(lambda _: self._filter_again())
@@ -79,8 +83,7 @@ class DesktopService(Service):
     def pause(self, duration: float) -> None:
         """Keep only idle time and lock from all reports, for that many seconds. Zero ends a pause."""
         until = self._hub.now() + duration if duration else 0.0
-        write_value(self._hub.db, "paused_until", until)
-        self._paused_until = until
+        self._store_pause(self._hub.now(), until)
         self._filter_again()
         self._hub.announce(Topic.SETTINGS)
 
@@ -143,6 +146,20 @@ class DesktopService(Service):
         before = relevant()
         while relevant() == before:
             await self._hub.settings_changed()
+
+    def _store_pause(self, began: float, until: float) -> None:
+        with self._hub.db.transaction():
+            write_value(self._hub.db, "pause_began", began)
+            write_value(self._hub.db, "paused_until", until)
+        self._pause_began, self._paused_until = began, until
+
+    def _follow_clock(self) -> None:
+        """A pause that began while the clock was ahead keeps its length."""
+        set_back = self._hub.engine.latest_set_back
+        if set_back is not self._set_back:
+            if set_back and self._paused_until and set_back.affects(self._pause_began):
+                self._store_pause(self._pause_began - set_back.by, self._paused_until - set_back.by)
+            self._set_back = set_back
 
     def _filter_again(self) -> None:
         """Applies a new privacy rule or a pause to the windows that are in front now."""

@@ -8,6 +8,7 @@ from starlette.convertors import StringConvertor, register_url_convertor
 from starlette.responses import JSONResponse, Response
 
 from lull import limits
+from lull.core.clock_changes import is_counted_from
 from lull.errors import BadInput, NotFound
 from lull.text import printable
 from lull.web import access
@@ -31,7 +32,9 @@ async def publish(request: Request) -> Response:
     now = lull.hub.now()
     due = await ntfy.read_delay(options["delay"], now, lull.hub.settings.zone) if "delay" in options else now
     draft = ntfy.to_draft(options)
-    message = await lull.inbox.submit(draft, not_before=due if due > now else None, delayed=due > now)
+    message = await lull.inbox.submit(
+        draft, not_before=due if due > now else None, delayed=due > now, is_timer=is_counted_from(now, due)
+    )
     tags = options.get("tags", "")[: limits.TITLE_CHARS].split(",")
     answer = {
         "id": message.id,

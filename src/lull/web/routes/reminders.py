@@ -8,6 +8,7 @@ from pydantic import Field
 from starlette.responses import JSONResponse, Response
 
 from lull import limits
+from lull.core.clock_changes import is_counted_from
 from lull.core.days import say_time
 from lull.core.draft import LULL, Draft, Name, Text
 from lull.core.vocabulary import NEVER, State
@@ -41,11 +42,12 @@ async def remind(request: Request, body: ReminderBody) -> Response:
     content, zone = (body.content or "").strip(), lull.hub.settings.zone
     if bool(content) == bool(body.message_id):
         raise BadInput("content: say what to remind you of, or else give a message_id")
+    asked_at = lull.hub.now()
     try:
-        content, at = await _what_and_when(content, body.when, lull.hub.now(), zone)
+        content, at = await _what_and_when(content, body.when, asked_at, zone)
     except BadInput as error:
         raise BadInput(f"when: {error}") from None
-    now = lull.hub.now()
+    now, is_timer = lull.hub.now(), is_counted_from(asked_at, at)
     if at is None and lull.hub.engine.situation.state != State.IN_MEETING:
         raise BadInput("when: Lull knows of no meeting or call that is on now. Give a time instead")
 
@@ -53,11 +55,11 @@ async def remind(request: Request, body: ReminderBody) -> Response:
         ticket = find_ticket(lull.hub.db, lull.inbox.get(body.message_id).id)
         if ticket and ticket.own_expiry and (expiry := ticket.expires_at or NEVER) <= (at or now):
             raise BadInput(f"when: this message is good only until {say_time(expiry, now, zone)}")
-        await lull.inbox.snooze([body.message_id], at and max(at - now, 1), after_meeting=at is None)
+        await lull.inbox.snooze([body.message_id], at and max(at - now, 1), after_meeting=at is None, is_timer=is_timer)
         message = lull.inbox.get(body.message_id)
     else:
         draft = Draft(content=content, sender="reminder")
-        message = await lull.inbox.submit(draft, not_before=at, after_meeting=at is None)
+        message = await lull.inbox.submit(draft, not_before=at, after_meeting=at is None, is_timer=is_timer)
     lull.hub.note_interaction()
     promise = "after this meeting" if at is None else f"at {say_time(at, now, zone)}"
     return JSONResponse({**lull.inbox.view(message), "promise": f"Lull will remind you {promise}."})

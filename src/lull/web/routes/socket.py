@@ -68,7 +68,7 @@ async def _listen(websocket: WebSocket, connection: Connection) -> None:
         try:
             message = _Incoming.validate_json(frame.get("text") or frame.get("bytes") or "")
             if isinstance(message, Ack):
-                connection.channel.acknowledge(message.delivery_id)
+                lull_of(websocket).clients.acknowledge(connection, message.delivery_id)
             else:
                 connection.wants_changes = message.changes
                 lull_of(websocket).clients.hello(connection, device_of(websocket, message.device), message.kind)

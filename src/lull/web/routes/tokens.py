@@ -62,5 +62,7 @@ async def revoke_token(request: Request, id: str) -> dict[str, int]:
         for token in chosen:
             revoke_credential(hub.db, token.digest)
     guard_of(request).close_revoked_sockets()
+    for device in {token.name for token in chosen if token.scope == "device"}:
+        lull_of(request).clients.token_revoked(device)
     hub.announce(Topic.TOKENS)
     return {"revoked": len(chosen)}

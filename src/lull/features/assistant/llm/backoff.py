@@ -26,10 +26,11 @@ class Backoff:
     """None after a refused key or an empty account, which waiting does not mend."""
     holds_user: bool
     """Whether calls that the user asks for wait too, as they do when the server is overloaded."""
+    began: float = 0.0
 
     def holds(self, now: float, background: bool) -> bool:
-        # A wait that seems longer than any that is ever set means that the clock was put back.
-        waiting = self.until is None or 0 < self.until - now <= DAY
+        # A wait that has yet to begin, or is longer than any that is ever set, means that the clock was put back.
+        waiting = self.until is None or (self.began <= now and 0 < self.until - now <= DAY)
         return waiting and (background or self.holds_user)
 
 
@@ -40,7 +41,7 @@ def after_failure(error: ModelError, setup: str, earlier: Backoff | None, now: f
     if status == 401 or (status == 402 and retry_after is None):
         return Backoff(setup, str(error), failures, until=None, holds_user=True)
     wait = max(min(FIRST_WAIT * GROWTH ** min(failures - 1, 8), LONGEST_WAIT), min(retry_after or 0, DAY))
-    return Backoff(setup, str(error), failures, now + wait, holds_user=status in (402, 429) or status >= 500)
+    return Backoff(setup, str(error), failures, now + wait, holds_user=status in (402, 429) or status >= 500, began=now)
 
 
 def read_backoff(db: Database, setup: str) -> Backoff | None:

@@ -32,7 +32,11 @@ export function connect() {
     tell({ type: "open" });
     markStale(); // Whatever changed since the page was rendered went unannounced.
   };
-  socket.onmessage = (event) => tell(JSON.parse(event.data));
+  socket.onmessage = (event) => {
+    const message = JSON.parse(event.data);
+    // A tab that is slow to say hello is taken for a watcher, and sent copies of what another channel shows.
+    if (!message.copy) tell(message);
+  };
   socket.onclose = () => {
     document.body.removeAttribute("data-connected");
     setTimeout(reconnect, retry);
