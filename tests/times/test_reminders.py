@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lull.errors import BadInput
-from lull.times.reading import Purpose, read_time
+from lull.times.reading import Purpose, is_length, read_time
 from lull.times.reminders import split_reminder
 
 BERLIN = ZoneInfo("Europe/Berlin")
@@ -195,3 +195,8 @@ def test_any_phrase_is_a_time_or_is_refused(words):
     except BadInput:
         return
     assert instant > SATURDAY.timestamp() or {"today", "0001-01-01", "0"} & set(words)
+
+
+def test_a_length_is_told_from_a_time_of_day():
+    assert all(map(is_length, ["30m", "in 20m", "in an hour", "in 1 hour and 30 minutes", "in half an hour"]))
+    assert not any(map(is_length, ["15:00", "3pm", "tomorrow 9am", "2026-03-10", "1773136800", "after this meeting"]))

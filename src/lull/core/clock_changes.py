@@ -4,7 +4,6 @@ A timer such as "snooze for 20 minutes" is stored as the instant at which it end
 that instant must move back with the clock. If the clock went wrong only later, the instant is right and must stay.
 """
 
-from math import remainder
 from typing import NamedTuple
 
 from lull.core.ticket import Ticket
@@ -12,11 +11,6 @@ from lull.core.vocabulary import LONG_AGO
 
 CLOCK_JITTER = 5.0
 """A smaller change of the clock is ignored."""
-
-
-def is_counted_from(now: float, at: float | None) -> bool:
-    """Whether a typed time was a length. Unlike "15:00", "in 20m" keeps the fraction of a second of `now`."""
-    return at is not None and abs(remainder(at - now, 1)) < 1e-5
 
 
 class SetBack(NamedTuple):

@@ -11,7 +11,7 @@ from lull.replay.player import Player
 from lull.settings.schema import Settings
 
 
-class History(NamedTuple):
+class ImportedHistory(NamedTuple):
     tracks: dict[Track, list[Span]]
     learning: Learning | None
     """None if the user has turned learning off."""
@@ -19,7 +19,9 @@ class History(NamedTuple):
     """Seconds at the desk that are older than the timeline keeps, or still to come."""
 
 
-def history_of(recording: Recording, settings: Settings, now: float, progress: Callable[[float], object]) -> History:
+def history_of(
+    recording: Recording, settings: Settings, now: float, progress: Callable[[float], object]
+) -> ImportedHistory:
     """The timeline and the habits that Lull would have had it been running, under today's privacy rules."""
     player = Player(recording, settings)
     replay = player.play(progress=progress)
@@ -28,7 +30,7 @@ def history_of(recording: Recording, settings: Settings, now: float, progress: C
     if settings.privacy.store_titles:
         tracks[Track.TITLE] = replay.titles
     oldest = now - settings.retention.activity
-    return History(
+    return ImportedHistory(
         {track: [span for span in spans if oldest <= span.start < now] for track, spans in tracks.items()},
         Learning.of(player.engine.seams.learned) if settings.timing.adapt else None,
         sum(span.end - span.start for span in tracks[Track.APP] if not oldest <= span.start < now),

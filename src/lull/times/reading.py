@@ -94,14 +94,27 @@ def read_exact(text: str, now: datetime, purpose: Purpose) -> datetime | Phrase:
             return moment.replace(tzinfo=moment.tzinfo or now.tzinfo)
     if words == "tomorrow morning" and purpose is Purpose.REMINDER:  # A snooze button must not wait for a process.
         return datetime.combine(now.date() + _ONE_DAY, MORNING, now.tzinfo)
-    duration = re.sub(r"^in (an? )?", lambda lead: "1 " if lead[1] else "", words) if purpose.direction > 0 else words
-    with suppress(BadInput):
-        if duration[-1:].isalpha() and not purpose.is_day:
-            return _after(now, timedelta(seconds=purpose.direction * parse_duration(duration)))
+    if (length := _plain_length(words, purpose)) is not None:
+        return _after(now, length)
     phrase = take_apart(re.sub(r"^(?:next |on (?=[\d,]|at ))", "", words) if purpose is Purpose.DELAY else words)
     if phrase is None or (purpose.is_day and (phrase.hour or phrase.part)):
         raise not_a_time(text, purpose)
     return phrase
+
+
+def is_length(text: str) -> bool:
+    """Whether a time ahead is counted from now, as "in 20m" is and "15:00" is not."""
+    words = tidy(text)
+    phrase = take_apart(words)
+    return bool(phrase and phrase.span) or _plain_length(words, Purpose.DELAY) is not None
+
+
+def _plain_length(words: str, purpose: Purpose) -> timedelta | None:
+    duration = re.sub(r"^in (an? )?", lambda lead: "1 " if lead[1] else "", words) if purpose.direction > 0 else words
+    with suppress(BadInput):
+        if duration[-1:].isalpha() and not purpose.is_day:
+            return timedelta(seconds=purpose.direction * parse_duration(duration))
+    return None
 
 
 def _dateparser(words: str, base: datetime = _ANY_DAY, direction: int = 1) -> datetime:

@@ -25,10 +25,10 @@ async def read_in_worker(text: str, now: float, zone: tzinfo, purpose: Purpose) 
     return float((await _ask(text=text, now=now, zone=str(zone), purpose=purpose.name))["at"])
 
 
-async def split_in_worker(sentence: str, now: float, zone: tzinfo) -> tuple[str, float | None]:
-    """A reminder's text and its time, which is None for the end of the meeting."""
+async def split_in_worker(sentence: str, now: float, zone: tzinfo) -> tuple[str, str, float | None]:
+    """A reminder's text, its time as typed, and that moment, which is None for the end of the meeting."""
     answer = await _ask(sentence=sentence, now=now, zone=str(zone))
-    return answer["what"], answer["at"]
+    return answer["what"], answer["when"], answer["at"]
 
 
 @lru_cache(maxsize=1)
@@ -53,6 +53,7 @@ def _answer(job: dict[str, Any]) -> dict[str, object]:
         what, when = split_reminder(job["sentence"], now)
         return {
             "what": what,
+            "when": when,
             "at": None if is_after_meeting(when) else read_time(when, now, Purpose.REMINDER).timestamp(),
         }
     except BadInput as error:

@@ -20,7 +20,7 @@ from lull.settings.home import Home
 from lull.text import say_duration
 
 if TYPE_CHECKING:
-    from lull.replay.history import History
+    from lull.replay.history import ImportedHistory
 
 app = typer.Typer()
 
@@ -57,7 +57,7 @@ def import_history(
         say(f"Timing has studied {say_hours(history.learning.watched)}. `lull timing` shows what it knows.")
 
 
-def _save(history: "History", home: Home, now: float) -> float:
+def _save(history: "ImportedHistory", home: Home, now: float) -> float:
     from lull.features.timing.store import load_learned, save_learned
     from lull.store.database import Database
     from lull.store.imported import fill_in
@@ -71,7 +71,7 @@ def _save(history: "History", home: Home, now: float) -> float:
     return added[Track.APP]
 
 
-def _send(history: "History", client: Client) -> float:
+def _send(history: "ImportedHistory", client: Client) -> float:
     """The server is the database's only writer while it runs."""
     added = dict.fromkeys(history.tracks, 0.0)
     for track, spans in history.tracks.items():

@@ -23,7 +23,7 @@ from lull.web.request import Body, lull_of
 router = APIRouter(prefix="/api/chat", tags=["chat"])
 
 
-class Question(Body):
+class ChatBody(Body):
     text: Text
 
 
@@ -43,7 +43,7 @@ async def read_chat(
 
 
 @router.post("", response_class=StreamingResponse, responses={200: {"content": {"application/x-ndjson": {}}}})
-async def say(request: Request, body: Question) -> StreamingResponse:
+async def say(request: Request, body: ChatBody) -> StreamingResponse:
     """Streams JSON Lines. Each `{"text", "afresh"}` adds to the reply or, with `afresh`, begins it again.
 
     The last line is `{"message"}` or `{"error"}`. Closing the connection stops the model.

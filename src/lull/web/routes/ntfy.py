@@ -8,7 +8,6 @@ from starlette.convertors import StringConvertor, register_url_convertor
 from starlette.responses import JSONResponse, Response
 
 from lull import limits
-from lull.core.clock_changes import is_counted_from
 from lull.errors import BadInput, NotFound
 from lull.text import printable
 from lull.web import access
@@ -30,10 +29,14 @@ async def publish(request: Request) -> Response:
         options |= ntfy.read_json(body)
     _check_names(request, options)
     now = lull.hub.now()
-    due = await ntfy.read_delay(options["delay"], now, lull.hub.settings.zone) if "delay" in options else now
+    due, is_timer = now, False
+    if delay := options.get("delay"):
+        from lull.times.reading import is_length
+
+        due, is_timer = await ntfy.read_delay(delay, now, lull.hub.settings.zone), is_length(delay)
     draft = ntfy.to_draft(options)
     message = await lull.inbox.submit(
-        draft, not_before=due if due > now else None, delayed=due > now, is_timer=is_counted_from(now, due)
+        draft, not_before=due if due > now else None, delayed=due > now, is_timer=is_timer
     )
     tags = options.get("tags", "")[: limits.TITLE_CHARS].split(",")
     answer = {

@@ -8,7 +8,6 @@ from pydantic import Field
 from starlette.responses import JSONResponse, Response
 
 from lull import limits
-from lull.core.clock_changes import is_counted_from
 from lull.core.days import say_time
 from lull.core.draft import LULL, Draft, Name, Text
 from lull.core.vocabulary import NEVER, State
@@ -42,12 +41,11 @@ async def remind(request: Request, body: ReminderBody) -> Response:
     content, zone = (body.content or "").strip(), lull.hub.settings.zone
     if bool(content) == bool(body.message_id):
         raise BadInput("content: say what to remind you of, or else give a message_id")
-    asked_at = lull.hub.now()
     try:
-        content, at = await _what_and_when(content, body.when, asked_at, zone)
+        content, at, is_timer = await _what_and_when(content, body.when, lull.hub.now(), zone)
     except BadInput as error:
         raise BadInput(f"when: {error}") from None
-    now, is_timer = lull.hub.now(), is_counted_from(asked_at, at)
+    now = lull.hub.now()
     if at is None and lull.hub.engine.situation.state != State.IN_MEETING:
         raise BadInput("when: Lull knows of no meeting or call that is on now. Give a time instead")
 
@@ -65,21 +63,21 @@ async def remind(request: Request, body: ReminderBody) -> Response:
     return JSONResponse({**lull.inbox.view(message), "promise": f"Lull will remind you {promise}."})
 
 
-async def _what_and_when(content: str, when: str | None, now: float, zone: tzinfo) -> tuple[str, float | None]:
-    """The time is None for the end of the meeting."""
-    from lull.times.reading import Purpose
+async def _what_and_when(content: str, when: str | None, now: float, zone: tzinfo) -> tuple[str, float | None, bool]:
+    """The text, the time (None for the end of the meeting), and whether that is counted from now."""
+    from lull.times.reading import Purpose, is_length
     from lull.times.reminders import is_after_meeting
     from lull.times.worker import read_in_worker, split_in_worker
 
     if when is None:
-        content, at = await split_in_worker(content, now, zone)
+        content, when, at = await split_in_worker(content, now, zone)
     else:
         at = None if is_after_meeting(when) else await read_in_worker(when, now, zone, Purpose.REMINDER)
     if at is not None and abs(at - now) > limits.DURATION_SECONDS:
         raise BadInput("that is more than ten years from now")
     if at is not None and at <= now:
         raise BadInput(f"{say_time(at, now, zone)} has passed")
-    return content, at
+    return content, at, is_length(when)
 
 
 @router.post("/setup", status_code=204)
