@@ -1,8 +1,12 @@
 """The messages of a replay: read from JSON Lines, or made up to sample the recording."""
 
 import json
+from collections.abc import Iterable
 from datetime import datetime
+from math import ceil
+from operator import itemgetter
 from pathlib import Path
+from random import Random
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
@@ -24,6 +28,17 @@ class Arrival(NamedTuple):
     draft: Draft
 
 
+class Stream(NamedTuple):
+    """Messages of one kind, from a sender of their own."""
+
+    per_hour: int
+    draft: Draft
+
+
+CHAT = Stream(8, Draft(content="Sample chat", sender="chat", urgency=3))
+MAIL = Stream(4, Draft(content="Sample mail", sender="mail", urgency=2))
+
+
 def read_arrivals(path: Path) -> list[Arrival]:
     """Oldest first. An id that is sent again is the same message, as it is for the server."""
     try:
@@ -34,6 +49,21 @@ def read_arrivals(path: Path) -> list[Arrival]:
     for arrival in sorted(arrivals, key=lambda arrival: arrival.at):
         first.setdefault(arrival.id, arrival)
     return list(first.values())
+
+
+def busy_arrivals(recording: Recording, streams: Iterable[Stream] = (CHAT, MAIL)) -> list[Arrival]:
+    """A busy day's messages, at random moments at the desk. A recording always gets the same ones."""
+    scorer, random = recording.scorer(), Random(0)
+    drawn = [
+        (scorer.moment_after(random.uniform(0, scorer.time_at_desk)), draft)
+        for per_hour, draft in streams
+        for _ in range(ceil(per_hour * scorer.time_at_desk / HOUR))
+    ]
+    # Numbered, or the gate would fold them into one.
+    return [
+        Arrival(at, f"sample-{number}", draft.model_copy(update={"content": f"{draft.content} {number}"}))
+        for number, (at, draft) in enumerate(sorted(drawn, key=itemgetter(0)), 1)
+    ]
 
 
 def sample_arrivals(recording: Recording, phase: float = 0.5) -> list[Arrival]:

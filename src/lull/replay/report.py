@@ -7,13 +7,16 @@ from typing import Any
 
 from lull.core.days import iso, local_date
 from lull.core.draft import DEFAULT_SENDER
-from lull.core.timing.scoring import summarise
+from lull.core.timing.scoring import is_timed, summarise
 from lull.core.vocabulary import Status
+from lull.replay.arrivals import CHAT, MAIL
+from lull.replay.figures import count_interruptions, measure_waits
 from lull.replay.player import Replay, ReplayedMessage
 from lull.text import count, say_duration, shorten
 
 LISTED = 12
 BAR_WIDTH = 30
+_NEVER_DUE = (Status.DROPPED, Status.WITHDRAWN)
 
 
 def as_json(replay: Replay) -> dict[str, Any]:
@@ -46,14 +49,29 @@ def as_lines(replay: Replay, sampled: bool) -> Iterator[str]:
     yield from _states(replay)
     yield ""
     yield from _messages(replay, sampled)
+    yield from _figures(replay)
+
+
+def _figures(replay: Replay) -> Iterator[str]:
+    scorer = replay.recording.scorer()
+    sent = [message for message in replay.messages if message.ticket]
+    timed = [m for m in sent if m.ticket and is_timed(m.ticket) and m.status not in _NEVER_DUE]
+    waits = measure_waits(scorer, ((m.created_at, m.delivered_at) for m in timed)) if scorer.time_at_desk else None
+    if waits is None:
+        return
+    with_lull = count_interruptions(scorer, (delivery.at for delivery in replay.deliveries))
+    at_once = count_interruptions(scorer, (message.created_at for message in sent))
+    wait = say_duration(waits.mean) if waits.late < 1 else "-"
+    yield ""
+    yield f"{'':12}Pop-ups an hour   Cut-ins an hour   Late   Mean wait"
+    yield f"  {'With Lull':10}{with_lull.popups:15.1f}{with_lull.cut_ins:18.2f}{waits.late:7.0%}   {wait}"
+    yield f"  {'At once':10}{at_once.popups:15.1f}{at_once.cut_ins:18.2f}{0:7.0%}   none"
+    yield "A pop-up cut in if the five minutes after it were much like the five before."
     if figures := summarise(replay.outcomes()):
-        yield ""
-        yield f"{'':14}{'Cut in':>8}   Mean wait at the desk"
-        yield f"  {'With Lull':12}{figures.cut_in:8.0%}   {say_duration(figures.wait)}"
-        yield f"  {'At once':12}{figures.cut_in_at_once:8.0%}   none"
-        yield f"Over {count(figures.messages, 'delivered message')} of urgency 3 or more."
-        yield "A message cut in if the five minutes after it were much like the five before."
-        yield "Waits include meetings, quiet hours and a spent budget."
+        share = f"{figures.cut_in:.0%} came in such a pop-up, against {figures.cut_in_at_once:.0%} at once"
+        yield f"Of {count(figures.messages, 'delivered message')} of urgency 3 or more, {share}."
+    yield "Waits are of urgency 3 or more, in time at the desk, and include meetings and quiet hours."
+    yield "A message not seen within two such hours is late, and is left out of the mean."
 
 
 def _extent(replay: Replay) -> Iterator[str]:
@@ -91,6 +109,7 @@ def _messages(replay: Replay, sampled: bool) -> Iterator[str]:
     if len(messages) > LISTED:
         yield f"  ...and {len(messages) - LISTED:,} more" + ("" if sampled else ", which --json lists")
     if sampled:
+        yield f"They are a busy day's: {CHAT.per_hour} chats and {MAIL.per_hour} mails an hour."
         yield "Play your own with --messages FILE."
 
 

@@ -40,12 +40,12 @@ def test_json_gives_the_messages_and_states_in_the_users_zone_and_changes_no_fil
     assert (done.stderr, set(home.data_dir.iterdir())) == ("", files)
 
 
-def test_with_no_messages_the_summary_sets_samples_beside_at_once(home, tmp_path):
+def test_with_no_messages_the_summary_sets_a_busy_day_beside_at_once(home, tmp_path):
     export = Workday().use("Code", 8 * 3600 - 1).save(tmp_path / "export.json")
     summary = run_lull("replay", export).stdout
     assert "8 h 00 min at the desk, on 1 day" in summary
-    assert "4 sample messages: 1 held, 3 delivered, in 3 pop-ups" in summary
-    assert re.search(r"With Lull +100% +1 hour\n +At once +100%", summary)
+    assert re.search(r"96 sample messages: \d+ held, \d+ delivered, in 5 pop-ups", summary)
+    assert re.search(r"With Lull +0\.6 +0\.6\d +\d+% +\d+ minutes.*\n +At once +12\.0 +11\.\d\d +0%", summary)
 
 
 def test_html_writes_a_page_or_says_why_not(home, tmp_path):

@@ -33,8 +33,8 @@ def replay(
 ) -> None:
     """See when Lull would have spoken on days that you recorded.
 
-    Needs no server, reads config.toml and changes nothing. Without --messages, the summary uses one sample
-    message for every two hours at the desk.
+    Needs no server, reads config.toml and changes nothing. Without --messages, the summary plays a busy day:
+    eight chats and four mails for each hour at the desk.
 
     \b
     Examples:
@@ -42,7 +42,7 @@ def replay(
       lull replay aw-buckets-export.json --messages messages.jsonl --calendar work.ics --json
     """
     from lull.replay import report
-    from lull.replay.arrivals import read_arrivals, sample_arrivals
+    from lull.replay.arrivals import busy_arrivals, read_arrivals
     from lull.replay.export import read_export
     from lull.replay.player import Player
     from lull.settings.file import load_settings
@@ -54,7 +54,7 @@ def replay(
     with progress_bar("Replaying") as progress:
         recording = read_export(export)
         meetings = _read_calendars(calendar, recording, settings) if calendar else []
-        arrivals = sample_arrivals(recording) if sampled else arrivals
+        arrivals = busy_arrivals(recording) if sampled else arrivals
         result = Player(recording, settings).play(arrivals, meetings, mode, progress)
     if html:
         _write_page(html, result)

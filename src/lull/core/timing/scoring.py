@@ -44,25 +44,39 @@ class DeliveryScorer:
         self._ends = [end for _, end, _ in oldest_first]
         self._desk_time = [0.0, *accumulate(end - start for start, end, _ in oldest_first)]
 
+    @property
+    def time_at_desk(self) -> float:
+        return self._desk_time[-1]
+
+    def moment_after(self, time_at_desk: float) -> float:
+        """When the user had been at the desk for so long in all."""
+        index = bisect_right(self._desk_time, time_at_desk, hi=len(self._starts)) - 1
+        return self._starts[index] + time_at_desk - self._desk_time[index]
+
+    def next_at_desk(self, moment: float) -> float:
+        index = bisect_right(self._ends, moment)
+        return max(moment, self._starts[index]) if index < len(self._starts) else moment
+
     def overlap(self, moment: float) -> float:
         return self._mix(moment - SPAN, moment).overlap(self._mix(moment, moment + SPAN))
 
     def was_at_desk(self, moment: float) -> bool:
-        return self._next_at_desk(moment) == moment < self._ends[-1]
+        return self.next_at_desk(moment) == moment < self._ends[-1]
+
+    def cuts_in(self, moment: float) -> bool:
+        """Whether a pop-up came in settled work. If the user was gone, they saw it on their return."""
+        return self.overlap(self.next_at_desk(moment)) >= SETTLED
+
+    def wait(self, arrived_at: float, delivered_at: float) -> float:
+        return self._at_desk_until(delivered_at) - self._at_desk_until(arrived_at)
 
     def judge(self, arrived_at: float, delivered_at: float) -> DeliveryScore:
-        seen_at, seen_at_once = self._next_at_desk(delivered_at), self._next_at_desk(arrived_at)
-        wait = self._at_desk_until(seen_at) - self._at_desk_until(seen_at_once)
-        return DeliveryScore(self.overlap(seen_at) >= SETTLED, self.overlap(seen_at_once) >= SETTLED, wait)
+        return DeliveryScore(self.cuts_in(delivered_at), self.cuts_in(arrived_at), self.wait(arrived_at, delivered_at))
 
     def _mix(self, start: float, end: float) -> Mix:
         stays = self._stays[bisect_right(self._ends, start) : bisect_left(self._starts, end)]
         return Mix.of(reversed(stays), start, end)
 
-    def _next_at_desk(self, moment: float) -> float:
-        index = bisect_right(self._ends, moment)
-        return max(moment, self._starts[index]) if index < len(self._starts) else moment
-
     def _at_desk_until(self, moment: float) -> float:
         index = bisect_right(self._ends, moment)
-        return self._desk_time[index] + (moment - self._starts[index] if index < len(self._starts) else 0.0)
+        return self._desk_time[index] + (max(0.0, moment - self._starts[index]) if index < len(self._starts) else 0.0)
