@@ -65,6 +65,11 @@ def shorten(text: str, width: int) -> str:
     return line if len(line) <= width else line[: width - 1].rstrip() + "…"
 
 
+def fold_case(text: str) -> str:
+    """For comparing in any letter case. Turkish dotted and dotless I both count as i, unlike with `casefold`."""
+    return text.casefold().replace("i\u0307", "i").replace("\u0131", "i")
+
+
 def has_lone_surrogate(text: str) -> bool:
     return not text.isascii() and _SURROGATE.search(text) is not None
 

@@ -40,6 +40,8 @@ AboutMessages = (
     | requests.MarkRead
     | requests.Dismiss
     | requests.Snooze
+    | requests.Undismiss
+    | requests.ApplyRules
     | requests.ShowEverything
 )
 FromChannels = requests.OpenChannel | requests.CloseChannel | requests.Confirm | requests.Fail
@@ -267,9 +269,13 @@ class Engine:
             case requests.MarkRead():
                 messages.end(event.id, MessageEvent.READ, "You read it in the inbox.", step)
             case requests.Dismiss():
-                messages.end(event.id, MessageEvent.DISMISSED, "You dismissed it.", step)
+                messages.end(event.id, MessageEvent.DISMISSED, requests.DISMISSED, step)
             case requests.Snooze():
                 messages.snooze(event, step)
+            case requests.Undismiss():
+                messages.undismiss(event.ticket, step)
+            case requests.ApplyRules():
+                messages.apply_text_rules(event.matches, step)
             case requests.ShowEverything():
                 self._dispatcher.show_everything(self._gate_input(None), step)
         return None

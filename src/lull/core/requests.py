@@ -1,13 +1,16 @@
 """What senders, the user and channels ask of the core. core/events.py has what sensors tell it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 
 from lull.core.draft import Draft
+from lull.core.matching import RuleMatch
 from lull.core.ticket import ReportKind, Ticket
 from lull.core.vocabulary import Mode
 
 WITHDRAWN = "Its sender withdrew it."
+DISMISSED = "You dismissed it."
 
 
 @dataclass(slots=True)
@@ -54,6 +57,18 @@ class Snooze:
     """None for the end of the meeting."""
     is_timer: bool = True
     """False if the user named the time, which then stays if the clock is set back."""
+
+
+@dataclass(slots=True)
+class Undismiss:
+    ticket: Ticket
+
+
+@dataclass(slots=True)
+class ApplyRules:
+    """The rules on text may have changed. The engine keeps no text, so the caller matches the held messages again."""
+
+    matches: Mapping[str, RuleMatch | None]
 
 
 @dataclass(slots=True)

@@ -41,6 +41,11 @@ class Ticket:
     """When the wait until `not_before` began, if it was given as a length. None for a time that was named."""
     urgency_before_rule: int | None = None
     """Kept so that lifting the sender's floor or cap restores it. None if no rule has changed it."""
+    rule: str | None = None
+    """The rule on text that applies to it. These are the user's own words, so no reason may quote them."""
+    rule_urgency: int | None = None
+    digest_only: bool = False
+    """This and `rule_urgency` are what that rule says."""
 
 
 def fingerprint(draft: Draft) -> int:

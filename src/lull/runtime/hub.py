@@ -9,6 +9,8 @@ from lull.core.clock_changes import CLOCK_JITTER
 from lull.core.edits import Edit
 from lull.core.engine import Engine, Event
 from lull.core.events import ClockJumped, Tick
+from lull.core.matching import first_match
+from lull.core.requests import ApplyRules
 from lull.core.step import Step
 from lull.core.view import EngineView
 from lull.errors import LullError
@@ -24,6 +26,7 @@ from lull.store.gate import load_saved_state, record_deliveries, store_saved_sta
 from lull.store.messages import find_open_tickets, open_tickets, record_step
 from lull.store.spans import save_spans
 from lull.store.values import read_value, write_value
+from lull.store.wordings import wordings
 from lull.text import say_duration
 
 LONGEST_SLEEP = 10.0
@@ -59,12 +62,14 @@ class Hub:
         self._about_to_run: set[object] = set()
         """Tasks that have yet to start, and callers that wait for a commit."""
         self._out_of_step = False
+        self._must_match_again = False
+        """A write failed, and may have been the one that brought new rules on text to what is held."""
         self._timer: asyncio.TimerHandle | None = None
         self._timer_due = 0.0
         self._tasks: set[asyncio.Task[None]] = set()
 
-        # What expired while Lull was not running ends in the first step.
-        if (first := self._engine.step(Tick(), self._engine.now)).has_records:
+        # What expired while Lull was not running ends in the first step, which also follows rules changed meanwhile.
+        if (first := self._engine.step(self._match_held(), self._engine.now)).has_records:
             self._uncommitted.append(first)
             self.commit()
 
@@ -129,12 +134,19 @@ class Hub:
             return
         if settings.timezone != self.settings.timezone:
             self.health.ok(Part.CLOCK, f"The time zone changed to {settings.timezone}, and Lull has followed.")
+        rules_changed = settings.rules != self.settings.rules
+        if rules_changed:
+            self.commit()  # The text of what is held is read from the store.
         self.settings = settings
         self.activity.with_titles = settings.privacy.store_titles
         self._engine.reconfigure(settings)
-        self.tell(Tick())
+        self.tell(self._match_held() if rules_changed else Tick())
         self._notify(self.on_settings, settings)
         self.announce(Topic.SETTINGS)
+
+    def match_rules(self, ids: Iterable[str]) -> ApplyRules:
+        """The request that brings these stored messages under today's rules on text."""
+        return ApplyRules({id: first_match(self.settings.rules, wording) for id, wording in wordings(self.db, ids)})
 
     async def settings_changed(self) -> None:
         changed = asyncio.Event()
@@ -203,6 +215,7 @@ class Hub:
                 waiter.set_exception(failure) if failure else waiter.set_result(None)
         if failure:
             self._undo(steps)
+            self._must_match_again = True
             return
         self.health.clear(Part.STORAGE)
         for step in steps:
@@ -221,6 +234,9 @@ class Hub:
             self._timer.cancel()
             self._timer = None
         self.checkpoint()
+
+    def _match_held(self) -> ApplyRules:
+        return self.match_rules([id for id, ticket in self._engine.held.items() if self.settings.rules or ticket.rule])
 
     def _step(self, event: Event, now: float) -> Step:
         try:
@@ -291,8 +307,9 @@ class Hub:
                 self.health.crashed(Part.LISTENER.of(listener.__qualname__), error)
 
     def _wake(self) -> None:
+        match_again, self._must_match_again = self._must_match_again, False
         try:
-            self.tell(Tick())
+            self.tell(self._match_held() if match_again else Tick())
         finally:
             self._set_timer()
 

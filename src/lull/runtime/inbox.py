@@ -8,7 +8,17 @@ from typing import Any
 from lull.core.days import iso
 from lull.core.draft import DEFAULT_SENDER, LULL, LULLS_IDS, Draft
 from lull.core.gate.lifecycle import MessageEvent, allows
-from lull.core.requests import WITHDRAWN, Dismiss, MarkRead, ShowEverything, Snooze, Submit, Withdraw
+from lull.core.requests import (
+    DISMISSED,
+    WITHDRAWN,
+    Dismiss,
+    MarkRead,
+    ShowEverything,
+    Snooze,
+    Submit,
+    Undismiss,
+    Withdraw,
+)
 from lull.core.ticket import ReportKind
 from lull.core.vocabulary import NEVER, Status
 from lull.errors import BadInput, NotFound
@@ -18,7 +28,7 @@ from lull.runtime.topics import Topic
 from lull.store import messages
 from lull.store.credentials import has_token
 from lull.store.messages import Message
-from lull.store.unread import mark_seen
+from lull.store.unread import mark_seen, mark_unread
 
 AGE_ERROR = 0.5
 """A remote outbox gives a message's age, which is off by the time that the request took."""
@@ -58,11 +68,12 @@ class Inbox:
         """Why it is held at this moment, or why it ended."""
         return self._hub.engine.why_held(message.id) or message.history[-1].reason
 
-    def view(self, message: Message) -> dict[str, Any]:
-        """The message as the API gives it."""
+    def view(self, message: Message, for_owner: bool = False) -> dict[str, Any]:
+        """The message as the API gives it. The words of its rule are for the owner alone."""
         zone = self._hub.settings.zone
         view = {name: getattr(message, name) for name in _AS_STORED}
         view.update((name, (at := getattr(message, name)) and iso(at, zone)) for name in _INSTANTS)
+        view["rule"] = message.rule if for_owner else None
         view["reason"] = self.reason(message)
         view["history"] = [{"at": iso(at, zone), "status": to, "reason": why} for at, to, why in message.history]
         return view
@@ -114,6 +125,18 @@ class Inbox:
         await self._hub.apply(*map(Dismiss, ids))
         self._seen(ids, self._hub.now())
 
+    async def undismiss(self, id: str) -> None:
+        hub = self._hub
+        hub.commit()
+        ticket = messages.find_ticket(hub.db, id)
+        if ticket is None or self.get(id).history[-1].reason != DISMISSED:
+            raise BadInput(f"The message {id} does not stand dismissed, so there is nothing to undo")
+        await hub.apply(Undismiss(ticket), hub.match_rules([id]))
+        if id in hub.engine.held:
+            mark_unread(hub.db, id)
+        hub.note_interaction()
+        hub.announce(Topic.MESSAGES)
+
     async def snooze(
         self, ids: Sequence[str], duration: float | None = None, after_meeting: bool = False, *, is_timer: bool = True
     ) -> None:
@@ -124,6 +147,7 @@ class Inbox:
         if ended := next((t for t in tickets if not allows(t.status, MessageEvent.SNOOZED)), None):
             raise BadInput(f"The message {ended.id} cannot be snoozed, as it is {ended.status}")
         await hub.apply(*(Snooze(ticket, until, is_timer) for ticket in tickets))
+        await hub.apply(hub.match_rules(ids))  # The rules may have changed since it was delivered.
         self._seen(ids, None)
 
     async def answer(self, id: str, choice: str) -> None:
@@ -189,4 +213,4 @@ class Inbox:
 
 
 _INSTANTS = ("created_at", "delivered_at", "expires_at", "read_at")
-_AS_STORED = [name for name in Message.__dataclass_fields__ if name not in (*_INSTANTS, "seq", "history")]
+_AS_STORED = [name for name in Message.__dataclass_fields__ if name not in (*_INSTANTS, "seq", "rule", "history")]

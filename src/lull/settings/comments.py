@@ -16,7 +16,7 @@ _TOKEN = re.compile(
 
 def keep_comments(before: str, after: str) -> str:
     """`after`, with each comment that only `before` has put back, on a line of its own where it was."""
-    old, new = _lines(before), _lines(after)
+    old, new = lines_and_comments(before), lines_and_comments(after)
     lost = Counter(comment for _, comment in old if comment) - Counter(comment for _, comment in new)
     if not lost:
         return after
@@ -29,7 +29,7 @@ def keep_comments(before: str, after: str) -> str:
     return "".join("".join(put_before[number]) + line for number, (line, _) in enumerate([*new, ("", "")]))
 
 
-def _lines(text: str) -> list[tuple[str, str]]:
+def lines_and_comments(text: str) -> list[tuple[str, str]]:
     """Each line of valid TOML and its comment, if any. A string of many lines counts as part of one."""
     text += "" if text.endswith("\n") else "\n"
     lines, start, comment = [], 0, ""

@@ -26,14 +26,21 @@ def edit_settings(home: Home, change: Callable[[MutableMapping[str, Any]], objec
     """Apply `change` to the file's document, keeping its comments. A wrong result is not saved."""
     import tomlkit
 
+    def change_text(text: str, _: Settings) -> str:
+        change(document := tomlkit.parse(text))
+        return tomlkit.dumps(document)
+
+    return edit_settings_text(home, change_text)
+
+
+def edit_settings_text(home: Home, change: Callable[[str, Settings], str]) -> Settings:
+    """The same, for a `change` that is given the file's text and what it says, and returns the new text."""
     before = _read(home)
     try:
         old = _parse(home, before)
     except BadInput as error:
         raise BadInput(f"Nothing was saved, as the settings file has a mistake in it. {error}") from error
-    document = tomlkit.parse(before)
-    change(document)
-    after = tomlkit.dumps(document)
+    after = change(before, old)
     settings = _parse(home, after)
     for key, kept in settings.retentions.items():
         if kept < SHORTEST and kept != old.retentions[key]:  # One that is there already must not block other changes.

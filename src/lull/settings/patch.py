@@ -24,7 +24,7 @@ def apply_patch(document: MutableMapping[str, Any], patch: Mapping[str, Any]) ->
     wanted = tomllib.loads(before)
     _merge(wanted, patch, _as_it_is)
     # Among dotted keys, tomlkit puts a new table's header where it swallows the lines after it. So try first.
-    for style in (_as_it_is, _inline):
+    for style in (_as_it_is, inline):
         with suppress(ValueError, TOMLKitError):
             _merge(trial := tomlkit.parse(before), patch, style)
             if _without_empty(tomllib.loads(tomlkit.dumps(trial))) == _without_empty(wanted):
@@ -94,7 +94,7 @@ def _as_it_is(value: Any) -> Any:
     return value
 
 
-def _inline(value: Any) -> Any:
+def inline(value: Any) -> Any:
     """On one line, under no header."""
     import tomlkit
 

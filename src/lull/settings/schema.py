@@ -16,6 +16,7 @@ from lull.settings.llm import LlmSettings, MemorySettings, StrategistSettings
 from lull.settings.ocr import OcrSettings
 from lull.settings.outbound import OnStateSettings, PhoneSettings
 from lull.settings.retention import YEAR, Retention
+from lull.settings.rules import TextRules
 from lull.settings.sources import ActivityWatchSettings, CalendarSettings, GitSettings
 from lull.settings.timing import TimingSettings
 
@@ -56,6 +57,7 @@ class Settings(Section):
     states: StateSettings = Field(default_factory=StateSettings)
     gate: GateSettings = Field(default_factory=GateSettings)
     budget: BudgetSettings = Field(default_factory=BudgetSettings)
+    rules: TextRules = ()
     senders: dict[str, SenderRule] = Field(default_factory=dict)
     timing: TimingSettings = Field(default_factory=TimingSettings)
     calendars: tuple[CalendarSettings, ...] = ()

@@ -19,7 +19,7 @@ _BODY_COLUMNS = ["title", "content", "url", "reasoning"]
 _INSERTED = [*_TICKET_COLUMNS, *_BODY_COLUMNS, "intervention_type", "choices", "history", "unread"]
 _INSERT = f"INSERT INTO messages ({', '.join(_INSERTED)}) VALUES ({', '.join('?' * len(_INSERTED))})"
 _MUTABLE = ["count", "expires_at", "own_expiry", "reminder", "not_before", "after_meeting", "paging"]
-_MUTABLE += ["urgency", "urgency_before_rule", "timer_began"]
+_MUTABLE += ["urgency", "urgency_before_rule", "timer_began", "rule", "rule_urgency", "digest_only"]
 _UPDATE = f"UPDATE messages SET {', '.join(f'{column} = ?' for column in _MUTABLE)}"
 _REPEAT_CHARS = 500
 _CUT_REPEAT = f"""
@@ -32,7 +32,7 @@ _CUT_REPEAT = f"""
         )
     WHERE id = :dropped AND max(length(content), coalesce(length(reasoning), 0)) > {_REPEAT_CHARS}
 """
-_FLAGS = ("requested", "own_expiry", "reminder", "after_meeting", "at_break", "paging")
+_FLAGS = ("requested", "own_expiry", "reminder", "after_meeting", "at_break", "paging", "digest_only")
 
 _ticket_values = attrgetter(*_TICKET_COLUMNS)
 _body_values = attrgetter(*_BODY_COLUMNS)
@@ -69,6 +69,7 @@ class Message:
     delivery_id: str | None
     read_at: float | None
     unread: bool
+    rule: str | None
     history: list[Entry]
 
     @classmethod

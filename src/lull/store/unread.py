@@ -14,3 +14,7 @@ def count_unread(db: Database) -> int:
 
 def mark_seen(db: Database, ids: Iterable[str]) -> None:
     db.execute_many("UPDATE messages SET unread = 0 WHERE id = ? AND unread", [(id,) for id in ids])
+
+
+def mark_unread(db: Database, id: str) -> None:
+    db.execute("UPDATE messages SET unread = 1, read_at = NULL WHERE id = ?", (id,))

@@ -137,3 +137,23 @@ async def test_turning_the_model_off_says_that_its_key_is_kept_and_offers_to_era
     await form.get_by_role("button", name="Erase the key").click()
     await expect(form).not_to_contain_text("still stored")
     assert "sk-secret" not in home.secrets.read_text()
+
+
+async def test_the_chat_and_what_was_sent_are_hidden_while_presenting(cockpit, live, model):
+    configure(live, base_url=model.url, main_model="m")
+    model.script("About that raise")
+    page = await cockpit.open("/cockpit/memory/model")
+    box = page.get_by_label("Message to Lull")
+    await box.fill("My salary")
+    await page.keyboard.press("Enter")
+    await expect(page.locator("#panel-model-sent")).to_contain_text("About that raise")
+    await box.fill("half typed")
+
+    await live.api.post("/api/observer/context", json={"presenting": True})
+    await expect(box).to_be_hidden()
+    await expect(page.locator("body")).not_to_contain_text("My salary")
+    await expect(page.locator("body")).not_to_contain_text("About that raise")
+
+    await live.api.post("/api/observer/context", json={"presenting": False})
+    await expect(page.locator("#chat-turns")).to_contain_text("About that raise")
+    await expect(box).to_have_value("half typed")

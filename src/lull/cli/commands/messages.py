@@ -91,6 +91,8 @@ def why(id: MessageId, as_json: AsJson = False) -> None:
     say(f"“{shorten(_text(message), 200)}”")
     kind = ". It is requested: you are expecting it, so it needs no budget" if message["requested"] else ""
     say(f"From {message['sender']}, at urgency {message['urgency']}{kind}.", "")
+    if message.get("rule"):
+        say(f"{message['rule']}.", "")
     lines = [(clock_time(entry["at"]), entry["status"], entry["reason"]) for entry in message["history"]]
     if message["reason"] != lines[-1][2]:
         lines.append(("now", message["status"], message["reason"]))

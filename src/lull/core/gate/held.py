@@ -1,20 +1,25 @@
 """The held messages: admitting, folding, snoozing and ending them. dispatch.py decides when they go."""
 
+from collections.abc import Mapping
+
 from lull.core.days import say_time
-from lull.core.draft import DEFAULT_SENDER
+from lull.core.draft import DEFAULT_SENDER, Draft
 from lull.core.gate.deadlines import Deadlines
 from lull.core.gate.feedback import Feedback, Subject
 from lull.core.gate.folding import covers, strengthen
 from lull.core.gate.lifecycle import MessageEvent, allows, move
 from lull.core.gate.paging import Pager
 from lull.core.gate.send_queue import SendQueue
-from lull.core.gate.senders import apply_rule, lane_key, muted_until, rule_for, ruled_urgency
+from lull.core.gate.senders import apply_rule, attach_match, lane_key, muted_until, rule_for, ruled_urgency
+from lull.core.matching import RuleMatch, Wording, first_match
 from lull.core.requests import Snooze, Submit
 from lull.core.saved_state import SavedState
 from lull.core.step import Accepted, Change, Repeat, Step
 from lull.core.ticket import Ticket, fingerprint
 from lull.core.vocabulary import Status
 from lull.settings.schema import Settings
+
+DROPPED_BY_RULE = "One of your rules dropped it."
 
 
 class HeldMessages:
@@ -70,24 +75,52 @@ class HeldMessages:
             if (ticket := self.find(self._rule_changed.pop())) is None:
                 continue
             was_urgent = ticket.urgency >= 4
-            if (reason := apply_rule(ticket, self.settings)) is None:
+            if reason := apply_rule(ticket, self.settings):
+                self._requeue(ticket, was_urgent, reason, step)
+
+    def apply_text_rules(self, matches: Mapping[str, RuleMatch | None], step: Step) -> None:
+        """Bring a rule on text that was added, changed or removed to the messages that arrived before."""
+        for id, match in matches.items():
+            if (ticket := self.held.get(id)) is None:
                 continue
-            if was_urgent != (ticket.urgency >= 4):
-                self._set_default_expiry(ticket, step.at)
-                self._reset_expiry(ticket)
-            if self.pager.wants(ticket) and ticket.paging:
-                self.pager.queue.requeue(ticket)
-            elif self.pager.has_phone:
-                self.pager.stop(ticket)
-            if ticket.status == Status.HELD:
-                self.to_screen.requeue(ticket)
-                self._page_if_urgent(ticket)
-            step.changes.append(Change(ticket, ticket.status, reason if ticket.status == Status.HELD else None))
+            was_urgent, was_digest_only = ticket.urgency >= 4, ticket.digest_only
+            is_news = attach_match(ticket, match)
+            if match and match.rule.drop:
+                self.end(id, MessageEvent.DROPPED_BY_RULE, DROPPED_BY_RULE, step)
+            elif is_news:
+                had_urgency = ticket.urgency
+                reason = apply_rule(ticket, self.settings)
+                if reason and not ticket.rule_urgency:
+                    reason = f"Your rules no longer give it urgency {had_urgency}, so it is {ticket.urgency}."
+                if ticket.digest_only != was_digest_only and not ticket.reminder:
+                    keep = "now keep" if ticket.digest_only else "no longer keep"
+                    reason = f"Your rules {keep} it for the briefing or the review. {reason or ''}".rstrip()
+                self._requeue(ticket, was_urgent, reason, step)
+
+    def _requeue(self, ticket: Ticket, was_urgent: bool, reason: str | None, step: Step) -> None:
+        """Put a ticket where it belongs after a rule has changed it."""
+        if was_urgent != (ticket.urgency >= 4):
+            self._set_default_expiry(ticket, step.at)
+            self._reset_expiry(ticket)
+        if self.pager.wants(ticket) and ticket.paging:
+            self.pager.queue.requeue(ticket)
+        elif self.pager.has_phone:
+            self.pager.stop(ticket)
+        if ticket.status == Status.HELD:
+            self.to_screen.requeue(ticket)
+            self._page_if_urgent(ticket)
+        step.changes.append(Change(ticket, ticket.status, reason if ticket.status == Status.HELD else None))
 
     def admit(self, request: Submit, step: Step) -> tuple[Ticket, str]:
         """The new ticket, and a note on how it was changed on the way in."""
-        ticket, note = self._make_ticket(request, step.at)
-        step.accepted.append(Accepted(ticket, request.draft))
+        ticket, draft = self._make_ticket(request, step.at), request.draft
+        wording = Wording(ticket.sender, draft.title, draft.content, ticket.scheduled is not None, ticket.reminder)
+        attach_match(ticket, match := first_match(self.settings.rules, wording))
+        note = self._set_urgency(ticket, draft, step.at)
+        step.accepted.append(Accepted(ticket, draft))
+        if match and match.rule.drop:
+            move(ticket, MessageEvent.DROPPED_BY_RULE, DROPPED_BY_RULE, step)
+            return ticket, note
         if newer := request.replaced_by or self._newer_than(ticket, step.at):
             move(ticket, MessageEvent.SUPERSEDED, f"Replaced by the newer message {newer}.", step)
             return ticket, note
@@ -119,6 +152,16 @@ class HeldMessages:
         move(ticket, MessageEvent.SNOOZED, self.why_parked(ticket, step.at), step)
         self._hold(ticket)
         self._page_if_urgent(ticket)
+
+    def undismiss(self, ticket: Ticket, step: Step) -> None:
+        """Hold it again, with the wait and the expiry that it had."""
+        if ticket.id in self.held or not allows(ticket.status, MessageEvent.UNDISMISSED):
+            return
+        move(ticket, MessageEvent.UNDISMISSED, "You undid the dismissal.", step)
+        if newer := self._by_key.get((ticket.sender, ticket.key or "")):
+            move(ticket, MessageEvent.SUPERSEDED, f"Replaced by the newer message {newer.id}.", step)
+        else:
+            self.restore(ticket)
 
     def end(self, id: str, event: MessageEvent, reason: str, step: Step) -> None:
         """End a message and its page. One that was delivered already keeps its status."""
@@ -183,12 +226,12 @@ class HeldMessages:
             return f"{until}, but it expires at {say_time(ticket.expires_at, now, self.settings.zone)}."
         return f"{until}."
 
-    def _make_ticket(self, request: Submit, now: float) -> tuple[Ticket, str]:
+    def _make_ticket(self, request: Submit, now: float) -> Ticket:
         draft = request.draft
         sender = draft.sender or DEFAULT_SENDER
         sent_at = min(now, request.sent_at or now)
         delay = max(0.0, (request.not_before or now) - now) if request.delayed else 0.0
-        ticket = Ticket(
+        return Ticket(
             request.id,
             sender,
             draft.urgency,
@@ -207,14 +250,17 @@ class HeldMessages:
             at_break=request.at_break,
             timer_began=now if request.is_timer else None,
         )
+
+    def _set_urgency(self, ticket: Ticket, draft: Draft, now: float) -> str:
+        """Apply the user's rules and ratings to a new ticket. Returns a note on what they changed."""
         if reason := apply_rule(ticket, self.settings):
-            return ticket, f"{reason} "
-        may_be_quieted = ticket.urgency in (2, 3) and not (ticket.scheduled or ticket.reminder)
-        subject = Subject.of(sender, draft.key, ticket.id, draft.title, draft.content)
+            return f"{reason} "
+        may_be_quieted = ticket.urgency in (2, 3) and not (ticket.scheduled or ticket.reminder or ticket.rule_urgency)
+        subject = Subject.of(ticket.sender, draft.key, ticket.id, draft.title, draft.content)
         if may_be_quieted and (reason := self.feedback.quiets(subject, now)):
-            ticket.urgency = rule_for(sender, self.settings).min_urgency
-            return ticket, f"{reason} "
-        return ticket, ""
+            ticket.urgency = rule_for(ticket.sender, self.settings).min_urgency
+            return f"{reason} "
+        return ""
 
     def _check_rule(self, ticket: Ticket) -> None:
         if ruled_urgency(ticket, self.settings) != ticket.urgency:

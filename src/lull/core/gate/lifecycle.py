@@ -1,8 +1,8 @@
 """A message's life.
 
 A message is `held` from the moment it is accepted, and leaves that status exactly once for each time it entered it,
-always with a reason. `expired`, `dropped` and `withdrawn` are final. `delivered` is final unless the user snoozes the
-message, which holds it again.
+always with a reason. `expired` and `withdrawn` are final. So are `delivered` and `dropped`, unless the user snoozes the
+message or undoes its dismissal, which holds it again.
 
 Sending is not a status: a message stays `held` until a channel confirms it, so that a crash or a failed delivery loses
 nothing. While it is held it is in one of three places in a `SendQueue`: parked until some time, waiting in a lane, or
@@ -23,6 +23,8 @@ class MessageEvent(Enum):
     READ = auto()
     SNOOZED = auto()
     DISMISSED = auto()
+    UNDISMISSED = auto()
+    DROPPED_BY_RULE = auto()
     SUPERSEDED = auto()
     """Another message replaced it, or it was folded into one."""
     WITHDRAWN = auto()
@@ -34,10 +36,12 @@ TRANSITIONS = {
     (Status.HELD, MessageEvent.READ): Status.DELIVERED,
     (Status.HELD, MessageEvent.SNOOZED): Status.HELD,
     (Status.HELD, MessageEvent.DISMISSED): Status.DROPPED,
+    (Status.HELD, MessageEvent.DROPPED_BY_RULE): Status.DROPPED,
     (Status.HELD, MessageEvent.SUPERSEDED): Status.DROPPED,
     (Status.HELD, MessageEvent.WITHDRAWN): Status.WITHDRAWN,
     (Status.HELD, MessageEvent.EXPIRED): Status.EXPIRED,
     (Status.DELIVERED, MessageEvent.SNOOZED): Status.HELD,
+    (Status.DROPPED, MessageEvent.UNDISMISSED): Status.HELD,
 }
 
 

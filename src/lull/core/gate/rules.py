@@ -63,7 +63,7 @@ def judge(lane: Lane, inputs: GateInput) -> Ruling:
     if key.reminder:
         return Ruling(Action.GO, "You asked for it at this time.")
     if key.digest_only:
-        return Ruling(Action.JOIN_REPORT, "Your rule for its sender keeps it for the briefing or the review.")
+        return Ruling(Action.JOIN_REPORT, "One of your rules keeps it for the briefing or the review.")
     if key.urgency == 5:
         return Ruling(Action.GO, "Urgency 5 waits for no break.")
     if key.urgency == 1:

@@ -8,6 +8,6 @@ STYLES = {
     # base.css declares the layers, so it comes first.
     **{name: STATIC / f"css/{name}.css" for name in ("base", "tokens", "components", "controls", "shell")},
     **{name: STATIC / f"css/{name}.css" for name in ("messages", "presence")},
-    **{name: _HERE / name / f"{name}.css" for name in ("ambient", "assistant", "goals", "now", "today")},
+    **{name: _HERE / name / f"{name}.css" for name in ("ambient", "assistant", "goals", "now", "rules", "today")},
 }
-SCRIPTS = ("main", "features/chat", "features/location", "features/soul", "features/telemetry")
+SCRIPTS = ("main", "features/chat", "features/location", "features/rules", "features/soul", "features/telemetry")

@@ -19,6 +19,7 @@ from lull.web.cockpit.on_state import panels as on_state
 from lull.web.cockpit.parts import Page, Panel
 from lull.web.cockpit.phone import panels as phone
 from lull.web.cockpit.planner import panels as planner
+from lull.web.cockpit.rules import panels as rules
 from lull.web.cockpit.senders import panels as senders
 from lull.web.cockpit.settings import panels as settings
 from lull.web.cockpit.timing import panels as timing
@@ -41,6 +42,7 @@ PARTS: list[Page | Panel] = [
     *on_state.PARTS,
     *phone.PARTS,
     *planner.PARTS,
+    *rules.PARTS,
     *senders.PARTS,
     *settings.PARTS,
     *timing.PARTS,

@@ -46,6 +46,7 @@ class MessageView(BaseModel):
     count: int
     status: Status
     reason: str
+    rule: str | None = Field(description="The rule on text that applied. Always null for a scoped token.")
     created_at: datetime
     delivered_at: datetime | None
     delivery_id: str | None
@@ -72,7 +73,7 @@ class AnswerBody(Body):
 @router.post("/messages", response_model=MessageView)
 async def send_message(request: Request, draft: Draft, age: Age = 0) -> Response:
     """Answers once the message is on disk. Sending an `id` again returns the first message."""
-    return JSONResponse(lull_of(request).inbox.view(await submit_as_caller(request, draft, age)))
+    return JSONResponse(_as_seen(request, await submit_as_caller(request, draft, age)))
 
 
 @router.get("/messages", response_model=MessagePage)
@@ -88,7 +89,7 @@ async def read_messages(
     before = int(cursor) if cursor else None
     found = list_messages(lull.hub.db, limit + 1, status, _bound_sender(request), before, unread)
     following = str(found[limit - 1].seq) if len(found) > limit else None
-    return JSONResponse({"messages": [lull.inbox.view(message) for message in found[:limit]], "next": following})
+    return JSONResponse({"messages": [_as_seen(request, message) for message in found[:limit]], "next": following})
 
 
 @router.get("/messages/{id}", response_model=MessageView)
@@ -116,12 +117,19 @@ async def dismiss(request: Request, id: str) -> Response:
     return _view(request, id)
 
 
+@router.delete("/messages/{id}/dismiss", response_model=MessageView)
+async def undo_dismissal(request: Request, id: str) -> Response:
+    """Holds a dismissed message again."""
+    await lull_of(request).inbox.undismiss(visible_message(request, id).id)
+    return _view(request, id)
+
+
 @router.post("/messages/{id}/snooze", response_model=MessageView)
 async def snooze(request: Request, id: str, body: SnoozeBody | None = None) -> Response:
     """Holds a held or delivered message, and pops it up when the time is over."""
     body, id = body or SnoozeBody(), visible_message(request, id).id
     await lull_of(request).inbox.snooze([id], body.duration, body.after_meeting)
-    return JSONResponse(lull_of(request).inbox.view(lull_of(request).inbox.get(id)))
+    return JSONResponse(_as_seen(request, lull_of(request).inbox.get(id)))
 
 
 @router.post("/messages/{id}/answer", response_model=MessageView)
@@ -187,8 +195,12 @@ def _was_shown_to_caller(request: Request, delivery_id: str | None) -> bool:
     return caller.scope != "device" or went_to(lull_of(request).hub.db, delivery_id, caller.name)
 
 
+def _as_seen(request: Request, message: Message) -> dict[str, Any]:
+    return lull_of(request).inbox.view(message, for_owner=caller_of(request).scope in ("owner", "session"))
+
+
 def _view(request: Request, id: str) -> Response:
-    return JSONResponse(lull_of(request).inbox.view(visible_message(request, id)))
+    return JSONResponse(_as_seen(request, visible_message(request, id)))
 
 
 def _bound_sender(request: Request) -> str | None:
