@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from lull.store.backup import restore
+from tests.support.cockpit_scenes import choose_mode, status_of
 from tests.support.servers import running_lull
 
 RELEASE = Path(__file__).with_name("released") / "0.1.0"
@@ -95,3 +96,50 @@ async def test_of_an_earlier_release_only_what_is_held_is_unread(home, tmp_path,
         held = [message["content"] for message in reversed(everything) if message["status"] == "held"]
         assert 0 < len(held) < len(everything)
         assert await unread(live) == held
+
+
+async def test_marking_all_read_ends_what_is_held_but_keeps_a_reminder_and_can_be_undone(live):
+    screen = live.screen()
+    await choose_mode(live, "focus")
+    reminder = (await live.api.post("/api/reminders", json={"content": "call", "when": "15:00"})).json()
+    held, _ = await live.send("held"), await live.send("expired", expires_in=1)
+    await live.wait("5s")
+
+    assert (await live.api.post("/api/inbox/read")).json()["read"] == 3
+    assert (await unread(live), status_of(live, held), status_of(live, reminder)) == ([], "delivered", "held")
+    assert (await live.api.post("/api/inbox/read")).json()["read"] == 0
+
+    assert (await live.api.post("/api/inbox/undo")).json()["unread"] == 3
+    assert await unread(live) == ["call", "held", "expired"]
+    assert (await live.api.post("/api/inbox/undo")).status_code == 422
+    await choose_mode(live, "balanced")
+    await live.wait("1m")
+    assert [popup.body for popup in screen.popups] == ["held"]
+
+
+async def test_marking_read_can_be_narrowed(live):
+    first, second, _, _ = [await live.send(text, sender=text[0]) for text in ("a1", "b1", "b2", "c1")]
+    await live.api.post("/api/inbox/read", json={"ids": []})
+    await live.api.post("/api/inbox/read", json={"held": False})
+    await live.api.post("/api/inbox/read", json={"sender": "b", "through": second["id"]})
+    assert await unread(live) == ["a1", "b2", "c1"]
+    await live.api.post("/api/inbox/read", json={"ids": [first["id"]]})
+    assert await unread(live) == ["b2", "c1"]
+    await live.api.post("/api/inbox/undo")
+    assert await unread(live) == ["a1", "b2", "c1"]
+
+
+async def test_an_undo_leaves_what_has_happened_since_and_comes_too_late_after_ten_minutes(live):
+    withdrawn, read, _ = [await live.send(text) for text in ("withdrawn", "read", "plain")]
+    replaced = await live.send("50%", key="build")
+    await live.api.post("/api/inbox/read")
+    await live.api.delete(f"/api/messages/{withdrawn['id']}")
+    await live.api.post(f"/api/messages/{read['id']}/read")
+    await live.send("100%", key="build")
+    await live.api.post("/api/inbox/undo")
+    assert await unread(live) == ["plain", "50%", "100%"]
+    assert {status_of(live, message) for message in (withdrawn, read, replaced)} == {"delivered"}
+
+    await live.api.post("/api/inbox/read")
+    await live.wait("11m")
+    assert "nothing to undo" in (await live.api.post("/api/inbox/undo")).json()["detail"]

@@ -69,10 +69,15 @@ class Screen:
 
     def __init__(self):
         self.popups = []
+        self.updates = []
         self.retracted = []
 
     async def show(self, popup):
         self.popups.append(popup)
+
+    def update(self, popup, on_seen):
+        self.updates.append(popup)
+        on_seen(popup.quoted)
 
     def retract(self, message_id):
         self.retracted.append(message_id)

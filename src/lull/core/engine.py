@@ -38,6 +38,7 @@ AboutMessages = (
     requests.Submit
     | requests.Withdraw
     | requests.MarkRead
+    | requests.HoldAgain
     | requests.Dismiss
     | requests.Snooze
     | requests.Undismiss
@@ -268,6 +269,8 @@ class Engine:
                 messages.end(event.id, MessageEvent.WITHDRAWN, event.reason, step)
             case requests.MarkRead():
                 messages.end(event.id, MessageEvent.READ, "You read it in the inbox.", step)
+            case requests.HoldAgain():
+                messages.hold_again(event.ticket, step)
             case requests.Dismiss():
                 messages.end(event.id, MessageEvent.DISMISSED, requests.DISMISSED, step)
             case requests.Snooze():

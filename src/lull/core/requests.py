@@ -45,6 +45,13 @@ class MarkRead:
 
 
 @dataclass(slots=True)
+class HoldAgain:
+    """Takes back the MarkRead of a held message."""
+
+    ticket: Ticket
+
+
+@dataclass(slots=True)
 class Dismiss:
     id: str
 

@@ -47,6 +47,10 @@ class Ticket:
     digest_only: bool = False
     """This and `rule_urgency` are what that rule says."""
 
+    def awaits_its_time(self, now: float) -> bool:
+        """Whether it is to come at a time that the user or its sender chose."""
+        return self.reminder or self.after_meeting or (self.not_before or now) > now
+
 
 def fingerprint(draft: Draft) -> int:
     """Equal for drafts that say the same thing."""

@@ -1,19 +1,36 @@
 """Hands committed deliveries to their channels, and the channels' answers back to the core."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 
 from lull.core.gate.dispatch import PHONE_CONFIRMS_WITHIN
 from lull.core.requests import ChannelKind, CloseChannel, Confirm, Fail, OpenChannel
 from lull.core.step import Delivery, Step
 from lull.errors import LullError
+from lull.runtime.digest import compose
 from lull.runtime.health import Part
 from lull.runtime.hub import Hub
-from lull.runtime.popup import Channel, Popup, compose
+from lull.runtime.popup import Channel, Popup
+from lull.runtime.topics import Topic
 from lull.store.messages import Message, find_message
 from lull.store.unread import mark_seen
 from lull.text import sentence
+
+BUNDLES_REMEMBERED = 20
+UPDATE_DELAY = 0.2
+"""Debounce: a burst of withdrawals changes a pop-up once."""
+
+
+@dataclass(slots=True)
+class _SentBundle:
+    delivery: Delivery
+    open: set[str]
+    """Its messages that the user may still need."""
+    withdrawn: list[str] = field(default_factory=list)
+    """Those that its channel has yet to hear of."""
 
 
 class DeliveryService:
@@ -26,6 +43,7 @@ class DeliveryService:
         """Called with every delivery as it is sent. These listeners confirm nothing."""
         self._holds = 0
         self._unopened: dict[str, OpenChannel] = {}
+        self._bundles: deque[_SentBundle] = deque(maxlen=BUNDLES_REMEMBERED)
         hub.on_step.append(self._send_deliveries)
 
     def attach(self, name: str, device: str, kind: ChannelKind, channel: Channel) -> None:
@@ -49,8 +67,21 @@ class DeliveryService:
             self._hub.tell(CloseChannel(name))
 
     def retract(self, message_id: str) -> None:
+        for bundle in self._bundles:
+            bundle.open.discard(message_id)
         for channel in self.channels.values():
             channel.retract(message_id)
+
+    def withdraw(self, message_id: str) -> None:
+        """Retract it. A bundle that has it is first rewritten without it, or else it might close too early."""
+        bundles = [bundle for bundle in self._bundles if message_id in bundle.open]
+        if not bundles:
+            self.retract(message_id)
+        for bundle in bundles:
+            bundle.open.remove(message_id)
+            bundle.withdrawn.append(message_id)
+            if len(bundle.withdrawn) == 1:
+                self._hub.spawn(Part.DELIVERY, self._update(bundle))
 
     def _open_channels(self) -> None:
         while self._unopened and not self._holds:
@@ -64,6 +95,11 @@ class DeliveryService:
         hub, channel = self._hub, self.channels.get(delivery.channel)
         if channel is None:
             return  # The core took its messages back when the channel closed.
+        if len(delivery.tickets) > 1:
+            # A bundle that failed has these messages too.
+            for earlier in self._bundles:
+                earlier.open.difference_update(delivery.reasons)
+            self._bundles.append(_SentBundle(delivery, {ticket.id for ticket in delivery.tickets}))
         try:
             popup = compose(delivery, hub.settings.gate.flood, self._load)
             for listener in self.on_popup:
@@ -75,8 +111,27 @@ class DeliveryService:
         except LullError as error:
             hub.tell(Fail(delivery.id, sentence(str(error))))
         else:
-            if hub.tell(Confirm(delivery.id)).confirmed:
-                mark_seen(hub.db, popup.quoted if shown is None else shown)
+            if hub.tell(Confirm(delivery.id)).confirmed and not delivery.hide_text:
+                self._mark_seen(popup.quoted if shown is None else shown)
+
+    async def _update(self, bundle: _SentBundle) -> None:
+        await asyncio.sleep(UPDATE_DELAY)
+        hub, delivery = self._hub, bundle.delivery
+        withdrawn, bundle.withdrawn = bundle.withdrawn, []
+        tickets = [ticket for ticket in delivery.tickets if ticket.id in bundle.open]
+        try:
+            if tickets and (channel := self.channels.get(delivery.channel)):
+                hide_text = delivery.hide_text or hub.engine.situation.presenting
+                rest = replace(delivery, tickets=tickets, hide_text=hide_text)
+                on_seen = (lambda _: None) if hide_text else self._mark_seen
+                channel.update(compose(rest, hub.settings.gate.flood, self._load), on_seen)
+        finally:
+            for id in withdrawn:
+                self.retract(id)
+
+    def _mark_seen(self, ids: Collection[str]) -> None:
+        mark_seen(self._hub.db, ids)
+        self._hub.announce(Topic.MESSAGES)
 
     def _load(self, id: str) -> Message:
         message = find_message(self._hub.db, id)

@@ -1,7 +1,9 @@
 """Every action on a message. Each call returns once it is on disk."""
 
 import secrets
+from collections import deque
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Any
 
@@ -12,6 +14,7 @@ from lull.core.requests import (
     DISMISSED,
     WITHDRAWN,
     Dismiss,
+    HoldAgain,
     MarkRead,
     ShowEverything,
     Snooze,
@@ -28,10 +31,25 @@ from lull.runtime.topics import Topic
 from lull.store import messages
 from lull.store.credentials import has_token
 from lull.store.messages import Message
-from lull.store.unread import mark_seen, mark_unread
+from lull.store.unread import Selection, mark_seen, mark_unread, newest_ids, open_ids, read_all, unread_again
 
 AGE_ERROR = 0.5
 """A remote outbox gives a message's age, which is off by the time that the request took."""
+UNDO_STEPS = 20
+UNDO_WITHIN = 600.0
+POPUPS_CLOSED = 500
+"""Of all that is marked as read at once, only so many of the newest can still be on screen."""
+
+
+@dataclass(slots=True)
+class _MarkedRead:
+    """What it takes to undo one `mark_all_read`."""
+
+    at: float
+    numbers: Sequence[int]
+    were_held: list[str]
+    handled: set[str] = field(default_factory=set)
+    """Messages that have been acted on since, which the undo leaves as they are."""
 
 
 class Inbox:
@@ -41,6 +59,7 @@ class Inbox:
         self._hub = hub
         self._delivery = delivery
         self._arriving: set[str] = set()
+        self._undoable: deque[_MarkedRead] = deque(maxlen=UNDO_STEPS)
         self.on_answer: list[Callable[[Message], None]] = []
 
     def get(self, id: str) -> Message:
@@ -111,7 +130,9 @@ class Inbox:
             messages.close_questions(self._hub.db, ids)
             mark_seen(self._hub.db, ids)
         self._hub.announce(Topic.MESSAGES)
-        self._retract(ids)
+        self._note_handled(ids)
+        for id in ids:
+            self._delivery.withdraw(id)
 
     async def withdraw_key(self, sender: str, key: str) -> None:
         self._hub.commit()
@@ -120,6 +141,37 @@ class Inbox:
     async def mark_read(self, *ids: str) -> None:
         await self._hub.apply(*map(MarkRead, ids))
         self._seen(ids, self._hub.now())
+
+    async def mark_all_read(self, selection: Selection) -> int:
+        """Returns how many were unread. One that waits for a chosen time still pops up then."""
+        hub, now = self._hub, self._hub.now()
+        hub.commit()
+        held = hub.engine.held
+        ended = [id for id in open_ids(hub.db, selection) if id not in held or not held[id].awaits_its_time(now)]
+        were_held, newest = [id for id in ended if id in held], newest_ids(hub.db, selection, POPUPS_CLOSED)
+        if numbers := read_all(hub.db, selection, now):
+            self._undoable.append(_MarkedRead(now, numbers, were_held))
+        await hub.apply(*map(MarkRead, ended))
+        hub.note_interaction()
+        hub.announce(Topic.MESSAGES)
+        self._retract(newest)
+        return len(numbers)
+
+    async def undo_mark_all_read(self) -> int:
+        """Take back the latest one. Returns how many messages are unread again."""
+        hub = self._hub
+        hub.commit()
+        self._drop_old_undos()
+        if not self._undoable:
+            raise BadInput("There is nothing to undo. Marking as read can be undone for ten minutes")
+        marked = self._undoable[-1]
+        restored = unread_again(hub.db, marked.numbers, marked.at, but=marked.handled)
+        self._undoable.pop()
+        tickets = (messages.find_ticket(hub.db, id) for id in marked.were_held if id not in marked.handled)
+        await hub.apply(*[HoldAgain(ticket) for ticket in tickets if ticket])
+        await hub.apply(hub.match_rules(marked.were_held))  # The rules may have changed meanwhile.
+        hub.announce(Topic.MESSAGES)
+        return restored
 
     async def dismiss(self, *ids: str) -> None:
         await self._hub.apply(*map(Dismiss, ids))
@@ -203,9 +255,19 @@ class Inbox:
             messages.set_read(self._hub.db, ids, read_at)
             if read_at is not None:
                 mark_seen(self._hub.db, ids)
+        self._note_handled(ids)
         self._hub.note_interaction()
         self._hub.announce(Topic.MESSAGES)
         self._retract(ids)
+
+    def _note_handled(self, ids: Sequence[str]) -> None:
+        self._drop_old_undos()
+        for marked in self._undoable:
+            marked.handled.update(ids)
+
+    def _drop_old_undos(self) -> None:
+        while self._undoable and self._undoable[0].at < self._hub.now() - UNDO_WITHIN:
+            self._undoable.popleft()
 
     def _retract(self, ids: Sequence[str]) -> None:
         for id in ids:

@@ -26,12 +26,20 @@ class Filter:
     sender: str | None = None
     least_urgency: int | None = None
     delivery_id: str | None = None
+    unread: bool = False
 
 
 class Found(NamedTuple):
     messages: list[Message]
     older: int | None
     """The next page's `before`, if there may be one."""
+
+
+class SenderCount(NamedTuple):
+    sender: str
+    total: int
+    urgency: int
+    """The highest of its messages."""
 
 
 class BundleSummary(NamedTuple):
@@ -72,6 +80,8 @@ def search_messages(db: Database, wanted: Filter, limit: int, before: int | None
         "delivery_id = ?": wanted.delivery_id,
     }
     conditions: list[tuple[str, object]] = [(sql, value) for sql, value in filters.items() if value is not None]
+    if wanted.unread:
+        conditions.append(("unread AND ?", True))  # A bare `unread` lets SQLite use the partial index.
     indexed = []
     for word in wanted.text.replace("\0", " ").split()[:MOST_WORDS]:
         if _WORD.search(word) and not _UNSPACED.search(word):
@@ -90,11 +100,14 @@ def past_messages(db: Database, limit: int, before: int | None = None) -> Found:
 
 
 def bundle_of(db: Database, message: Message, limit: int) -> BundleSummary | None:
-    """The bundle that it was delivered in, with its newest messages. None if it came alone."""
+    """The bundle that it was delivered in, with each sender's newest messages in turn. None if it came alone."""
     id = message.delivery_id
     if id is None or (total := db.value("SELECT count(*) FROM messages WHERE delivery_id = ?", (id,))) < 2:
         return None
-    rows = db.query("SELECT * FROM messages WHERE delivery_id = ? ORDER BY seq DESC LIMIT ?", (id, limit))
+    turns = """SELECT seq FROM messages WHERE delivery_id = ?
+               ORDER BY row_number() OVER (PARTITION BY sender ORDER BY urgency DESC, seq DESC),
+                   urgency DESC, seq DESC LIMIT ?"""
+    rows = db.query(f"SELECT * FROM messages WHERE seq IN ({turns})", (id, limit))
     newest = sorted(map(Message.from_row, rows), key=lambda member: (-member.urgency, member.seq))
     headline = db.value("SELECT headline FROM deliveries WHERE id = ?", (id,))
     return BundleSummary(id, headline or f"{total:,} things for you", total, newest)
@@ -108,6 +121,25 @@ def known_senders(db: Database, limit: int) -> list[str]:
                  FROM hop WHERE sender IS NOT NULL LIMIT ?)
              SELECT sender FROM hop WHERE sender IS NOT NULL"""
     return [row[0] for row in db.query(sql, (limit,))]
+
+
+def unread_senders(db: Database, with_held: bool) -> list[SenderCount]:
+    sql = """SELECT sender, count(*), max(urgency) FROM messages INDEXED BY messages_unread_by_sender
+             WHERE unread AND (? OR status != 'held') GROUP BY sender"""
+    return [SenderCount(*row) for row in db.query(sql, (with_held,))]
+
+
+def unread_from(db: Database, sender: str, with_held: bool, limit: int) -> list[Message]:
+    """The most urgent, and of those the newest in each status."""
+    sql = """SELECT * FROM messages INDEXED BY messages_unread_by_sender
+             WHERE unread AND sender = ? AND (? OR status != 'held')
+             ORDER BY urgency DESC, status DESC, seq DESC LIMIT ?"""
+    return [Message.from_row(row) for row in db.query(sql, (sender, with_held, limit))]
+
+
+def latest_id(db: Database) -> str | None:
+    id: str | None = db.value("SELECT id FROM messages ORDER BY seq DESC LIMIT 1")
+    return id
 
 
 def latest_report(db: Database) -> Message | None:

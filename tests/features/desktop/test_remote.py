@@ -67,6 +67,15 @@ def test_it_shows_pop_ups_passes_on_presses_and_keeps_private_windows_to_itself(
     desktop.press_button("Not useful")
     eventually(lambda: "cron" in server.api.get("/api/timing").text)
 
+    server.api.put("/api/settings/interruption-mode", json={"mode": "focus"}).raise_for_status()
+    posts = [{"content": f"retry {number}", "sender": "flaky"} for number in range(12)]
+    ids = [server.api.post("/api/messages", json=post).json()["id"] for post in posts]
+    server.api.post("/api/show-everything")
+    eventually(lambda: state(server)["unread"] == 11)
+    server.api.delete(f"/api/messages/{ids[-1]}")
+    eventually(lambda: state(server)["unread"] == 10)
+    assert desktop.past_popups()[-1]["body"] == "• flaky (11): retry 10"
+
     desktop.work_in("KeePassXC", "Bank")
     eventually(lambda: state(server)["active_window"] is None)
     assert "gate.py" in desktop.log

@@ -122,6 +122,7 @@ async def test_the_phone_stays_quiet_at_the_desk_and_in_a_meeting(live, service)
     await live.wait("1m")
     await settle(live)
     assert [json.loads(asked.body)["message"] for asked in service.asked] == ["in the meeting"]
+    assert "in the meeting" not in str(await live.get("/api/messages", unread="true"))
 
 
 async def test_without_text_nothing_of_a_message_leaves_and_the_briefing_goes_only_if_asked_for(live, service):
@@ -136,6 +137,7 @@ async def test_without_text_nothing_of_a_message_leaves_and_the_briefing_goes_on
     sent = [json.loads(asked.body)["message"] for asked in service.asked]
     assert sent == ["Your briefing is ready.", "1 message for you in Lull."]
     assert "Zanzibar" not in repr(service.asked)
+    assert all(message["unread"] for message in (await live.get("/api/messages"))["messages"])
 
 
 async def test_a_test_says_what_the_service_answered_and_a_forgotten_phone_gets_nothing(live, service):

@@ -77,11 +77,12 @@ async def test_a_bundle_shows_the_first_few_folds_a_flood_and_counts_the_rest(li
     (popup,) = screen.popups
     assert popup.title == "35 things for you"
     assert popup.body.split("\n") == [
-        "• flaky: retry 29 and 29 more from this sender",
+        "• flaky (30): retry 29",
         "• a: done (×2)",
         "• b: done",
         "• c: done",
-        "and 2 more",
+        "• d: done",
+        "and 1 more, from e",
     ]
     delivered = (await live.get("/api/messages", status="delivered"))["messages"]
     assert len({message["delivered_at"] for message in delivered}) == 1
@@ -96,7 +97,7 @@ async def test_a_briefing_in_a_bundle_is_shown_whole_and_never_folded(live):
     assert briefing["status"] == "held"
     screen = live.screen()
     await live.wait("1s")
-    assert screen.popups[0].body == f"• lull: advice 29 and 29 more from this sender\n\n{briefing['content']}"
+    assert screen.popups[0].body == f"• Morning briefing, below\n• lull (30): advice 29\n\n{briefing['content']}"
 
 
 async def test_no_text_leaves_for_a_screen_that_is_being_presented(live):

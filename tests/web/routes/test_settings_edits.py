@@ -24,4 +24,4 @@ async def test_a_hundred_alarms_from_one_sender_are_two_pop_ups_and_drown_nobody
 
     first, rest = screen.popups
     assert first.body == "alarm 0"
-    assert rest.body == "• loud: alarm 99 and 98 more from this sender\n• calm: the other one"
+    assert rest.body == "• loud (99): alarm 99\n• calm: the other one"

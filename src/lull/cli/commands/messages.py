@@ -4,11 +4,11 @@ from typing import Annotated, Any
 
 import typer
 
-from lull.cli.output import AsJson, clock_time, print_json, say, say_text
+from lull.cli.output import AsJson, clock_time, print_json, say
 from lull.cli.quick import notify as quick
 from lull.client.api import Client, message_path
 from lull.core.vocabulary import Status
-from lull.text import count, one_line, parse_duration, shorten
+from lull.text import count, parse_duration, shorten
 
 app = typer.Typer()
 
@@ -102,16 +102,24 @@ def why(id: MessageId, as_json: AsJson = False) -> None:
 
 
 @app.command()
-def read(id: MessageId) -> None:
+def read(
+    id: Annotated[str | None, typer.Argument(metavar="ID", help="As `lull inbox` lists it.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Mark all that is unread as read.")] = False,
+) -> None:
     """Show a message whole and mark it as read, so that it never pops up or repeats.
 
     \b
-    Example:
+    Examples:
       lull read 3f9a1c07be52
+      lull read --all
     """
+    if everything == (id is not None):
+        raise typer.BadParameter("give either a message's id or --all")
+    if id is None:
+        say(Client.find().request("POST", "/api/inbox/read")["note"])
+        return
     message = Client.find().request("POST", f"{message_path(id)}/read")
-    title, url = (one_line(message[name] or "") for name in ("title", "url"))
-    say_text("\n\n".join(filter(None, (title, message["content"], url))))
+    say("\n\n".join(filter(None, (message["title"], message["content"], message["url"]))))
 
 
 @app.command()

@@ -163,6 +163,14 @@ class HeldMessages:
         else:
             self.restore(ticket)
 
+    def hold_again(self, ticket: Ticket, step: Step) -> None:
+        """It waits as it did before, unless a newer message has its key by now."""
+        is_replaced = ticket.key is not None and (ticket.sender, ticket.key) in self._by_key
+        if allows(ticket.status, MessageEvent.READ_UNDONE) and not is_replaced and not self.find(ticket.id):
+            move(ticket, MessageEvent.READ_UNDONE, "You undid marking it as read.", step)
+            self._hold(ticket)
+            self._page_if_urgent(ticket)
+
     def end(self, id: str, event: MessageEvent, reason: str, step: Step) -> None:
         """End a message and its page. One that was delivered already keeps its status."""
         if (ticket := self.find(id)) is None:

@@ -2,7 +2,7 @@
 
 A message is `held` from the moment it is accepted, and leaves that status exactly once for each time it entered it,
 always with a reason. `expired` and `withdrawn` are final. So are `delivered` and `dropped`, unless the user snoozes the
-message or undoes its dismissal, which holds it again.
+message, or undoes dismissing it or marking it as read, which holds it again.
 
 Sending is not a status: a message stays `held` until a channel confirms it, so that a crash or a failed delivery loses
 nothing. While it is held it is in one of three places in a `SendQueue`: parked until some time, waiting in a lane, or
@@ -21,6 +21,7 @@ from lull.core.vocabulary import Status
 class MessageEvent(Enum):
     CONFIRMED = auto()
     READ = auto()
+    READ_UNDONE = auto()
     SNOOZED = auto()
     DISMISSED = auto()
     UNDISMISSED = auto()
@@ -41,6 +42,7 @@ TRANSITIONS = {
     (Status.HELD, MessageEvent.WITHDRAWN): Status.WITHDRAWN,
     (Status.HELD, MessageEvent.EXPIRED): Status.EXPIRED,
     (Status.DELIVERED, MessageEvent.SNOOZED): Status.HELD,
+    (Status.DELIVERED, MessageEvent.READ_UNDONE): Status.HELD,
     (Status.DROPPED, MessageEvent.UNDISMISSED): Status.HELD,
 }
 

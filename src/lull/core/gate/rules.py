@@ -16,6 +16,7 @@ from lull.settings.gate import GateSettings
 from lull.text import say_duration
 
 ROUNDING = 0.001
+RODE_ALONG = "It rode along with another message that was due."
 ORDINARY = LaneKey(urgency=3)
 
 
@@ -126,7 +127,7 @@ def why_sent(ruling: Ruling, ticket: Ticket, key: LaneKey, inputs: GateInput) ->
         wait = _longest_wait(ticket, key, inputs)
         if inputs.time_present + ROUNDING >= ticket.waiting_since + wait:
             return f"Its longest wait, {say_duration(wait)}, was over." if wait else "Its sender allowed no wait."
-    return "It rode along with another message that was due."
+    return RODE_ALONG
 
 
 def _timing(lane: Lane, inputs: GateInput) -> Ruling:

@@ -87,8 +87,8 @@ class ClientService(Service):
         if kind == ChannelKind.DESKTOP and device not in self._sensors:
             self._remember_sensors({*self._sensors, device})
 
-    def acknowledge(self, connection: Connection, delivery_id: str) -> None:
-        if connection.channel.acknowledge(delivery_id) and connection.device in self._drops:
+    def acknowledge(self, connection: Connection, delivery_id: str, seen: list[str] | None) -> None:
+        if connection.channel.acknowledge(delivery_id, seen) and connection.device in self._drops:
             del self._drops[connection.device]
             self._hub.health.clear(Part.CLIENTS)
 

@@ -38,6 +38,7 @@ class Uplink:
         self._notice = notice
         self._unsent: dict[str, dict[str, Any]] = {}
         self._channel: DesktopChannel | None = None
+        self._updated: asyncio.Queue[tuple[str, list[str]]] = asyncio.Queue()
         self._has_unsent, self._report_got_through, self._hello_is_due = (
             asyncio.Event(),
             asyncio.Event(),
@@ -96,6 +97,7 @@ class Uplink:
                 ):
                     self._notice("Lull's pop-ups", None)
                     tasks.create_task(self._keep_sending_hello(link))
+                    tasks.create_task(self._keep_confirming_updates(link))
                     while True:
                         await self._handle(json.loads(await link.recv()), link, channel)
             except* (LullError, OSError, WebSocketException) as errors:
@@ -115,9 +117,17 @@ class Uplink:
             await link.send(json.dumps(hello))
             await self._hello_is_due.wait()
 
+    async def _keep_confirming_updates(self, link: ClientConnection) -> None:
+        while True:
+            delivery_id, seen = await self._updated.get()
+            await link.send(json.dumps({"type": "updated", "delivery_id": delivery_id, "seen": seen}))
+
     async def _handle(self, message: dict[str, Any], link: ClientConnection, channel: DesktopChannel) -> None:
         if message["type"] == "retract":
             channel.retract(message["id"])
+        elif message["type"] == "update":
+            popup = Popup.from_wire(message["popup"])
+            channel.update(popup, lambda ids: self._updated.put_nowait((popup.delivery_id, list(ids))))
         elif message["type"] == "error":
             log.warning("Lull: %s", message["detail"])
         elif "delivery_id" in message and self._channel:

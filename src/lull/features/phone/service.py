@@ -17,7 +17,7 @@ from lull.runtime.forgotten import Forgotten, Plan
 from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
-from lull.runtime.popup import Popup
+from lull.runtime.popup import OnSeen, Popup
 from lull.runtime.service import Service
 from lull.runtime.topics import Topic
 from lull.settings.fields import DAY
@@ -87,6 +87,9 @@ class PhoneService(Service):
         quoted = () if self._hub.settings.phone.without_text else popup.quoted
         await self._send(self._note(popup))
         return quoted
+
+    def update(self, popup: Popup, on_seen: OnSeen) -> None:
+        """Apprise cannot change a notification."""
 
     def retract(self, message_id: str) -> None:
         """Apprise cannot take a notification back."""

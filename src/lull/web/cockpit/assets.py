@@ -10,4 +10,4 @@ STYLES = {
     **{name: STATIC / f"css/{name}.css" for name in ("messages", "presence")},
     **{name: _HERE / name / f"{name}.css" for name in ("ambient", "assistant", "goals", "now", "rules", "today")},
 }
-SCRIPTS = ("main", "features/chat", "features/location", "features/rules", "features/soul", "features/telemetry")
+SCRIPTS = ("main", *(f"features/{name}" for name in ("chat", "inbox", "location", "rules", "soul", "telemetry")))

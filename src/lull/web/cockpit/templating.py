@@ -13,6 +13,7 @@ from markupsafe import Markup, escape
 
 from lull.core.days import say_time
 from lull.core.vocabulary import State
+from lull.markdown import plain
 from lull.text import count, printable, say_duration, shorten
 from lull.web.wording import buttons_for_commands
 
@@ -46,6 +47,7 @@ def environment() -> Environment:
         buttons_for_commands=buttons_for_commands,
         recount=_recount,
         shorten=shorten,
+        plain=plain,
         printable=printable,
         segment=lambda text: quote(str(text), safe=""),
         web_url=web_url,

@@ -21,7 +21,7 @@ from lull.features.agents.service import AgentReport
 from lull.runtime.clock import SystemClock, VirtualClock
 from lull.runtime.health import Part
 from lull.runtime.hub import play_until
-from lull.runtime.popup import Popup
+from lull.runtime.popup import OnSeen, Popup
 from lull.runtime.topics import Topic
 from lull.settings.fields import DAY
 from lull.settings.file import load_settings
@@ -57,6 +57,9 @@ class _InventedDesktop:
     """Confirms deliveries when no cockpit tab is in front to show them."""
 
     async def show(self, popup: Popup) -> None:
+        pass
+
+    def update(self, popup: Popup, on_seen: OnSeen) -> None:
         pass
 
     def retract(self, message_id: str) -> None:

@@ -14,6 +14,8 @@ from lull.errors import Forbidden, NotFound
 from lull.settings.fields import Interval
 from lull.store.gate import went_to
 from lull.store.messages import Message, find_message, list_messages
+from lull.store.unread import Selection
+from lull.text import count
 from lull.web.request import Body, caller_of, lull_of
 
 router = APIRouter(prefix="/api", tags=["messages"])
@@ -64,6 +66,15 @@ class MessagePage(BaseModel):
 class SnoozeBody(Body):
     duration: Interval | None = Field(None, description="The setting gate.snooze, if left out.")
     after_meeting: bool = False
+
+
+class ReadBody(Body):
+    """Each field narrows what is marked."""
+
+    ids: list[Name] | None = Field(None, max_length=limits.PAGE_MESSAGES)
+    sender: Name | None = None
+    through: Name | None = Field(None, description="A message's id. Those that arrived after it are left.")
+    held: bool | None = Field(None, description="Only those that are held, or only the others.")
 
 
 class AnswerBody(Body):
@@ -137,6 +148,22 @@ async def answer(request: Request, id: str, body: AnswerBody) -> Response:
     """Picks one of the message's `choices`."""
     await lull_of(request).inbox.answer(visible_message(request, id).id, body.choice)
     return _view(request, id)
+
+
+@router.post("/inbox/read")
+async def mark_all_read(request: Request, body: ReadBody | None = None) -> dict[str, Any]:
+    """Marks all that is unread as read. Held messages never pop up, but for reminders, snoozed and delayed ones."""
+    inbox, body = lull_of(request).inbox, body or ReadBody()
+    through = inbox.get(body.through).seq if body.through else None
+    marked = await inbox.mark_all_read(Selection(body.ids, body.sender, through, body.held))
+    return {"read": marked, "note": f"Marked {count(marked, 'message')} as read." if marked else "Nothing was unread."}
+
+
+@router.post("/inbox/undo")
+async def undo_mark_all_read(request: Request) -> dict[str, Any]:
+    """Takes back the latest POST /api/inbox/read of the last ten minutes. What was held is held again."""
+    restored = await lull_of(request).inbox.undo_mark_all_read()
+    return {"unread": restored, "note": f"{count(restored, 'message')} unread again."}
 
 
 @router.post("/deliveries/{id}/read", status_code=204)

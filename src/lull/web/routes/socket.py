@@ -40,9 +40,21 @@ class Hello(BaseModel):
 class Ack(BaseModel):
     type: Literal["ack"]
     delivery_id: str
+    seen: list[str] | None = None
+    """The messages to which the client gave a line. Left out, it showed `summary`."""
 
 
-_Incoming: TypeAdapter[Hello | Ack] = TypeAdapter(Annotated[Hello | Ack, Field(discriminator="type")])
+class Updated(BaseModel):
+    """The client has changed a pop-up that was still on screen."""
+
+    type: Literal["updated"]
+    delivery_id: str
+    seen: list[str]
+
+
+_Incoming: TypeAdapter[Hello | Ack | Updated] = TypeAdapter(
+    Annotated[Hello | Ack | Updated, Field(discriminator="type")]
+)
 
 
 @router.websocket("/ws")
@@ -68,7 +80,9 @@ async def _listen(websocket: WebSocket, connection: Connection) -> None:
         try:
             message = _Incoming.validate_json(frame.get("text") or frame.get("bytes") or "")
             if isinstance(message, Ack):
-                lull_of(websocket).clients.acknowledge(connection, message.delivery_id)
+                lull_of(websocket).clients.acknowledge(connection, message.delivery_id, message.seen)
+            elif isinstance(message, Updated):
+                connection.channel.updated(message.delivery_id, message.seen)
             else:
                 connection.wants_changes = message.changes
                 lull_of(websocket).clients.hello(connection, device_of(websocket, message.device), message.kind)

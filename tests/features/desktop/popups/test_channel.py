@@ -62,6 +62,27 @@ class TestWithDunst:
         channel.retract("b")
         await soon(lambda: not session.popups_on_screen())
 
+    async def test_an_update_changes_a_pop_up_in_place_and_never_brings_one_back(self, session, channel):
+        seen = []
+        await channel.show(popup(item("a"), item("b"), title="closed"))
+        await soon(session.popups_on_screen)
+        session.past_popups()
+        await channel.show(popup(item("c"), item("d"), title="open"))
+        channel.update(popup(item("b"), title="closed", body="new"), lambda _: seen.append("closed"))
+        channel.update(popup(item("d"), title="open", body="new"), lambda _: seen.append("open"))
+        await soon(lambda: seen)
+        shown = [(past["summary"], past["body"]) for past in session.past_popups()]
+        assert (seen, shown) == (["open"], [("closed", "text"), ("open", "new")])
+
+    async def test_an_update_gives_no_buttons_to_a_new_question(self, session, channel):
+        seen = []
+        await channel.show(popup(item("a", choices=["Allow"]), item("b")))
+        channel.update(popup(item("c", choices=["Allow"])), seen.append)
+        await soon(lambda: seen and session.popups_on_screen())
+        session.press_button("None of them")
+        await soon(lambda: (session.folder / "buttons").exists() and session.buttons_offered())
+        assert not any("Allow" in label for label in session.buttons_offered())
+
     async def test_a_message_withdrawn_on_its_way_does_not_stay(self, session, channel):
         showing = asyncio.create_task(channel.show(popup()))
         await asyncio.sleep(0)

@@ -1,6 +1,7 @@
 import pytest
 
 from lull.features.planner.reports import service as reports
+from tests.support.busy_day import send_busy_hour
 from tests.support.model_server import HANG, Failure, ModelServer
 from tests.support.planning import add_goal, at, jump, run_job, said, set_up, spend, write_calendar
 from tests.support.servers import running_lull, soon
@@ -69,6 +70,19 @@ async def test_the_review_lists_what_is_held_and_what_expired_unseen_that_day(ho
             "- ci: nightly failed (expired unseen)",
             "- feeds: new release (still held)",
         ]
+
+
+async def test_the_review_names_what_a_bundle_only_counted_of_every_sender(home):
+    set_up(home, config="jobs.daily_briefing.enabled = false\njobs.evening_review.enabled = false")
+    async with running_lull(home, at("Mon 12:00")) as live:
+        await send_busy_hour(live)
+        live.screen()
+        await live.wait("5m")
+        section = (await run_job(live, "evening_review"))[-1]["content"].split("Queued insights I held back today: ")[1]
+        assert section.startswith("50\n")
+        assert "- backup: The nightly backup finished (only counted, unread)" in section
+        assert ("Your boss" in section, section.count("#random")) == (False, 2)
+        assert "- and 40 more in the inbox" in section
 
 
 async def test_what_expired_over_the_weekend_is_in_mondays_briefing(home):

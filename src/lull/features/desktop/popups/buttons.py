@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from lull.features.desktop.popups.notifier import OPEN
-from lull.runtime.popup import LINES_SHOWN, Popup
+from lull.runtime.popup import Popup
 from lull.text import printable, shorten
 
 _RATINGS = {"helpful": "Helpful", "not_now": "Not now", "not_useful": "Not useful"}
@@ -20,7 +20,7 @@ class Press(NamedTuple):
 
 def presses_for(popup: Popup) -> dict[str, Press]:
     """By action, and in order of importance, as some services show only the first few."""
-    id, shown, alone = popup.delivery_id, popup.items[:LINES_SHOWN], popup.total == 1
+    id, shown, alone = popup.delivery_id, popup.shown, popup.total == 1
     ids, presses = tuple(item.id for item in shown), {}
     if question := popup.question:
         for number, choice in enumerate(question.choices):

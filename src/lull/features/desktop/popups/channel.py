@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lull.errors import LullError
 from lull.features.desktop.popups.buttons import Press, presses_for
 from lull.features.desktop.popups.notifier import Button, DesktopNotification, Notifier, OnPress
-from lull.runtime.popup import Popup
+from lull.runtime.popup import OnSeen, Popup
 
 _URGENT = 4
 _TIMEOUT_SECONDS = 10.0
@@ -33,6 +33,9 @@ class DesktopChannel:
         self._notifier: Notifier | None = None
         self._shown: dict[str, _Shown] = {}
         self._to_close: asyncio.Queue[str] = asyncio.Queue()
+        self._to_update: asyncio.Queue[tuple[Popup, OnSeen]] = asyncio.Queue()
+        self._showing = asyncio.Lock()
+        """An update must wait for the pop-up that it changes."""
 
     @property
     def works(self) -> bool:
@@ -52,23 +55,25 @@ class DesktopChannel:
             retry = min(2 * retry, _LONGEST_RETRY)
 
     async def show(self, popup: Popup) -> None:
-        if self._notifier is None:
+        if (notifier := self._notifier) is None:
             raise LullError("The desktop has no notification service")
         id, presses = popup.delivery_id, presses_for(popup)
         self._shown = dict(list(self._shown.items())[1 - _REMEMBERED :])
         self._shown[id] = shown = _Shown(presses, {item.id for item in popup.items})
-        buttons = tuple(Button(action, press.label) for action, press in presses.items())
         try:
-            async with asyncio.timeout(_TIMEOUT_SECONDS):
-                await self._notifier.show(
-                    DesktopNotification(id, popup.title, popup.body, popup.urgency >= _URGENT, buttons)
-                )
+            async with asyncio.timeout(_TIMEOUT_SECONDS), self._showing:
+                await notifier.show(_notification(popup, presses))
         except (LullError, TimeoutError) as error:
             self._on_problem(problem := str(error) or _SILENT)
             raise LullError(f"The pop-up failed: {problem}") from error
         self._on_problem(None)
         if not shown.unsettled:  # It was withdrawn while it was being sent.
             self._to_close.put_nowait(id)
+
+    def update(self, popup: Popup, on_seen: OnSeen) -> None:
+        if shown := self._shown.get(popup.delivery_id):
+            shown.unsettled.update(item.id for item in popup.items)
+            self._to_update.put_nowait((popup, on_seen))
 
     def retract(self, message_id: str) -> None:
         for id, shown in list(self._shown.items()):
@@ -88,6 +93,7 @@ class DesktopChannel:
     async def _serve(self, notifier: Notifier) -> None:
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._keep_closing(notifier))
+            tasks.create_task(self._keep_updating(notifier))
             while True:
                 problem = await notifier.check()
                 self._use(None if problem else notifier, problem)
@@ -96,6 +102,17 @@ class DesktopChannel:
     async def _keep_closing(self, notifier: Notifier) -> None:
         while True:
             await notifier.close(await self._to_close.get())
+
+    async def _keep_updating(self, notifier: Notifier) -> None:
+        while True:
+            popup, on_seen = await self._to_update.get()
+            async with self._showing, asyncio.timeout(_TIMEOUT_SECONDS):
+                if shown := self._shown.get(popup.delivery_id):
+                    presses = _presses_after_update(popup, shown.presses)
+                    if await notifier.update(_notification(popup, presses)):
+                        shown.presses.clear()
+                        shown.presses.update(presses)
+                        on_seen(popup.quoted)
 
     def _use(self, notifier: Notifier | None, problem: str | None) -> None:
         self._notifier = notifier
@@ -109,6 +126,18 @@ async def examine() -> str | None:
             return await notifier.check()
     except (LullError, TimeoutError) as error:
         return str(error) or _SILENT
+
+
+def _notification(popup: Popup, presses: dict[str, Press]) -> DesktopNotification:
+    buttons = tuple(Button(action, press.label) for action, press in presses.items())
+    return DesktopNotification(popup.delivery_id, popup.title, popup.body, popup.urgency >= _URGENT, buttons)
+
+
+def _presses_after_update(popup: Popup, before: dict[str, Press]) -> dict[str, Press]:
+    """No new question gets buttons: a click that was meant for the old one would answer it."""
+    asked = {press.message_ids for press in before.values() if press.kind == "answer"}
+    presses = presses_for(popup).items()
+    return {action: press for action, press in presses if press.kind != "answer" or press.message_ids in asked}
 
 
 def _open_notifier(on_press: OnPress) -> AbstractAsyncContextManager[Notifier]:

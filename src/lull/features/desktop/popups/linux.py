@@ -40,14 +40,24 @@ class _Notifier:
         return None
 
     async def show(self, notification: DesktopNotification) -> None:
+        await self._notify(notification, await self._bus.call(NOTIFICATIONS, "GetCapabilities"), replaces=0)
+
+    async def update(self, notification: DesktopNotification) -> bool:
         abilities = await self._bus.call(NOTIFICATIONS, "GetCapabilities")
+        # Looked up last, because replacing a pop-up that has closed shows a new one.
+        number = next((number for number, id in self.shown.items() if id == notification.id), None)
+        if number is not None:
+            await self._notify(notification, abilities, replaces=number)
+        return number is not None
+
+    async def _notify(self, notification: DesktopNotification, abilities: list[str], replaces: int) -> None:
         body = html.escape(notification.body, quote=False) if "body-markup" in abilities else notification.body
         # Most services draw no button for a click, so Open is offered both ways.
         buttons = [*notification.buttons, (_CLICK, "")] if "actions" in abilities else []
         actions = [part for button in buttons for part in button]
         hints = {"urgency": _CRITICAL if notification.urgent else _NORMAL}
         lasts = _UNTIL_DISMISSED if notification.urgent else _SERVICE_DECIDES
-        arguments = ("Lull", 0, "", notification.title, body, actions, hints, lasts)
+        arguments = ("Lull", replaces, "", notification.title, body, actions, hints, lasts)
         self.shown[await self._bus.call(NOTIFICATIONS, "Notify", "susssasa{sv}i", *arguments)] = notification.id
 
     async def close(self, notification_id: str) -> None:

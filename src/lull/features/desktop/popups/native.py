@@ -76,6 +76,9 @@ class _Native:
             raise LullError("the notification service refused the pop-up. Lull's log has its reason.")
         self._has_shown = True
 
+    async def update(self, notification: DesktopNotification) -> bool:
+        return False
+
     async def close(self, notification_id: str) -> None:
         await self._service.clear(notification_id)
 
@@ -110,6 +113,9 @@ class AppleScript:
         _, complaint = await process.communicate()
         if process.returncode:
             raise LullError(f"osascript failed: {complaint.decode(errors='replace').strip()}")
+
+    async def update(self, notification: DesktopNotification) -> bool:
+        return False
 
     async def close(self, notification_id: str) -> None:
         pass

@@ -38,6 +38,9 @@ class Notifier(Protocol):
     async def show(self, notification: DesktopNotification) -> None:
         """Returns once the service has taken it."""
 
+    async def update(self, notification: DesktopNotification) -> bool:
+        """Changes it in place. False if it has closed, or if the service would alert the user again."""
+
     async def close(self, notification_id: str) -> None: ...
 
     async def wait(self) -> None:

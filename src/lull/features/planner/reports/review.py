@@ -21,11 +21,13 @@ from lull.features.planner.advice.modes.suggestions import suggest_mode
 from lull.features.planner.reports.focus import MEETINGS, Focus, is_messaging
 from lull.features.planner.reports.report import TOLD_TO_MODEL, Report, ReportSection, calendar_warnings, greet
 from lull.features.planner.reports.store import HeldBack
+from lull.markdown import plain
 from lull.store.messages import Message
 from lull.text import count, say_duration, shorten
 
 SHOWN = 10
 SLOTS_SUGGESTED = 3
+_WHY_UNSEEN = {Status.HELD: "still held", Status.EXPIRED: "expired unseen", Status.DELIVERED: "only counted, unread"}
 
 
 @dataclass(frozen=True)
@@ -169,7 +171,7 @@ def _shape(facts: Facts, day: date) -> str:
 
 def _held_back(kept: HeldBack) -> ReportSection:
     lines = [_unseen(message) for message in kept.first]
-    unseen = kept.held + kept.expired
+    unseen = kept.held + kept.expired + kept.unread
     if unseen > len(lines):
         lines.append(f"and {unseen - len(lines):,} more in the inbox")
     if kept.waited:
@@ -178,5 +180,6 @@ def _held_back(kept: HeldBack) -> ReportSection:
 
 
 def _unseen(message: Message) -> str:
-    text = message.content if message.sender == LULL else f"{message.title or message.sender}: {message.content}"
-    return f"{shorten(text, 140)} ({'expired unseen' if message.status == Status.EXPIRED else 'still held'})"
+    content = plain(message.content[:1000], keep_asterisks=bool(message.choices))
+    text = content if message.sender == LULL else f"{message.title or message.sender}: {content}"
+    return f"{shorten(text, 140)} ({_WHY_UNSEEN[message.status]})"

@@ -9,8 +9,21 @@ _UNSEEN = """
     SELECT seq, status, urgency FROM messages
     WHERE status = 'held' AND +created_at <= :end AND scheduled IS NULL AND coalesce(not_before, 0) <= :end
     UNION ALL SELECT seq, status, urgency FROM messages
-    WHERE status = 'expired' AND +created_at <= :end AND scheduled IS NULL
+    WHERE status = 'expired' AND read_at IS NULL AND +created_at <= :end AND scheduled IS NULL
       AND json_extract(history, '$[#-1][0]') BETWEEN :start AND :end
+    UNION ALL SELECT seq, status, urgency FROM messages
+    WHERE delivery_id IN (SELECT id FROM deliveries WHERE confirmed_at BETWEEN :start AND :end)
+      AND +unread AND +status = 'delivered' AND scheduled IS NULL
+"""
+# Each sender's most important comes before any sender's second, so that a noisy one cannot fill the list.
+_FIRST = f"""
+    SELECT messages.* FROM (
+        SELECT seq, urgency, row_number() OVER (
+            PARTITION BY sender ORDER BY urgency DESC, choices IS NULL, instr(content, '?') = 0, seq
+        ) AS turn, count(*) OVER (PARTITION BY sender) AS sent
+        FROM messages WHERE seq IN (SELECT seq FROM ({_UNSEEN}))
+        ORDER BY turn, urgency DESC, sent, seq LIMIT :shown
+    ) CROSS JOIN messages USING (seq) ORDER BY messages.urgency DESC, seq
 """
 
 
@@ -18,27 +31,30 @@ class HeldBack(NamedTuple):
     held: int
     expired: int
     first: list[Message]
-    """The most urgent of both kinds."""
+    """The most important of those that the user has not seen."""
     waited: int
     """Those that were kept for a better moment, and then delivered."""
+    unread: int = 0
+    """Those that were delivered with no line of their own."""
 
 
 def held_back(db: Database, start: float, end: float, shown: int) -> HeldBack:
     span = {"start": start, "end": end, "shown": shown}
     counts = dict(map(tuple, db.query(f"SELECT status, count(*) FROM ({_UNSEEN}) GROUP BY status", span)))
-    first = f"SELECT seq FROM ({_UNSEEN}) ORDER BY urgency DESC, seq LIMIT :shown"
-    rows = db.query(f"SELECT * FROM messages WHERE seq IN ({first}) ORDER BY urgency DESC, seq", span)
+    rows = db.query(_FIRST, span)
     waited = db.value(
         """SELECT count(*) FROM messages WHERE created_at >= :start AND created_at <= :end
-           AND delivered_at >= created_at + 60 AND scheduled IS NULL AND NOT reminder""",
+           AND delivered_at >= created_at + 60 AND scheduled IS NULL AND NOT reminder AND NOT unread""",
         span,
     )
-    return HeldBack(counts.get("held", 0), counts.get("expired", 0), list(map(Message.from_row, rows)), waited)
+    held, expired, unread = (counts.get(status, 0) for status in ("held", "expired", "delivered"))
+    return HeldBack(held, expired, list(map(Message.from_row, rows)), waited, unread)
 
 
 def expired_since(db: Database, start: float, shown: int) -> HeldBack:
     start += 0.001  # A report tells of what expired as it was written, and histories are to the millisecond.
     expired = "FROM messages WHERE status = 'expired' AND scheduled IS NULL AND json_extract(history, '$[#-1][0]') >= ?"
+    expired += " AND read_at IS NULL"
     rows = db.query(f"SELECT * {expired} ORDER BY urgency DESC, seq LIMIT ?", (start, shown))
     return HeldBack(0, db.value(f"SELECT count(*) {expired}", (start,)), list(map(Message.from_row, rows)), 0)
 

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections import Counter
+from dataclasses import replace
 from itertools import groupby
 from urllib.parse import urlencode
 
@@ -11,7 +12,18 @@ from lull.core.vocabulary import Status
 from lull.runtime.popup import ITEMS_SENT
 from lull.runtime.topics import Topic
 from lull.store.messages import Message, find_message
-from lull.store.search import Filter, Found, bundle_of, index_some, known_senders, past_messages, search_messages
+from lull.store.search import (
+    Filter,
+    Found,
+    bundle_of,
+    index_some,
+    known_senders,
+    latest_id,
+    past_messages,
+    search_messages,
+)
+from lull.store.unread import count_unread
+from lull.web.cockpit.inbox.groups import Groups, held_groups, unread_groups
 from lull.web.cockpit.parts import Page, Panel, Values, Visit
 
 PAGE = 20
@@ -34,7 +46,7 @@ def held(visit: Visit, limit: int = HELD_SHOWN) -> Values:
 
 
 def _count(visit: Visit) -> Values:
-    return {"held": len(visit.lull.hub.engine.held)}
+    return {"unread": count_unread(visit.lull.hub.db)}
 
 
 def _filter(visit: Visit) -> Filter:
@@ -45,6 +57,7 @@ def _filter(visit: Visit) -> Filter:
         query.get("sender") or None,
         _number(query.get("urgency")),
         query.get("bundle") or None,
+        query.get("unread") == "true",
     )
 
 
@@ -55,23 +68,51 @@ def _number(text: str | None) -> int | None:
 def _filters(visit: Visit) -> Values:
     hub = visit.lull.hub
     senders = [] if hub.engine.situation.presenting else known_senders(hub.db, SENDERS_LISTED)
-    return {"senders": [(s, s) for s in senders], "statuses": [(s.value, s.capitalize()) for s in Status]}
+    return {
+        "senders": [(s, s) for s in senders],
+        "statuses": [(s.value, s.capitalize()) for s in Status],
+        "only_unread": _filter(visit).unread,
+    }
 
 
 async def _messages(visit: Visit) -> Values:
-    db, zone = visit.lull.hub.db, visit.lull.hub.settings.zone
+    """The first page groups what is unread and what is held by sender. All else is listed by time."""
+    hub = visit.lull.hub
+    db, flood = hub.db, hub.settings.gate.flood
     wanted, before = _filter(visit), _number(visit.query.get("before"))
     while wanted.text and index_some(db):
         await asyncio.sleep(0)
+    hub.commit()
     filtered = wanted != Filter()
-    found = search_messages(db, wanted, PAGE, before) if filtered else past_messages(db, PAGE, before)
+    is_grouped = replace(wanted, unread=False) == Filter() and not before and visit.query.get("by") != "time"
+    if is_grouped and wanted.unread:
+        found = Found([], None)
+    else:
+        found = search_messages(db, wanted, PAGE, before) if filtered else past_messages(db, PAGE, before)
     entries = [(message, None if filtered else bundle_of(db, message, BUNDLE_SHOWN)) for message in found.messages]
-    days = groupby(entries, lambda entry: local_date(entry[0].created_at, zone))
+    if is_grouped:
+        entries = [(message, bundle) for message, bundle in entries if bundle or not message.unread]
+    days = groupby(entries, lambda entry: local_date(entry[0].created_at, hub.settings.zone))
     return {
-        **({"held": [], "total": 0} if filtered or before else held(visit)),
+        "unread": unread_groups(db, flood, with_held=wanted.unread) if is_grouped else Groups(),
+        "held": held_groups(db, hub.engine.held.values(), flood) if is_grouped and not filtered else Groups(),
         "days": [(day, list(entries)) for day, entries in days],
         "filtered": filtered,
+        **_clearing(visit, wanted),
         **_paging(visit, found),
+    }
+
+
+def _clearing(visit: Visit, wanted: Filter) -> Values:
+    db = visit.lull.hub.db
+    kept = {name: value for name, value in visit.query.items() if name not in ("before", "unread", "by")}
+    return {
+        "only_unread": wanted.unread,
+        "unread_total": count_unread(db),
+        "views": {"all": f"/cockpit/inbox?{urlencode(kept)}", "unread": f"?{urlencode({**kept, 'unread': 'true'})}"},
+        # Under any other filter, the button would mark messages that the filter hides.
+        "can_clear": replace(wanted, unread=False, sender=None) == Filter(),
+        "latest": latest_id(db),
     }
 
 
@@ -105,7 +146,7 @@ def _turn(visit: Visit, message: Message) -> str:
 
 PARTS: list[Page | Panel] = [
     Page("inbox", "Inbox", "inbox", 20),
-    Panel("held-count", "badge/inbox", "inbox/count.html", _count, (Topic.MESSAGES,)),
+    Panel("unread-count", "badge/inbox", "inbox/count.html", _count, (Topic.MESSAGES,)),
     Panel("inbox-filters", "inbox", "inbox/filters.html", _filters, (Topic.MESSAGES, Topic.STATE), order=10),
     Panel(
         "inbox",

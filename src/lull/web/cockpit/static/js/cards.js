@@ -11,7 +11,7 @@ const CARDS_KEPT = 8;
 
 /** @param {string[]} ids @param {Record<string, string>} about @returns {Promise<Card | null>} */
 export async function fetchCard(ids, about) {
-  const query = `?${new URLSearchParams([...Object.entries(about), ...ids.map((id) => ["m", id])])}`;
+  const query = queryFor(ids, about);
   const announcementsBefore = announcements;
   const panel = (await fetchDocument(`/cockpit/panels/popup${query}`))?.body.firstElementChild;
   const popup = panel?.querySelector(".popup");
@@ -31,6 +31,24 @@ export function addCard({ panel, turns, announcementsBefore }) {
   byId("popups").prepend(panel);
   panel.scrollIntoView({ block: "nearest" });
   if (announcements !== announcementsBefore) refresh(panel);
+}
+
+/** Resolves to the delivery's card, if it still has one. @param {string[]} ids @param {Record<string, string>} about */
+export async function updateCard(ids, about) {
+  const panel = document.getElementById(`card-${about.delivery}`);
+  if (!panel) return null;
+  panel.dataset.query = queryFor(ids, about);
+  return (await refresh(panel)) ? panel : null;
+}
+
+/** The messages whose text the card shows, which it does not while the user presents. @param {HTMLElement} card */
+export function readableIn(card) {
+  return all("[data-message]:has(.text)", card).map((message) => message.dataset.message ?? "");
+}
+
+/** @param {string[]} ids @param {Record<string, string>} about */
+function queryFor(ids, about) {
+  return `?${new URLSearchParams([...Object.entries(about), ...ids.map((id) => ["m", id])])}`;
 }
 
 /** A message that was answered, snoozed or withdrawn no longer needs the user. @param {string} id */
@@ -58,10 +76,10 @@ function messagesIn(card) {
   return all("[data-message]", card).map((message) => message.dataset.message ?? "");
 }
 
-/** @param {string} id */
-async function markRead(id) {
+/** @param {string} id @param {boolean} isPending Whether it waits for a chosen time, and must still come then. */
+async function markRead(id, isPending = false) {
   try {
-    await api("POST", `/api/messages/${encodeURIComponent(id)}/read`);
+    await (isPending ? api("POST", "/api/inbox/read", { ids: [id] }) : api("POST", `/api/messages/${encodeURIComponent(id)}/read`));
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     toast(error.message);
@@ -74,13 +92,12 @@ on("click", "[data-message] [data-read]", async (button) => {
   if (!card) return toast("Lull is not answering.");
   openConversation();
   addCard(card);
-  // Marking a message as read ends it, and one that waits for a chosen time must still come then.
-  if (!card.panel.querySelector("[data-pending]")) await markRead(id);
+  await markRead(id, Boolean(card.panel.querySelector("[data-pending]")));
 });
 
 on("click", "[data-done-with]", (button) => {
   const card = /** @type {HTMLElement} */ (button.closest(".panel"));
   // One that is held again was snoozed, and is to come back.
-  for (const message of all("[data-message].delivered", card)) markRead(message.dataset.message ?? "");
+  for (const message of all("[data-message].delivered:has(.text)", card)) markRead(message.dataset.message ?? "");
   removeCard(card);
 });

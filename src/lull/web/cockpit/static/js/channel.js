@@ -2,17 +2,17 @@
 
 import { openConversation, openForMessage } from "./conversation.js";
 import { on } from "./dom.js";
-import { addCard, fetchCard, retract } from "./cards.js";
+import { addCard, fetchCard, readableIn, retract, updateCard } from "./cards.js";
 import { speak } from "./presence.js";
 import { hear, say } from "./socket.js";
 
 /** @typedef {{id: string, urgency: number}} Item */
-/** @typedef {Item & {delivery_id: string, headline: string, summary: string, total: number, items?: Item[]}} Delivery */
+/** @typedef {Item & {delivery_id: string, headline: string, summary: string, total: number, quoted: string[], items?: Item[]}} Delivery */
 
 const TURNS_REMEMBERED = 500;
 const STANDS_BACK_FOR = 5000;
 
-/** @type {Map<string, Notification>} */
+/** By delivery, each with its messages that still need the user. @type {Map<string, {notification: Notification, open: Set<string>}>} */
 const notifications = new Map();
 let notificationsWork = "Notification" in window;
 let standingBack = false;
@@ -29,7 +29,7 @@ function hello() {
 /** @param {Delivery} delivery */
 async function deliver(delivery) {
   const { delivery_id, headline, total } = delivery;
-  const ids = (delivery.items ?? [delivery]).map((item) => item.id);
+  const ids = idsIn(delivery);
   let card = await fetchCard(ids, { delivery: delivery_id, headline, total: String(total) });
   if (!card) return;
 
@@ -38,29 +38,49 @@ async function deliver(delivery) {
   const shown = JSON.parse(localStorage.getItem("shown") ?? "[]");
   const { turns } = card;
   const unseen = ids.filter((id) => turns[id] && !shown.includes(turns[id]));
+  let seen = delivery.quoted;
   if (unseen.length) {
     const isPartial = unseen.length < ids.length;
     if (isPartial) card = await fetchCard(unseen, { delivery: delivery_id });
     const wording = isPartial ? { headline: "Lull", summary: `${unseen.length} more for you` } : delivery;
-    if (!card || !(await popUp({ ...delivery, ...wording }, card))) return hello();
+    const how = card && (await popUp({ ...delivery, ...wording }, card));
+    if (!card || !how) return hello();
+    if (isPartial) seen = seen.filter((id) => !unseen.includes(id));
+    if (how === "card") seen = [...seen.filter((id) => !unseen.includes(id)), ...readableIn(card.panel)];
     localStorage.setItem("shown", JSON.stringify([...shown, ...unseen.map((id) => turns[id])].slice(-TURNS_REMEMBERED)));
   }
-  say({ type: "ack", delivery_id });
+  say({ type: "ack", delivery_id, seen });
 }
 
-/** Whether it was shown. @param {Delivery} delivery @param {import("./cards.js").Card} card */
+/** A message in it was withdrawn. @param {{popup: Delivery}} frame */
+async function update({ popup }) {
+  const { delivery_id, headline, total } = popup;
+  const notified = notifications.has(delivery_id) && notify(popup);
+  const panel = await updateCard(idsIn(popup), { delivery: delivery_id, headline, total: String(total) });
+  const isWatched = panel?.checkVisibility() && isInFront();
+  const seen = panel && isWatched ? readableIn(panel) : (await notified) ? popup.quoted : [];
+  say({ type: "updated", delivery_id, seen });
+}
+
+/** @param {Delivery} delivery */
+function idsIn(delivery) {
+  return (delivery.items ?? [delivery]).map((item) => item.id);
+}
+
+/** How it was shown, if it was. @param {Delivery} delivery @param {import("./cards.js").Card} card */
 async function popUp(delivery, card) {
   const notified = !isInFront() && mayNotify() && (await notify(delivery));
-  if (!notified && document.hidden) return false;
+  if (!notified && document.hidden) return null;
   const isNudge = card.kind === "nudge" && !delivery.items;
   if (!notified && isNudge) speak(delivery.headline, delivery.summary);
   if (!notified && !isNudge) openForMessage();
   addCard(card);
-  return true;
+  return notified ? "notification" : "card";
 }
 
 /** @param {Delivery} delivery @returns {Promise<boolean>} */
-function notify({ id, headline, summary, urgency }) {
+function notify(delivery) {
+  const { delivery_id: id, headline, summary, urgency } = delivery;
   return new Promise((resolve) => {
     const options = { body: summary, tag: id, requireInteraction: urgency >= 4, icon: "/static/presence/has_insight.svg" };
     const fail = () => {
@@ -69,10 +89,10 @@ function notify({ id, headline, summary, urgency }) {
     };
     try {
       const notification = new Notification(headline, options);
-      notifications.set(id, notification);
+      notifications.set(id, { notification, open: new Set(idsIn(delivery)) });
       notification.onshow = () => resolve(true);
       notification.onerror = fail;
-      notification.onclose = () => notifications.delete(id);
+      notification.onclose = () => notifications.get(id)?.notification === notification && notifications.delete(id);
       notification.onclick = () => {
         window.focus();
         openConversation();
@@ -87,8 +107,11 @@ function notify({ id, headline, summary, urgency }) {
 hear("open", hello);
 hear("proactive", deliver);
 hear("proactive_bundle", deliver);
+hear("update", update);
 hear("retract", ({ id }) => {
-  notifications.get(id)?.close();
+  for (const { notification, open } of notifications.values()) {
+    if (open.delete(id) && !open.size) notification.close();
+  }
   retract(id);
 });
 for (const change of ["focus", "blur", "visibilitychange"]) addEventListener(change, hello);
