@@ -1,7 +1,7 @@
 """Finds the first of the user's `[[rules]]` that a message matches.
 
-Words are searched for as plain text, and no regular expression is involved, so the work is one pass over the message
-for each word at most.
+Words are searched for as plain text, and no regular expression is involved, so the limits on words and on a
+message's length bound the work.
 """
 
 from collections.abc import Iterator, Sequence

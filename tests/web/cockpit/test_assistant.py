@@ -143,6 +143,7 @@ async def test_the_chat_and_what_was_sent_are_hidden_while_presenting(cockpit, l
     configure(live, base_url=model.url, main_model="m")
     model.script("About that raise")
     page = await cockpit.open("/cockpit/memory/model")
+    await page.click("#presence")
     box = page.get_by_label("Message to Lull")
     await box.fill("My salary")
     await page.keyboard.press("Enter")

@@ -46,7 +46,7 @@ PARTS = [
         "senders/rules.html",
         _rules,
         (Topic.SETTINGS, Topic.MINUTE),
-        "Rules",
+        "Rules for senders",
         "Raise, cap or mute a sender here, or from any of its messages in the inbox.",
         order=10,
     ),
