@@ -1,5 +1,6 @@
 from playwright.async_api import expect
 
+from lull.store.unread import count_unread
 from tests.support.cockpit_scenes import choose_mode, status_of, with_meeting
 from tests.support.servers import soon
 
@@ -145,3 +146,18 @@ async def test_the_cockpit_says_when_lull_is_gone_and_carries_on_after_a_restart
     await expect(page.locator(".popup", has_text="back again")).to_have_count(1)
     await expect(page.locator("#connection")).to_be_empty()
     await browser.close()
+
+
+async def test_a_browser_notification_counts_only_its_lines_as_seen_and_follows_a_withdrawal(cockpit, live):
+    await choose_mode(live, "focus")
+    sent = [await live.send(f"run {number}", sender="ci") for number in range(6)]
+    page = await open_as_channel(cockpit, permissions=["notifications"])
+    await page.evaluate(HIDE)
+    await live.api.post("/api/show-everything")
+    await soon(lambda: count_unread(live.hub.db) == 5)
+    await live.api.delete(f"/api/messages/{sent[-1]['id']}")
+    await soon(lambda: count_unread(live.hub.db) == 4)
+    assert await page.evaluate("notified") == [
+        ["6 things for you", "• ci (6): run 5"],
+        ["5 things for you", "• ci (5): run 4"],
+    ]

@@ -13,7 +13,7 @@ async def test_a_meeting_is_shown_with_its_link_and_ending_it_delivers_what_was_
 
     message = await live.send("the build is green")
     await expect(page.locator("#panel-holding")).to_contain_text("You are in a meeting.")
-    await expect(page.locator("#to-inbox")).to_contain_text("1 held")
+    await expect(page.locator("#to-inbox")).to_contain_text("1 unread")
     await page.get_by_role("button", name="This meeting has ended").click()
 
     await soon(lambda: status_of(live, message) == "delivered")
