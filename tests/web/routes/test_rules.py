@@ -114,3 +114,13 @@ async def test_a_dismissal_is_undone_but_a_rules_drop_is_not(live):
     assert (await live.api.delete(f"/api/messages/{spam['id']}/dismiss")).status_code == 422
     live.screen()
     assert (await now(live, message))["status"] == "delivered"
+
+
+async def test_a_rule_reaches_what_is_held_once_the_disk_works_again(live):
+    message = await live.send("spam")
+    live.hub.db.execute("PRAGMA query_only = 1")
+    await add(live, words=["spam"], effect="drop")
+    assert (await now(live, message))["status"] == "held"
+    live.hub.db.execute("PRAGMA query_only = 0")
+    live.hub.start()  # What its timer does every ten seconds.
+    assert (await now(live, message))["status"] == "dropped"
