@@ -19,6 +19,7 @@ from lull.features.phone.service import PhoneService
 from lull.features.planner.service import Scheduler
 from lull.features.status.service import StatusService
 from lull.features.timing.service import TimingService
+from lull.features.tray.service import TrayService
 from lull.runtime.clock import Clock
 from lull.runtime.delivery import DeliveryService
 from lull.runtime.health import Part
@@ -46,6 +47,7 @@ SERVICES: tuple[type[Service], ...] = (
     AmbientService,
     GoalService,
     StatusService,
+    TrayService,
     Assistant,
     Scheduler,
     PhoneService,
@@ -73,6 +75,7 @@ class Lull:
         self.goals = GoalService(hub)
         self.status = StatusService(hub, self.calendars, self.git, self.desktop, self.ambient, self.goals)
         self.clients = ClientService(hub, self.delivery, self.status)
+        self.tray = TrayService(hub, inbox, self.status)
         self.assistant = Assistant(hub, inbox, self.status)
         self.scheduler = Scheduler(hub, inbox, self.status, self.assistant)
         self.agents = AgentService(hub, inbox)
@@ -88,7 +91,7 @@ class Lull:
         hub.start()
         try:
             for service in self.services:
-                if with_desktop or service is not self.desktop:
+                if with_desktop or service not in (self.desktop, self.tray):
                     hub.spawn(service.part, self._supervise(service))
             await self.calendars.ready()
             await hub.spawn(Part.OUTBOX, self.files.empty_outbox())

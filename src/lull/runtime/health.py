@@ -58,6 +58,8 @@ class Part(Enum):
     STORAGE = "Storage"
     STRATEGIST = "Strategist"
     TIMING = "Timing"
+    TRAY = "Tray icon"
+    TRAY_MENU = "Tray menu"
 
     @property
     def label(self) -> str:
@@ -106,14 +108,14 @@ class Health:
         return [condition for key, condition in found if (key if isinstance(key, Part) else key.part) in parts]
 
     def ok(self, key: HealthKey, detail: str = "Working.") -> None:
-        self._set(key, Condition(key.label, "ok", detail))
+        self.set(key, Condition(key.label, "ok", detail))
 
     def off(self, key: HealthKey, detail: str) -> None:
         """Not set up, which is no fault. `detail` says how to set it up."""
-        self._set(key, Condition(key.label, "off", detail))
+        self.set(key, Condition(key.label, "off", detail))
 
     def problem(self, key: HealthKey, detail: str) -> None:
-        self._set(key, Condition(key.label, "problem", detail))
+        self.set(key, Condition(key.label, "problem", detail))
 
     def crashed(self, key: HealthKey, error: BaseException) -> None:
         log.error("%s failed", key.label, exc_info=error)
@@ -123,7 +125,7 @@ class Health:
         if self._conditions.pop(key, None):
             self._on_change()
 
-    def _set(self, key: HealthKey, condition: Condition) -> None:
+    def set(self, key: HealthKey, condition: Condition) -> None:
         if self._conditions.get(key) != condition:
             self._conditions[key] = condition
             if condition.level == "problem":

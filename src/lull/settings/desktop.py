@@ -18,6 +18,8 @@ class DesktopSettings(Section):
     """After this long without input, the screen is not read and a change of window waits for the heartbeat."""
     popups: bool = True
     """Show messages as pop-ups on this desktop."""
+    tray: bool = True
+    """Show an icon with the state, the unread count and a menu in this desktop's tray or menu bar."""
     not_calls: Names = ()
     """Apps whose open microphone is no call, besides the dictation tools and mixers that Lull knows."""
     presentation_apps: Names = ()

@@ -44,6 +44,7 @@ def sensor(
     import logging
 
     from lull.features.desktop.remote import RemoteDesktop
+    from lull.features.tray.remote import RemoteTray
     from lull.settings.file import load_settings
     from lull.settings.home import Home
     from lull.system.processes import stop_on_signals
@@ -60,7 +61,9 @@ def sensor(
     async def run() -> None:
         stop = stop_on_signals()
         print("Watching this desktop. Ctrl+C stops it.", flush=True)
-        jobs = (stop.wait(), RemoteDesktop(settings, home, device).run())
+        jobs = [stop.wait(), RemoteDesktop(settings, home, device).run()]
+        if settings.desktop.tray:
+            jobs.append(RemoteTray().run())
         await next(asyncio.as_completed(map(asyncio.create_task, jobs)))
 
     asyncio.run(run())
