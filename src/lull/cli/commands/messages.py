@@ -68,7 +68,7 @@ def inbox(
         say(f"No {kind} messages." if kind else 'No messages yet. Try: lull notify "hello"')
     for message in page["messages"]:
         repeats = f" (×{message['count']})" if message["count"] > 1 else ""
-        mark = "•" if message.get("unread") else " "
+        mark = "*" if message.get("unread") else " "
         about = f"{message['status']:9} {mark} u{message['urgency']}  {clock_time(message['created_at'])}"
         say(f"{message['id']}  {about}  {shorten(message['sender'], 20)}  {shorten(_text(message), 70)}{repeats}")
     if page["next"]:
