@@ -20,9 +20,14 @@ def modules(pattern):
 
 
 async def test_every_feature_has_a_service_that_is_listed_and_built(live):
-    features = {module.__package__ for module in modules("features/*/__init__.py")}
+    features = {module.__package__ for module in modules("features/*/service.py")}
+    assert len(features) == len({path.parent for path in ROOT.glob("features/*/*.py")})
     assert features <= {service.__module__.removesuffix(".service") for service in SERVICES}
     assert tuple(map(type, live.lull.services)) == SERVICES
+
+
+def test_every_folder_is_a_package_as_import_linter_skips_any_other():
+    assert {path.parent for path in ROOT.rglob("*.py") if not path.with_name("__init__.py").exists()} == set()
 
 
 def test_every_route_command_panel_and_style_sheet_is_listed():

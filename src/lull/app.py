@@ -82,8 +82,9 @@ class Lull:
         self.phone = PhoneService(hub, self.delivery, inbox)
 
         built = (each for each in vars(self).values() if isinstance(each, Service))
-        # One that is missing from SERVICES fails here, at the first start.
-        self.services = sorted(built, key=lambda service: SERVICES.index(type(service)))
+        place_in_services = {kind: place for place, kind in enumerate(SERVICES)}
+        # A KeyError here names a service that is missing from SERVICES.
+        self.services = sorted(built, key=lambda service: place_in_services[type(service)])
 
     @asynccontextmanager
     async def running(self, with_desktop: bool) -> AsyncIterator[None]:

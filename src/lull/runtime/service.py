@@ -34,8 +34,8 @@ class Service(ABC):
     def forget(self, what: Forgotten) -> Plan:
         """Plan how to erase it from this feature's memory, tables and files. Planning changes nothing.
 
-        The user reads the plan, and then the same plan is carried out. There is no default, so that no feature is
-        left out by mistake.
+        The user reads the plan, and then the same plan is carried out. Match on the type of `what`, as a second call
+        follows with `ForgottenQuotes`. There is no default, so that no feature is left out by mistake.
         """
 
 
