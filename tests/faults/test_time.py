@@ -1,4 +1,8 @@
-from tests.support.servers import running_lull, soon
+import pytest
+
+from lull.settings.fields import DAY
+from tests.support.assistant import post
+from tests.support.servers import TUESDAY_AT_TEN, running_lull, soon
 
 MODE = "/api/settings/interruption-mode"
 
@@ -65,3 +69,40 @@ async def test_a_message_that_expires_while_lull_is_stopped_is_recorded_as_expir
         message = await live.send("stale", expires_in=60)
     async with running_lull(home, live.clock.time + 3600) as live:
         assert (await live.get(f"/api/messages/{message['id']}"))["status"] == "expired"
+
+
+@pytest.mark.parametrize("starts", [1, 2])
+@pytest.mark.parametrize("wrong_by", [730 * DAY, -2500 * DAY], ids=["ahead", "behind"])
+async def test_starts_with_a_wrong_clock_move_nothing_that_was_held_before(home, wrong_by, starts):
+    def instants(live):
+        return {t.id: (t.created_at, t.not_before, t.expires_at) for t in live.engine.held.values()}
+
+    async with running_lull(home) as live:
+        await live.send("urgent", urgency=4)
+        await post(live, "/api/reminders", content="timer", when="in 2h")
+        await post(live, "/api/reminders", content="named", when="2026-03-14 10:00")
+        before = instants(live)
+    for start in range(starts):
+        async with running_lull(home, TUESDAY_AT_TEN + wrong_by + 60 * (start + 1)) as live:
+            await live.wait("10s")
+    async with running_lull(home, TUESDAY_AT_TEN + 600) as live:
+        screen = live.screen()
+        assert instants(live) == before
+        await live.wait("30m")
+        assert [popup.body for popup in screen.popups] == ["urgent"]
+
+
+async def test_a_clock_that_lost_its_time_and_is_set_again_expires_nothing(home):
+    async with running_lull(home) as live:
+        message = await live.send()
+    async with running_lull(home, 946_684_800) as live:
+        await live.wait("10s")
+        jump(live, TUESDAY_AT_TEN + 300 - live.clock.time)
+        await live.wait("10s")
+        after = await live.get(f"/api/messages/{message['id']}")
+        assert (after["status"], after["created_at"]) == ("held", message["created_at"])
+
+
+async def test_a_reminder_that_is_far_off_is_promised_with_its_year(live):
+    reminder = await post(live, "/api/reminders", content="renew", when="2028-03-05 16:00")
+    assert reminder["promise"] == "Lull will remind you at Sun 5 Mar 2028 16:00."

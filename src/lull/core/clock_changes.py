@@ -6,15 +6,19 @@ that instant must move back with the clock. If the clock went wrong only later, 
 
 from typing import NamedTuple
 
+from lull.core.saved_state import SavedState
 from lull.core.ticket import Ticket
 from lull.core.vocabulary import LONG_AGO
 
 CLOCK_JITTER = 5.0
 """A smaller change of the clock is ignored."""
+LONG_FALL = 14 * 86400.0
+"""A clock that falls back by more, and then jumps ahead by as much, had lost its time and has been set again."""
 
 
 class SetBack(NamedTuple):
     by: float
+    """Negative when an earlier set-back is undone."""
     wrong_after: float
     """Up to this reading the clock is taken to have been right."""
 
@@ -37,18 +41,32 @@ class SetBack(NamedTuple):
         return arrived_ahead or timer_ahead
 
 
-class ClockGaps:
-    """The forward jumps since Lull started. Each was a sleep, a stop of Lull, or the clock going wrong."""
+def note_gap(saved: SavedState, start: float, end: float) -> None:
+    """The clock jumped forward: a sleep, a stop of Lull, or the clock going wrong."""
+    saved.clock_gaps = [*(gap for gap in saved.clock_gaps if gap[1] > end - start), (start, end - start)]
 
-    def __init__(self) -> None:
-        self._gaps: list[tuple[float, float]] = []
-        """The start and length of each gap that no later one exceeds."""
 
-    def add(self, start: float, end: float) -> None:
-        self._gaps = [*(gap for gap in self._gaps if gap[1] > end - start), (start, end - start)]
+def follow_jump(saved: SavedState, before: float, now: float) -> SetBack | None:
+    """A jump forward moves nothing, unless it ends a time in which the clock was far behind."""
+    if saved.clock_fell_by and now - before >= saved.clock_fell_by - CLOCK_JITTER:
+        by, saved.clock_fell_by, saved.clock_gaps = saved.clock_fell_by, 0.0, []
+        return SetBack(-by, LONG_AGO)
+    note_gap(saved, before, now)
+    return None
 
-    def set_back(self, before: float, now: float) -> SetBack:
-        """The clock is taken to have gone wrong in the latest gap that is long enough, or else before them all."""
-        by = before - now
-        starts = [start for start, length in self._gaps if length >= by - CLOCK_JITTER]
-        return SetBack(by, min(starts[-1], now) if starts else LONG_AGO)
+
+def follow_set_back(saved: SavedState, before: float, now: float) -> SetBack:
+    """The clock is taken to have gone wrong in the latest gap that is long enough, or else before them all."""
+    by, gaps = before - now, saved.clock_gaps
+    wrong_in = max((gap for gap in gaps if gap[1] >= by - CLOCK_JITTER), default=None)
+    set_back = SetBack(by, min(wrong_in[0], now) if wrong_in else LONG_AGO)
+    if not wrong_in and by > LONG_FALL:
+        saved.clock_fell_by += by
+    saved.clock_gaps = []
+    for start, length in gaps:
+        if (start, length) == wrong_in:
+            note_gap(saved, start, start + max(0.0, length - by))
+        else:
+            moved = start - by if set_back.affects(start) else start
+            note_gap(saved, moved, moved + length)
+    return set_back

@@ -21,13 +21,17 @@ def iso(instant: float, zone: tzinfo) -> str:
 
 
 def say_time(instant: float, now: float, zone: tzinfo) -> str:
-    """`15:00` today, and `Tue 3 Mar 15:00` on any other day. People write the year 9999 for "no end"."""
+    """`15:00` today, and `Tue 3 Mar 15:00` on any other day, with its year if it is far off.
+
+    People write the year 9999 for "no end".
+    """
     if instant > now + 2 * limits.DURATION_SECONDS:
         return "further notice"
     moment = datetime.fromtimestamp(instant, zone)
     if moment.date() == local_date(now, zone):
         return f"{moment:%H:%M}"
-    return f"{moment:%a} {moment.day} {moment:%b %H:%M}"
+    year = f" {moment.year}" if abs(instant - now) > 300 * 86400 else ""
+    return f"{moment:%a} {moment.day} {moment:%b}{year} {moment:%H:%M}"
 
 
 def time_of_day(hour: int) -> str:

@@ -5,7 +5,7 @@ from itertools import islice
 
 from lull.core import edits, events, requests
 from lull.core.ambient.model import AmbientModel
-from lull.core.clock_changes import CLOCK_JITTER, ClockGaps, SetBack
+from lull.core.clock_changes import CLOCK_JITTER, SetBack, follow_jump, follow_set_back
 from lull.core.context.state import BREAK_STAYS_OPEN, Context
 from lull.core.gate.budget import Budget
 from lull.core.gate.channels import OpenChannels
@@ -65,7 +65,7 @@ class Engine:
         self.ambient = AmbientModel(settings)
         self.now = self.deadline = now
         self.latest_set_back: SetBack | None = None
-        self._clock_gaps = ClockGaps()
+        self._was_stopped = False
         self._break_awaited_until = self._seam_open_until = LONG_AGO
         self._channels = OpenChannels(self.context.presence)
         self._rebuild_gate(())
@@ -95,8 +95,7 @@ class Engine:
         self.saved = saved
         self.context.reconfigure(self.settings, saved)
         self._rebuild_gate(tickets)
-        if saved.last_step_at < self.now:
-            self._clock_gaps.add(saved.last_step_at, self.now)
+        self._was_stopped = saved.last_step_at > 0
 
     def undo(self, steps: Sequence[Step], saved: SavedState, stored: Iterable[Ticket]) -> None:
         """Take back steps that could not be stored. `stored` has the store's tickets for their `changed_ids`."""
@@ -174,15 +173,18 @@ class Engine:
         """If the clock was set back, move the timers that began while it was ahead, and return their tickets."""
         saved, jumped = self.saved, isinstance(event, events.ClockJumped)
         before = event.before if isinstance(event, events.ClockJumped) else saved.last_step_at
-        corrected = None
+        set_back = corrected = None
         if now < before - CLOCK_JITTER:
-            self.latest_set_back = set_back = self._clock_gaps.set_back(before, now)
+            set_back = follow_set_back(saved, before, now)
+        elif jumped or self._was_stopped:
+            set_back = follow_jump(saved, before, now)
+        self._was_stopped = False
+        if set_back:
+            self.latest_set_back = set_back
             if saved.block_until and set_back.affects(saved.block_began):
                 saved.block_began -= set_back.by
                 saved.block_until -= set_back.by
             corrected = [ticket for ticket in self._messages.open_tickets() if set_back.correct(ticket)]
-        elif jumped:
-            self._clock_gaps.add(before, now)
         if jumped or corrected:
             old = self._dispatcher
             self._rebuild_gate(self._messages.open_tickets())

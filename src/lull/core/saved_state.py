@@ -23,3 +23,7 @@ class SavedState:
     block_began: float = 0.0
     last_step_at: float = 0.0
     """Shows on starting whether the clock was set back while Lull was stopped."""
+    clock_gaps: list[tuple[float, float]] = field(default_factory=list)
+    """The start and length of each forward jump of the clock that no later one exceeds."""
+    clock_fell_by: float = 0.0
+    """A long set-back that no such jump explains, so that it may be the mistake and not the correction."""

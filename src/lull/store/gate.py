@@ -18,6 +18,7 @@ def load_saved_state(db: Database) -> SavedState:
     saved = SavedState(**{name: stored[key] for name, key in _KEYS.items() if key in stored})
     saved.mode = Mode(saved.mode)
     saved.ended_meetings = [(start, end) for start, end in saved.ended_meetings]
+    saved.clock_gaps = [(start, length) for start, length in saved.clock_gaps]
     return saved
 
 
