@@ -68,7 +68,8 @@ def test_times_are_read_as_people_type_them(typed, meant):
         ("at 3 o'clock", "3am or 3pm"),
         ("3pm IST", "several zones"),
         ("7am in the evening", "not in the evening"),
-        ("at 2 at night", "not in the night"),
+        ("at 2 at night", "2 at night is past midnight"),
+        ("tonight at 12", "12 at night is past midnight"),
         ("monday 5 March 2028", "is a Sunday"),
         ("at 3", "3am or 3pm"),
     ],
@@ -176,6 +177,22 @@ def test_a_date_that_has_passed_is_next_years():
         ("call Sam tomorrow around 3pm", "tomorrow around"),
         ("in 2 hours 15 stir", "15"),
         ("tomorrow after lunch call Sam", "after lunch"),
+        ("stretch every day at 9am", "every day"),
+        ("stretch every other week at 9am", "every other week"),
+        ("stretch weekdays at 9am", "weekdays"),
+        ("stretch on Mondays at 9am", "on mondays"),
+        ("call Sam tomorow at 9am", "tomorow"),
+        ("at 9am tmrw call Sam", "tmrw"),
+        ("call Sam yesterday at 5pm", "yesterday"),
+        ("renew in January at 9am", "in january"),
+        ("pay at the end of the month at 9am", "end of the month"),
+        ("call mum on Christmas Eve at 9am", "on christmas eve"),
+        ("tomorrow 2pm-3pm dentist", "2pm-3pm"),
+        ("tomorrow 4pm-ish dentist", "4pm-ish"),
+        ("dentist 2-3pm tomorrow", "2-3pm"),
+        ("dentist from 2pm to 3pm", "from 2pm to"),
+        ("at 3pm Berlin call Sam", "berlin"),
+        ("at 3pm New York call Sam", "new york"),
     ],
 )
 def test_half_a_time_is_refused_and_not_taken_for_the_whole(sentence, unclear):
@@ -200,3 +217,9 @@ def test_any_phrase_is_a_time_or_is_refused(words):
 def test_a_length_is_told_from_a_time_of_day():
     assert all(map(is_length, ["30m", "in 20m", "in an hour", "in 1 hour and 30 minutes", "in half an hour"]))
     assert not any(map(is_length, ["15:00", "3pm", "tomorrow 9am", "2026-03-10", "1773136800", "after this meeting"]))
+
+
+@pytest.mark.parametrize("what", ["wake Sam", "send the notes from yesterday", "catch the 5pm train", "plan Christmas"])
+def test_words_of_time_that_are_plainly_the_text_stay_in_it(what):
+    for sentence in (f"at 3pm {what}", f"{what} at 3pm"):
+        assert split_reminder(sentence, SATURDAY) == (what, "at 3pm")

@@ -196,6 +196,8 @@ def _time_of_day(phrase: Phrase, purpose: Purpose) -> time:
     hour, half = int(phrase.hour or 0), phrase.half
     typed = f"{phrase.hour}:{phrase.minute}" if phrase.minute else phrase.hour
     part = next((name for name in _HOURS_OF if (phrase.part or "").endswith(name)), None)
+    if part == "night" and not half and (hour == 12 or 1 <= hour <= 5):
+        raise UnclearTime(f"{typed} at night is past midnight. Which day and time do you mean?")
     if part and not half and 1 <= hour <= 12:
         half = "am" if part == "morning" else "pm"
     last_unclear = _LAST_UNCLEAR_HOUR if phrase.minute or phrase.date else 11

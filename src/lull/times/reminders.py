@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime
+from zoneinfo import available_timezones
 
 from lull import limits
 from lull.errors import BadInput
@@ -25,25 +26,31 @@ _ENDS_THE_TEXT = re.compile(rf"(?:sat|sun|wed) {DATE}", re.IGNORECASE)
 
 # Words of time that are left in the text, so that the part which was understood would give the wrong moment.
 _NAMES_A_DAY = (
-    rf"(?:today|tonight|tomorrow|{'|'.join(WEEKDAYS)}|(?:on )?(?:the )?{DATE}(?:,? \d{{4}})?,?|the \d\d?(?:st|nd|rd|th)"
+    rf"(?:today|tonight|tonite|yesterday|tomm?orr?o?w|tmrw?|(?:on )?(?:{'|'.join(WEEKDAYS)}|weekday|weekend)s"
+    rf"|{'|'.join(WEEKDAYS)}|(?:on )?(?:the )?{DATE}(?:,? \d{{4}})?,?|the \d\d?(?:st|nd|rd|th)|in (?:{MONTH})"
+    r"|(?:every|each) (?:\w+ )?(?:day|weekday|week|month|year)s?|(?:on|at|over) the weekend"
+    r"|(?:end|start|beginning) of (?:the )?(?:week|month|year)|on (?:christmas|easter|new year['’]?s)(?: day| eve)?"
     r"|\d\d?[/.]\d\d?[/.]\d{4}|on \d\d?[/.]\d\d?|(?:next|this) (?:week|weekend|month|year)|in \w+ (?:day|week|month)s?"
     r"|in the (?:morning|afternoon|evening)|at night)"
 )
-_QUALIFIES = r"next|last|every|each|daily|weekly|day after|morning|afternoon|evening|night"
+_QUALIFIES = r"next|last|every|each|daily|weekly|monthly|yearly|day after|morning|afternoon|evening|night"
+_HOURS = rf"(?:from |between )?(?:\d\d?(?:[:.]\d\d)? ?(?:[ap]m)? ?(?:[-–]|to|and) ?)?{_CLOCK}(?:-?ish)?"
+"""As in "2-3pm" and "4pm-ish"."""
 _STRAY_AT_START = re.compile(rf"(?:on )?{_NAMES_A_DAY}(?!\S)|at {_CLOCK}|in {AMOUNT.pattern}")
 _STRAY_AT_END = re.compile(rf"(?<!for )(?<!about )(?<!from )(?<!\S){_NAMES_A_DAY}$")
 _JUST_BEFORE = re.compile(
     rf"(?<!\S)(?:{_QUALIFIES}|(?:half|quarter|five|ten|twenty|\d\d?) past|quarter to|at midnight"
     rf"|{_NAMES_A_DAY},? (?:at )?(?:around|about|by|before|after|@)"
-    rf"|{AMOUNT.pattern} (?:to|past|before|after|from|and))$"
+    rf"|{AMOUNT.pattern} (?:to|past|before|after|from|and)|{_HOURS}(?: ?[-–]| to| until| till)?)$"
 )
 _JUST_AFTER = re.compile(
     rf"(?:{_QUALIFIES}|{PART_OF_DAY}|(?:at )?midnight|at (?:half|(?:a )?quarter)|and (?:a|three) quarters?|[ap]m"
     rf"|(?:and|or|at|around|by|before|after) (?:{_CLOCK}|{AMOUNT.pattern})|(?:in|of) (?:19|20)\d\d"
-    rf"|(?:(?:and|or|at) |['’])?\d+(?= to |$)|(?:week|ago|later|earlier)(?= to |$))(?!\S)"
+    rf"|{_HOURS}|(?:(?:and|or|at) |['’])?\d+(?= to |$)|(?:week|ago|later|earlier)(?= to |$))(?!\S)"
 )
 _MINUTES = re.compile(r"(?:and )?\d\d?(?!\S)")
 _MEALTIME = re.compile(r"(?:at|before|after) (?:breakfast|lunch|dinner|work|school)\b")
+_CITIES_THAT_ARE_WORDS = {"wake", "center", "central", "christmas", "easter", "general", "reunion", "troll", "act"}
 
 
 def is_after_meeting(text: str) -> bool:
@@ -95,8 +102,16 @@ def _unclear_ending(phrase: str, following: str) -> str | None:
         return None
     if parts.zone and parts.zone.isalpha() and not COMMON_ZONES.fullmatch(parts.zone):  # "at 3pm CT scan"
         return None if following.startswith("to ") else phrase.split()[-1]
+    if parts.hour and not parts.zone and (city := _city_at_start(following)):  # "at 3pm Berlin call Sam"
+        return city
     if parts.span:  # "in 2 hours 15 stir"
         found = _MINUTES.match(following) if re.search(r"\d ?(?:h|hrs?|hours?)$", phrase.lower()) else None
     else:  # "tomorrow after lunch call Sam"
         found = None if parts.hour else _MEALTIME.match(following)
     return found[0] if found else None
+
+
+def _city_at_start(words: str) -> str | None:
+    cities = {zone.rpartition("/")[2].lower().replace("_", " ") for zone in available_timezones() if "/" in zone}
+    first = words.split()[:2]
+    return next((name for name in (" ".join(first), first[0]) if name in cities - _CITIES_THAT_ARE_WORDS), None)
