@@ -173,3 +173,14 @@ async def test_not_useful_quiets_one_kind_of_advice_and_not_all_that_lull_says(h
         await add_goal(live, "Taxes", start_date="2026-03-01", due_date="2026-03-23")
         assert [message["urgency"] for message in await run_job(live, "goal_check")] == [3]
         assert list(live.engine.feedback.quieted) == [("lull", "note")]
+
+
+@pytest.mark.parametrize(("others", "slot"), [([], "10:30–11:30"), ([("Workshop", "10:00", 240)], "14:00–15:00")])
+async def test_a_meeting_that_has_ended_leaves_its_time_free(home, others, slot):
+    set_up(home, ("Offsite", "10:00", 240), *others, config=NO_REPORTS)
+    async with running_lull(home, at("10:10")) as live:
+        await live.lull.calendars.scan()
+        assert (await live.api.delete("/api/meeting")).status_code == 200
+        await add_goal(live, "Taxes", due_date="2026-03-20")
+        await run_job(live, "goal_check")
+        assert said(live, "A goal is overdue")[0].content.endswith(f"You are free today {slot}.")

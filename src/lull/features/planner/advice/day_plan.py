@@ -1,5 +1,6 @@
 """The shape of a day on the calendar: its meetings, and the time that they leave."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import date, time, timedelta
 from math import ceil
@@ -85,7 +86,10 @@ def free_slots(facts: Facts, first: date) -> Iterator[Stretch]:
     """In working hours from that day on, earliest first. A calendar that fails never reads as free."""
     if facts.calendar_problems:
         return
-    busy = [event for event in facts.events if event.kind != EventKind.FREE]
+    booked = [event for event in facts.events if event.kind != EventKind.FREE]
+    # Of two with the same times, only one may have ended.
+    sharing = Counter((event.start, event.end) for event in booked)
+    busy = [e for e in booked if (e.start, e.end) not in facts.ended_early or sharing[e.start, e.end] > 1]
     for day in working_days(facts, first):
         opens, closes = working_hours(facts, day)
         for gap_start, gap_end in _gaps((opens, closes), busy):
