@@ -145,7 +145,8 @@ Edit = AmbientUpkeep | AmbientCorrection | TimingEdit | FeedbackEdit
 def maintain_ambient(ambient: AmbientModel, edit: AmbientUpkeep, now: float) -> None:
     match edit:
         case LoadAmbient():
-            ambient.knowledge, ambient.bridge.fired_at = edit.knowledge, edit.fired_at
+            ambient.load(edit.knowledge)
+            ambient.bridge.fired_at = edit.fired_at
         case PruneAmbient():
             ambient.knowledge.prune(edit.before)
         case AmbientSaved():

@@ -148,3 +148,27 @@ async def test_the_log_of_events_is_bounded(live):
         live.clock.time += 5
     await live.wait("5m")
     assert live.hub.db.value("SELECT count(*) FROM bridge_events") == KEPT_OUTCOMES
+
+
+@pytest.mark.parametrize(
+    ("corrected_with", "restarted_with", "holds"),
+    [
+        ({"geohash": FLAT}, None, True),
+        ({"geohash": FLAT}, {"network": "4g"}, True),
+        ({"battery": {"charging": True}}, {"battery": {"charging": False}}, True),
+        ({"geohash": FLAT}, {"geohash": OFFICE}, False),
+        ({"network": "wifi"}, {"network": "cellular"}, False),
+        ({"network": "wifi:77c2"}, {"network": "wifi:0b1d"}, False),
+    ],
+)
+async def test_a_correction_outlasts_a_restart_but_not_a_move(home, corrected_with, restarted_with, holds):
+    async with running_lull(home) as live:
+        await report(live, **corrected_with)
+        await potter(live, 2)
+        await live.api.put(f"{KNOWN}/places/here", json={"label": "home"})
+    async with running_lull(home, live.clock.time + 30) as live:
+        if restarted_with:
+            await report(live, **restarted_with)
+        await potter(live, 2)
+        place = (await live.get("/api/observer/state"))["ambient"]["place"]
+        assert (place["explanation"] == "You said so.") == holds

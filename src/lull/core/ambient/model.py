@@ -45,6 +45,13 @@ class AmbientModel:
         self._was_corrected = False
         self._reviewed_at = self._review_at = LONG_AGO
 
+    def load(self, knowledge: Knowledge) -> None:
+        """A restart is no move, so a correction of the last place holds until a signal shows one."""
+        self.knowledge = knowledge
+        place = knowledge.places.latest()
+        if place and place.correction and not knowledge.places.last_seen().names_network:
+            self._find_device(place.device or LOCAL_DEVICE).corrected_place = place.id
+
     def reconfigure(self, settings: Settings) -> None:
         if settings.timezone != self.settings.timezone:
             self._find_device(LOCAL_DEVICE).zone = None  # What a tab said earlier is out of date.
@@ -118,6 +125,8 @@ class AmbientModel:
 
     def _carry_correction(self, device: DeviceContext, before: Fingerprint, place: KnownPlace | None) -> None:
         """Turning location on or off, or unplugging, changes the fingerprint of a place that the user has not left."""
+        if before == Fingerprint() and device.corrected_place:  # Its first report since a restart.
+            before = self.knowledge.places.last_seen()
         after, device.corrected_place = device.fingerprint, None
         if not (place and place.correction) or before.names_network or after.names_network:
             return

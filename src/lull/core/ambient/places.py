@@ -110,9 +110,12 @@ class Places:
             return self._by_cell.get(fingerprint.cell)
         return place
 
+    def latest(self) -> KnownPlace | None:
+        return max(self.known.values(), key=lambda place: place.seen_at, default=None)
+
     def last_seen(self) -> Fingerprint:
         """The signals of the place where the user last was."""
-        place = max(self.known.values(), key=lambda place: place.seen_at, default=None)
+        place = self.latest()
         return Fingerprint(place.network, place.timezone, None, place.cell) if place else Fingerprint()
 
     def read(self, place: KnownPlace, settings: AmbientSettings, charging: bool | None = None) -> Estimate | None:
