@@ -1,6 +1,9 @@
 """A marker in every kind of user data: each means of forgetting takes its own, from every file, and no others."""
 
+import json
 import os
+import pty
+import subprocess
 
 import pytest
 
@@ -12,9 +15,10 @@ from lull.store.search import index_some
 from tests.support.ambient import report
 from tests.support.assistant import chat, post
 from tests.support.forgetting import on_disk
+from tests.support.git import commit, repository
 from tests.support.model_server import ModelServer
 from tests.support.planning import add_goal, at, jump, run_job, said, set_up, spend
-from tests.support.servers import run_lull, running_lull
+from tests.support.servers import LULL, receive, run_lull, running_lull, soon
 
 PERIOD = {"since": "2026-03-24 10:00", "before": "2026-03-24 11:00"}
 KINDS = ("meeting", "app", "title", "message", "note", "heading", "question", "fact", "outbox")
@@ -219,3 +223,72 @@ async def test_the_command_lists_what_would_go_and_works_without_a_server(home):
     assert "“secretmeeting”" in asked.stdout
     assert "Forgot " in run_lull("forget", *period, "--yes").stdout
     assert markers(home) == set()
+
+
+def at_a_terminal(typed, *arguments):
+    keyboard, terminal = pty.openpty()
+    with os.fdopen(keyboard, "wb", buffering=0) as keys, os.fdopen(terminal) as stdin:
+        keys.write(typed)
+        return subprocess.run([*LULL, *arguments], stdin=stdin, capture_output=True, text=True, timeout=60)
+
+
+async def test_a_terminal_is_asked_and_anything_but_yes_erases_nothing(home):
+    async with running_lull(home) as live:
+        await live.send("secretmessage")
+    for typed in (b"\n", b"\x04"):
+        declined = at_a_terminal(typed, "forget", "--everything")
+        assert "- 1 message" in declined.stdout
+        assert declined.stdout.endswith("Nothing was erased.\n")
+        assert (declined.returncode, markers(home)) == (130, {"secretmessage"})
+    assert at_a_terminal(b"y\n", "forget", "--everything").returncode == 0
+    assert markers(home) == set()
+
+
+def test_a_goal_is_deleted_at_a_terminal_only_after_a_yes(server):
+    server.start().api.post("/api/goals", json={"title": "Taxes"})
+    assert "This deletes “Taxes”" in at_a_terminal(b"n\n", "goal", "delete", "1").stdout
+    assert server.api.get("/api/goals/1").status_code == 200
+    assert "Deleted Taxes." in at_a_terminal(b"y\n", "goal", "delete", "1").stdout
+    assert server.api.get("/api/goals/1").status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("period", "named"),
+    [
+        ({"before": "6m"}, "all before Tue 10 Mar 2026, 09:54, which is only 6 minutes ago,"),
+        ({"before": "6 months"}, "all before Mon 8 Sep 2025, 10:00"),
+        ({"since": "2027-01-01"}, "all from Fri 1 Jan 2027, 00:00 on"),
+    ],
+)
+async def test_the_question_names_the_period_as_it_was_read(live, period, named):
+    assert (await post(live, "/api/forget/preview", **period))["question"].startswith(f"Forgetting {named} erases:")
+
+
+async def test_a_commit_of_the_period_leaves_the_review(home, tmp_path):
+    repo = repository(tmp_path / "app")
+    commit(repo, "secretfact", at=at("10:30"))
+    commit(repo, "plainfact", at=at("12:30"))
+    set_up(home, config=f"git.repos = [{json.dumps(str(repo))}]")
+    async with running_lull(home, at("18:00")) as live:
+        await live.lull.git.look()
+        await run_job(live, "evening_review")
+        live.hub.checkpoint()
+        assert markers(home) == {"secretfact", "plainfact"}
+        await forget(live, **PERIOD)
+        assert markers(home) == {"plainfact"}
+
+
+async def test_forgetting_part_of_a_bundle_in_flight_does_not_repeat_the_rest(live, home):
+    await live.send("secretmessage", urgency=1)
+    await live.wait("10m")
+    async with live.socket() as socket:
+        await socket.send(json.dumps({"type": "hello", "device": "local", "can_show": True}))
+        await soon(lambda: live.lull.delivery.channels)
+        kept = await live.send("plainmessage", urgency=4)
+        bundle = await receive(socket, "proactive_bundle")
+        await forget(live, before="5m")
+        await socket.send(json.dumps({"type": "ack", "delivery_id": bundle["delivery_id"]}))
+        await soon(lambda: not live.engine.held)
+        await live.wait("3m")
+    assert find_message(live.hub.db, kept["id"]).delivery_id == bundle["delivery_id"]
+    assert markers(home) == {"plainmessage"}

@@ -30,6 +30,7 @@ from lull.runtime.forgotten import (
 from lull.runtime.period import parse_period
 from lull.runtime.quotes import Quote, Redactor
 from lull.runtime.topics import Topic
+from lull.settings.fields import DAY
 from lull.settings.file import load_settings
 from lull.settings.home import Home
 from lull.settings.retention import say_retention
@@ -38,7 +39,7 @@ from lull.store.database import Database
 from lull.store.messages import ended_messages
 from lull.store.search import scrub_index
 from lull.store.spans import ended_before, stored_apps
-from lull.text import shorten
+from lull.text import say_duration, shorten
 
 TypedTime = Annotated[Name | None, Field(description="A date, a date and time, or how long ago, such as 2h.")]
 Answer = dict[str, Any]
@@ -206,7 +207,12 @@ def _say(forgotten: Forgotten, what: Forgetting, lull: Lull) -> str:
         return "window titles"
     if forgotten.is_everything:
         return "everything"
+    now = lull.hub.now()
+    if not what.before and forgotten.start > now:
+        return f"all from {moment(forgotten.start)} on"
     end = moment(forgotten.end) if what.before else "now"
+    if not what.since and 0 < now - forgotten.end < DAY:  # "--before 6m" is easily meant as six months.
+        end += f", which is only {say_duration(now - forgotten.end)} ago,"
     return f"{moment(forgotten.start)} to {end}" if what.since else f"all before {end}"
 
 

@@ -94,3 +94,9 @@ async def test_a_jump_is_believed_once_lull_has_run_with_it_for_three_days(live)
         lags.append(round((clock.time - retention.now()) / DAY))
         clock.time += HOUR
     assert lags == [400] * 72 + [0]
+
+
+@pytest.mark.parametrize("typed", ["forever", "1,5 years", "20 years"])
+async def test_what_is_no_retention_is_quoted_as_typed_with_examples_that_would_do(live, typed):
+    answer = await live.api.patch("/api/settings", json={"retention": {"messages": typed}})
+    assert f"{typed!r} is not a duration of up to 10 years: write one like 90 days" in answer.json()["detail"]

@@ -27,6 +27,17 @@ def say_text(text: str, indent: str = "") -> None:
     print(*(indent + line for line in lines), sep="\n")
 
 
+def confirm(question: str) -> None:
+    """Ask before erasing. No, Ctrl-C and Ctrl-D each stop the command, and it says so."""
+    try:
+        if typer.confirm(question):
+            return
+    except typer.Abort:
+        print()
+    say("Nothing was erased.")
+    raise typer.Abort
+
+
 def clock_time(iso: str) -> str:
     """A time from the API, which gives it in the user's zone."""
     moment = datetime.fromisoformat(iso)

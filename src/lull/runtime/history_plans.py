@@ -72,7 +72,8 @@ def of_timeline(hub: Hub, period: ForgottenPeriod) -> Plan:
                 spans.forget_spans(db, track, start, end)
 
     is_recorded = any(spans.has_spans(db, track, start, end) for track in Track)
-    yield Erasure("that part of the timeline" if is_recorded else "", erase, [] if period.is_everything else quotes)
+    part = "the timeline" if period.is_everything else "that part of the timeline"
+    yield Erasure(part if is_recorded else "", erase, [] if period.is_everything else quotes)
     yield Kept("", spans.names_outside(db, Track.APP, start, end) | spans.names_outside(db, Track.MEETING, start, end))
 
 

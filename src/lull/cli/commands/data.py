@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from lull.cli.output import say
+from lull.cli.output import confirm, say
 from lull.client.api import Client
 from lull.client.claim import claim, is_claimed
 from lull.errors import BadInput
@@ -118,7 +118,7 @@ def forget(
             say(line)
         if not sys.stdin.isatty():
             raise BadInput("This cannot be undone. Add --yes to go ahead")
-        typer.confirm(question, abort=True)
+        confirm(question)
         what = Forgetting(**plan["request"])
     answer = _ask("/api/forget", what)
     say(answer["done"])

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from lull.cli.dates import parse_day
-from lull.cli.output import AsJson, clock_time, print_json, say
+from lull.cli.output import AsJson, clock_time, confirm, print_json, say
 from lull.client.api import Client
 from lull.errors import BadInput, NotFound
 
@@ -256,7 +256,7 @@ def delete(which: Which, yes: Annotated[bool, typer.Option("--yes", "-y", help="
     path = f"{PATH}/{goals.id_of(which)}"
     if sys.stdin.isatty() and not yes:
         say(goals.client.get(path)["if_deleted"])
-        typer.confirm("Delete it?", abort=True)
+        confirm("Delete it?")
     say(f"Deleted {goals.client.request('DELETE', path)['title']}.")
 
 
