@@ -74,6 +74,7 @@ def test_whole_days_are_free_unless_out_of_office(times):
     [
         "[CANCELLED] A",
         "(Canceled) A",
+        "CANCELLED Budget review",
         "A [abgesagt]",
         "Cancelled - A",
         "A – cancelled",

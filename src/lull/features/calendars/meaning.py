@@ -29,6 +29,7 @@ _CANCELLED_WORD = (
 )
 _CANCELLED = re.compile(
     rf"^\W{{0,9}}{_CANCELLED_WORD}\s*(?:[:：!*|–—]|-\s)"  # Canceled: Budget
+    r"|^(?-i:CANCELL?ED (?=.*[a-z]))"  # CANCELLED Budget
     rf"|[\[(【]\s?{_CANCELLED_WORD}!?\s?[\])】]"  # [CANCELLED] Budget
     rf"|(?:\s-|[|*–—])\s?{_CANCELLED_WORD}[\s!*]*$",  # Budget - cancelled
     re.I,
