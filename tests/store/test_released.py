@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from lull.store.export import export
+from tests.support.assistant import post
+from tests.support.forgetting import on_disk
 from tests.support.servers import running_lull
 
 RELEASES = sorted(path for path in Path(__file__).with_name("released").iterdir())
@@ -22,11 +24,15 @@ def holds(found, wanted):
     return found == wanted
 
 
-@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
-async def test_a_released_home_opens_whole(home, release):
-    shutil.copytree(release, home.data_dir, dirs_exist_ok=True)
-    home.database.write_bytes(gzip.decompress((release / "lull.db.gz").read_bytes()))
-    recorded = json.loads((release / "answers.json").read_text())
+@pytest.fixture(params=RELEASES, ids=lambda path: path.name)
+def recorded(home, request):
+    """Puts a released home in place, and gives what that release answered."""
+    shutil.copytree(request.param, home.data_dir, dirs_exist_ok=True, ignore=shutil.ignore_patterns("answers.json"))
+    home.database.write_bytes(gzip.decompress((request.param / "lull.db.gz").read_bytes()))
+    return json.loads((request.param / "answers.json").read_text())
+
+
+async def test_a_released_home_opens_whole(home, recorded):
     async with running_lull(home, recorded["at"]) as live:
         for path, answer in recorded["answers"].items():
             assert holds(await live.get(path), answer), path
@@ -40,3 +46,13 @@ async def test_a_released_home_opens_whole(home, release):
         await live.api.post("/api/show-everything")
         await live.wait("1s")
         assert [item.content for item in screen.popups[0].items] == recorded["held"]
+
+
+async def test_what_a_release_wrote_is_forgotten_from_every_file(home, recorded):
+    async with running_lull(home, recorded["at"]) as live:
+        texts = [row[0] for row in live.hub.db.query("SELECT content FROM messages UNION SELECT text FROM memories")]
+        stored = [text.lower().encode() for text in texts if len(text) > 12]
+        assert stored
+        assert all(text in on_disk(home) for text in stored)
+        await post(live, "/api/forget", everything=True)
+        assert [text for text in stored if text in on_disk(home)] == []
