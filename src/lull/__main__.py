@@ -33,7 +33,7 @@ def main() -> None:
 
 
 def _is_quick(arguments: list[str]) -> bool:
-    """Scripts, agents and prompts run some commands all day, so those start without Typer."""
+    """Scripts, agents and prompts run some commands all day, so those start without Typer, as does the server."""
     match arguments:
         case ["run", first, *_]:
             return first not in HELP  # A later one is the command's own.
@@ -41,7 +41,7 @@ def _is_quick(arguments: list[str]) -> bool:
             # Even a mistyped hook must not exit 2, which would block the agent. A person gets Typer's error.
             is_typed = not rest and os.isatty(0) and os.isatty(2)
             return first not in ("install", "uninstall") and not is_typed and not HELP & {first, *rest[:1]}
-        case ["notify", *rest]:
+        case ["notify" | "serve", *rest]:
             return not HELP & set(rest)
         case ["status", "--format", _]:
             return True

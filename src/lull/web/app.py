@@ -70,8 +70,8 @@ class _Application(FastAPI):
             telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
         )
         self.state.lull = lull
-        for router in ROUTERS:
-            self.include_router(router)
+        # include_router would build each route's validators a second time.
+        self.router.routes += [route for router in ROUTERS for route in router.routes]
         handle_failures(self)
 
     def openapi(self) -> dict[str, Any]:

@@ -4,10 +4,10 @@ import pytest
 import typer
 
 from lull.cli.app import build
-from lull.cli.quick import notify, run
+from lull.cli.quick import notify, run, serve
 
 
-@pytest.mark.parametrize("quick", [notify, run], ids=["notify", "run"])
+@pytest.mark.parametrize("quick", [notify, run, serve], ids=["notify", "run", "serve"])
 def test_both_parsers_have_the_same_flags_and_agree_on_which_take_a_value(quick):
     command = typer.main.get_command(build()).commands[quick.parser().prog.removeprefix("lull ")]
     options = [parameter for parameter in command.params if parameter.param_type_name == "option"]
