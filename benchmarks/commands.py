@@ -15,6 +15,8 @@ from tests.support.servers import Server
 
 RUNS = 40
 TARGET_MS = 150
+QUIET_HOOK_TARGET = 3.0
+"""Times an empty Python."""
 LULL = str(Path(sys.executable).with_name("lull"))
 EVENT = {"session_id": "s", "cwd": "/code/api"}
 PROMPT = {**EVENT, "hook_event_name": "Notification", "notification_type": "permission_prompt", "message": "May I?"}
@@ -44,6 +46,21 @@ def measure(name: str, arguments: list[str], given: object) -> bool:
     return median(wall) <= TARGET_MS
 
 
+def compare_with_empty_python() -> bool:
+    """In turns, so that both meet the same load."""
+    commands = ([sys.executable, "-c", "pass"], [LULL, "hook", "claude-code"])
+    walls: tuple[list[float], ...] = ([], [])
+    for _ in range(RUNS):
+        for command, wall in zip(commands, walls, strict=True):
+            began = time.perf_counter()
+            subprocess.run(command, input=json.dumps(TOOL_CALL).encode(), capture_output=True, check=True)
+            wall.append(1000 * (time.perf_counter() - began))
+    empty, hook = map(median, walls)
+    print(f"A hook with nothing to report: {hook:.0f} ms, {hook / empty:.1f} x an empty Python's {empty:.0f} ms")
+    print(f"Load average: {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
+    return hook <= QUIET_HOOK_TARGET * empty
+
+
 def main() -> None:
     for name in ("PYTHONDONTWRITEBYTECODE", "LULL_URL", "LULL_TOKEN"):
         os.environ.pop(name, None)
@@ -52,12 +69,13 @@ def main() -> None:
         server = Server(Home.find()).start()
         try:
             met = [measure(name, *command) for name, command in COMMANDS.items()]
+            met.append(compare_with_empty_python())
             # A hook exits 0 whatever happens, so only the server can say that it worked.
             assert len(server.api.get("/api/agents").json()["agents"]) == 2
         finally:
             server.stop()
         met += [measure(f"{name}, Lull down", *COMMANDS[name]) for name in ("lull notify", "hook, a prompt")]
-    sys.exit(None if all(met) else f"A median is past the target of {TARGET_MS} ms.")
+    sys.exit(None if all(met) else f"A median is past {TARGET_MS} ms, or {QUIET_HOOK_TARGET} x an empty Python.")
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from lull.features.assistant.service import Assistant
 from lull.features.calendars.service import CalendarService
 from lull.features.clients.service import ClientService
 from lull.features.desktop.service import DesktopService
+from lull.features.desktop.switching import DesktopWindows
 from lull.features.git.service import GitService
 from lull.features.goals.service import GoalService
 from lull.features.on_state.service import StateHooks
@@ -66,19 +67,21 @@ class Lull:
         self.history = History(hub, self.delivery)
         self.files = HomeFiles(hub, inbox)
         self.calendars = CalendarService(hub)
-        self.git = GitService(hub)
+        self.agents = AgentService(hub, inbox, DesktopWindows(lambda: hub.settings.desktop))
+        self.git = GitService(hub, self.agents.busy_folders)
         self.timing = TimingService(hub, inbox)
         self.state_hooks = StateHooks(hub)
-        self.desktop = DesktopService(hub, self.delivery, inbox, self.timing, self.state_hooks.do_not_disturb)
+        self.desktop = DesktopService(
+            hub, self.delivery, inbox, self.timing, self.agents, self.state_hooks.do_not_disturb
+        )
         self.activitywatch = ActivityWatchService(hub, self.desktop)
         self.ambient = AmbientService(hub, inbox)
         self.goals = GoalService(hub)
-        self.status = StatusService(hub, self.calendars, self.git, self.desktop, self.ambient, self.goals)
+        self.status = StatusService(hub, self.calendars, self.git, self.desktop, self.ambient, self.goals, self.agents)
         self.clients = ClientService(hub, self.delivery, self.status)
         self.tray = TrayService(hub, inbox, self.status)
         self.assistant = Assistant(hub, inbox, self.status)
         self.scheduler = Scheduler(hub, inbox, self.status, self.assistant)
-        self.agents = AgentService(hub, inbox)
         self.phone = PhoneService(hub, self.delivery, inbox)
 
         built = (each for each in vars(self).values() if isinstance(each, Service))

@@ -26,7 +26,16 @@ def every_route(id):
     ("scope", "open_to_it"),
     [
         ("send", {"GET /api/messages", "POST /api/messages"}),
-        ("agent", {"GET /api/messages", "POST /api/messages", "POST /api/agents", "GET /api/availability"}),
+        (
+            "agent",
+            {
+                "GET /api/messages",
+                "POST /api/messages",
+                "POST /api/agents",
+                "POST /api/agents/approval",
+                "GET /api/availability",
+            },
+        ),
         ("device", {"POST /api/observer/context", "POST /api/observer/telemetry", "GET /api/pause"}),
         ("reply", {"POST /api/phone/reply"}),
     ],

@@ -23,12 +23,15 @@ _LONGEST = {
 }
 
 
-def send(message: dict[str, Any], timeout: float = 10.0) -> Any:
+def send(message: dict[str, Any], timeout: float = 10.0, origin: dict[str, Any] | None = None) -> Any:
     """Post a message. It gets an id first, so that a retry after a lost answer is not a duplicate."""
     message.setdefault("id", os.urandom(6).hex())
     client = Client.find(timeout)
     refused = _send_kept(client, Home.find()) if os.environ.get("LULL_URL") else {}
-    answer = client.request("POST", "/api/messages", message)
+    if origin:
+        answer = client.request("POST", "/api/terminal-messages", {"message": message, "origin": origin})
+    else:
+        answer = client.request("POST", "/api/messages", message)
     for path, cause in refused.items():  # The token works, so these were refused for their content.
         with suppress(FileNotFoundError):
             aside = path.replace(path.with_suffix(".refused"))

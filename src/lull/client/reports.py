@@ -1,17 +1,54 @@
-"""What hooks store in the home: reports made while Lull was down, and a hook's last failure."""
+"""Getting a hook's report to Lull, and what waits in the home: reports made while Lull was down, and a failure."""
 
 import json
+import os
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from lull.client.api import Client
-from lull.errors import BadInput
+from lull.client.api import Client, Unreachable
+from lull.client.timeouts import run_within
+from lull.errors import BadInput, LullError
 from lull.settings.home import Home, write_private
 
-AGENT_NAMES = {"claude-code": "Claude Code", "codex": "Codex"}
+AGENT_NAMES = {"claude-code": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI", "cursor": "Cursor"}
 PROBLEM_STANDS_FOR = 3600.0
+TIMEOUT_SECONDS = 1.5
+APPROVAL_WAITS = 3600
+"""The server lets a hook wait this long for the user's answer."""
+
+
+def say_counts(state: Mapping[str, Any]) -> str:
+    """As "1 blocked, 2 done", from GET /api/observer/state. Empty if no agent wants the user."""
+    return ", ".join(f"{number} {word}" for word, number in state.get("agents", {}).items() if number)
+
+
+def send_or_keep(report: dict[str, Any]) -> None:
+    home = Home.find()
+    try:
+        run_within(TIMEOUT_SECONDS, lambda: send_report(Client.find(), home, report), Unreachable("Lull is slow"))
+    except LullError as error:
+        keep_report(home, report)
+        if not isinstance(error, Unreachable) or os.environ.get("LULL_URL"):
+            raise
+    else:
+        clear_problem(home, older_than=PROBLEM_STANDS_FOR)
+
+
+def ask_for_decision(report: dict[str, Any]) -> str | None:
+    """Reports a request and waits for "allow" or "deny". None leaves it to the agent's own prompt."""
+    decision = None
+    try:
+        client = Client.find(TIMEOUT_SECONDS)
+        # Codex shows no prompt while its hook waits, so a Lull that hangs must be found out first.
+        run_within(TIMEOUT_SECONDS, lambda: client.get("/health"), Unreachable("Lull is slow"))
+        client.timeout = APPROVAL_WAITS + 10
+        decision = client.request("POST", "/api/agents/approval", report)["decision"]
+    except LullError:
+        send_or_keep(report)  # It has the same failure, and deals with it.
+    return decision if decision in ("allow", "deny") else None
 
 
 def send_report(client: Client, home: Home, report: dict[str, Any]) -> None:

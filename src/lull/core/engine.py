@@ -31,6 +31,7 @@ Sensed = (
     | events.Telemetry
     | events.CalendarRead
     | events.Committed
+    | events.Prompted
     | requests.AwaitBreak
 )
 Declared = requests.ChooseMode | requests.DeclareBlock | requests.EndMeeting | requests.ResumeMeeting
@@ -211,6 +212,8 @@ class Engine:
                 context.schedule.invalidate()
             case events.Committed():
                 context.open_break("You made a commit.", now)
+            case events.Prompted():
+                context.open_break("You sent an agent a prompt.", now)
             case requests.AwaitBreak():
                 self._break_awaited_until = now + BREAK_STAYS_OPEN
             case events.ClockJumped():
@@ -270,7 +273,7 @@ class Engine:
             case requests.Withdraw():
                 messages.end(event.id, MessageEvent.WITHDRAWN, event.reason, step)
             case requests.MarkRead():
-                messages.end(event.id, MessageEvent.READ, "You read it in the inbox.", step)
+                messages.end(event.id, MessageEvent.READ, event.reason, step)
             case requests.HoldAgain():
                 messages.hold_again(event.ticket, step)
             case requests.Dismiss():

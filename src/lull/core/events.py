@@ -67,3 +67,8 @@ class CalendarRead:
 @dataclass(slots=True)
 class Committed:
     repo: str
+
+
+@dataclass(slots=True)
+class Prompted:
+    """The user has sent a coding agent a prompt."""

@@ -6,10 +6,11 @@ from enum import IntEnum
 
 from lull.core.draft import Draft
 from lull.core.matching import RuleMatch
-from lull.core.ticket import ReportKind, Ticket
+from lull.core.ticket import PromptKind, ReportKind, Ticket
 from lull.core.vocabulary import Mode
 
 WITHDRAWN = "Its sender withdrew it."
+READ = "You read it in the inbox."
 DISMISSED = "You dismissed it."
 
 
@@ -31,6 +32,7 @@ class Submit:
     """`not_before` was given as a length ("in 20m"), which it keeps if the clock is set back."""
     replaced_by: str | None = None
     """A message with its key that was sent later and accepted first. The engine itself knows only the held ones."""
+    prompt: PromptKind | None = None
 
 
 @dataclass(slots=True)
@@ -42,6 +44,7 @@ class Withdraw:
 @dataclass(slots=True)
 class MarkRead:
     id: str
+    reason: str = READ
 
 
 @dataclass(slots=True)

@@ -8,6 +8,8 @@ from lull.core.draft import Draft
 from lull.core.vocabulary import Status
 
 ReportKind = Literal["briefing", "review"]
+PromptKind = Literal["blocked", "approval"]
+"""An agent has stopped until the user answers: in its terminal, or by the message's own buttons."""
 
 
 @dataclass(slots=True)
@@ -46,6 +48,7 @@ class Ticket:
     rule_urgency: int | None = None
     digest_only: bool = False
     """This and `rule_urgency` are what that rule says."""
+    prompt: PromptKind | None = None
 
     def awaits_its_time(self, now: float) -> bool:
         """Whether it is to come at a time that the user or its sender chose."""

@@ -58,6 +58,7 @@ class Part(Enum):
     STORAGE = "Storage"
     STRATEGIST = "Strategist"
     TIMING = "Timing"
+    TERMINALS = "Terminals"
     TRAY = "Tray icon"
     TRAY_MENU = "Tray menu"
 

@@ -12,6 +12,7 @@ from lull.core.draft import DEFAULT_SENDER, LULL, LULLS_IDS, Draft
 from lull.core.gate.lifecycle import MessageEvent, allows
 from lull.core.requests import (
     DISMISSED,
+    READ,
     WITHDRAWN,
     Dismiss,
     HoldAgain,
@@ -22,7 +23,7 @@ from lull.core.requests import (
     Undismiss,
     Withdraw,
 )
-from lull.core.ticket import ReportKind
+from lull.core.ticket import PromptKind, ReportKind
 from lull.core.vocabulary import NEVER, Status
 from lull.errors import BadInput, NotFound
 from lull.runtime.delivery import DeliveryService
@@ -108,6 +109,7 @@ class Inbox:
         sent_at: float | None = None,
         delayed: bool = False,
         is_timer: bool = False,
+        prompt: PromptKind | None = None,
     ) -> Message:
         """Hand a message to the gate. An `id` that is known already returns the first message."""
         hub, id = self._hub, secrets.token_hex(6)
@@ -116,6 +118,7 @@ class Inbox:
             if first:
                 return first
         request = Submit(id, draft, scheduled, not_before, after_meeting, at_break, sent_at, delayed, is_timer)
+        request.prompt = prompt
         self._check_overtaken(request)
         self._arriving.add(id)
         try:
@@ -138,8 +141,8 @@ class Inbox:
         self._hub.commit()
         await self.withdraw(*messages.ids_with_key(self._hub.db, sender, key))
 
-    async def mark_read(self, *ids: str) -> None:
-        await self._hub.apply(*map(MarkRead, ids))
+    async def mark_read(self, *ids: str, reason: str = READ) -> None:
+        await self._hub.apply(*(MarkRead(id, reason) for id in ids))
         self._seen(ids, self._hub.now())
 
     async def mark_all_read(self, selection: Selection) -> int:

@@ -33,12 +33,13 @@ class Item:
     """How many identical messages were folded into it."""
     others: int = 0
     """How many other messages of a flooding sender it stands for."""
+    prompt: str | None = None
 
     @property
     def text(self) -> str:
-        """The beginning of `content`, without Markdown's marks. A report has none."""
+        """The beginning of `content`, without Markdown's marks. A report has none, and a command keeps its own."""
         beginning = self.content[: 2 * BODY_CHARS]
-        return beginning if self.scheduled else plain(beginning, keep_asterisks=bool(self.choices))
+        return beginning if self.scheduled or self.prompt else plain(beginning, keep_asterisks=bool(self.choices))
 
     @property
     def repeats(self) -> str:
@@ -74,7 +75,8 @@ class Popup:
     def question(self) -> Item | None:
         """The question that the buttons answer. None if two are shown, as a button would be ambiguous."""
         questions = [item for item in self.shown if item.choices]
-        return questions[0] if len(questions) == 1 else None
+        is_cut = self.total > 1 and any(item.prompt for item in questions)  # Nobody may allow half a command.
+        return questions[0] if len(questions) == 1 and not is_cut else None
 
     def to_wire(self) -> dict[str, Any]:
         shared = {"delivery_id": self.delivery_id, "headline": self.title, "summary": self.body, "total": self.total}
@@ -86,7 +88,10 @@ class Popup:
 
     @classmethod
     def from_wire(cls, wire: dict[str, Any]) -> "Popup":
-        items = [Item(**{key: item[key] for key in Item.__dataclass_fields__}) for item in wire.get("items", [wire])]
+        items = [
+            Item(**{k: v for k, v in item.items() if k in Item.__dataclass_fields__})
+            for item in wire.get("items", [wire])
+        ]
         quoted = wire.get("quoted", ())
         return cls(
             wire["delivery_id"], wire["headline"], wire["summary"], wire["urgency"], wire["total"], items, quoted

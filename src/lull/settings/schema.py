@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, Field
 
+from lull.settings.agents import AgentSettings
 from lull.settings.ambient import AmbientSettings, BridgeSettings
 from lull.settings.desktop import DesktopSettings, PrivacySettings
 from lull.settings.fields import DailyHours, Hours, Names, Section
@@ -62,6 +63,7 @@ class Settings(Section):
     timing: TimingSettings = Field(default_factory=TimingSettings)
     calendars: tuple[CalendarSettings, ...] = ()
     git: GitSettings = Field(default_factory=GitSettings)
+    agents: AgentSettings = Field(default_factory=AgentSettings)
     activitywatch: ActivityWatchSettings = Field(default_factory=ActivityWatchSettings)
     desktop: DesktopSettings = Field(default_factory=DesktopSettings)
     privacy: PrivacySettings = Field(default_factory=PrivacySettings)

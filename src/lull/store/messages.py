@@ -70,6 +70,7 @@ class Message:
     read_at: float | None
     unread: bool
     rule: str | None
+    prompt: str | None
     history: list[Entry]
 
     @classmethod

@@ -18,7 +18,7 @@ _NTFY_ALLOWED = {"send": re.compile(f"{_PUBLISHING}|{_ACCOUNT}"), "agent": _NTFY
 _SENDING = [r"(GET|POST) /api/messages", r"GET /api/messages/[^/]+"]
 _SCOPES = {
     "send": _SENDING,
-    "agent": [*_SENDING, r"DELETE /api/messages/[^/]+", r"POST /api/agents", r"GET /api/availability"],
+    "agent": [*_SENDING, r"DELETE /api/messages/[^/]+", r"POST /api/agents(/approval)?", r"GET /api/availability"],
     "device": [
         r"POST /api/observer/(context|telemetry)",
         r"POST /api/(messages|deliveries)/[^/]+/(read|snooze|answer|feedback)",

@@ -117,3 +117,15 @@ async def test_the_notify_program_that_codex_had_before_still_gets_each_event(ho
     theirs = [sys.executable, "-c", f"import sys; open({str(heard)!r}, 'w').write(sys.argv[2]); print('noise')", "-h"]
     assert await lull("hook", "codex", "--home", home.data_dir, "--then", *theirs, event) == (0, "", "")
     await soon(lambda: heard.exists() and heard.read_text() == event)
+
+
+async def test_a_tool_call_of_a_running_agent_loads_no_client_and_the_one_after_a_prompt_is_reported(live):
+    async def loads_the_client():
+        event = json.dumps({"hook_event_name": "PostToolUse", "session_id": "s1", "cwd": "/code/api"}).encode()
+        imports = (await lull("hook", "claude-code", given=event, env={"PYTHONPROFILEIMPORTTIME": "1"})).err
+        return bool(re.search(r"\| +(lull\.client\.api|pathlib|typing)\n", imports.partition(" lull.errors\n")[2]))
+
+    assert [await loads_the_client(), await loads_the_client()] == [True, False]
+    await claude_code("Notification", **PROMPT)
+    assert await loads_the_client()
+    assert await states(live) == {"api": "running"}

@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 from lull.cli.commands.agents import app
 from lull.errors import BadInput
 from lull.features.agents import hook_files
+from lull.runtime.checks import NotSetUp
 from tests.support.gateway import messages, run
 
 THEIR_HOOK = {"matcher": "", "hooks": [{"type": "command", "command": "say done"}]}
@@ -20,6 +21,8 @@ def user(tmp_path, monkeypatch):
     for variable, name in {"CLAUDE_CONFIG_DIR": "claude", "CODEX_HOME": "codex"}.items():
         (tmp_path / name).mkdir()
         monkeypatch.setenv(variable, str(tmp_path / name))
+    monkeypatch.setenv("GEMINI_CLI_HOME", str(tmp_path))
+    monkeypatch.setenv("PATH", "/nonexistent")  # No agent of this machine's is found or run.
     return tmp_path
 
 
@@ -111,7 +114,44 @@ async def test_the_installed_commands_reach_lull_with_no_path_and_no_variables(l
     command = json.loads((user / "claude/settings.json").read_text())["hooks"]["Stop"][0]["hooks"][0]["command"]
     notify = tomllib.loads((user / "codex/config.toml").read_text())["notify"]
 
-    await run("env", "-i", "/bin/sh", "-c", command, given=b'{"hook_event_name": "Stop", "session_id": "a"}')
-    await run("env", "-i", *notify, '{"type": "agent-turn-complete", "thread-id": "b"}')
+    await run("/usr/bin/env", "-i", "/bin/sh", "-c", command, given=b'{"hook_event_name": "Stop", "session_id": "a"}')
+    await run("/usr/bin/env", "-i", *notify, '{"type": "agent-turn-complete", "thread-id": "b"}')
 
     assert [message["sender"] for message in await messages(live)] == ["claude-code", "codex"]
+
+
+def handlers(path):
+    return {
+        event: [h for group in groups for h in group["hooks"]]
+        for event, groups in json.loads(path.read_text())["hooks"].items()
+    }
+
+
+def test_an_earlier_releases_hooks_are_upgraded_in_place(user, home):
+    old = {"hooks": [{"type": "command", "command": "/old/bin/lull hook claude-code", "timeout": 10}]}
+    (path := user / "claude/settings.json").write_text(json.dumps({"hooks": {"Stop": [old, THEIR_HOOK]}}))
+    with pytest.raises(NotSetUp, match="upgrades the hooks of Claude Code"):
+        hook_files.check_hooks(home)
+
+    assert "Upgraded" in hook("install")
+
+    assert "/old/" not in path.read_text()
+    assert (len(handlers(path)["Stop"]), len(handlers(path)["PermissionRequest"])) == (2, 1)
+    assert hook_files.check_hooks(home) == "In place for Claude Code and Codex."
+
+
+def test_only_the_request_hook_may_wait_and_only_with_approve(user, home):
+    path = user / "claude/settings.json"
+    hook("install", "--approve")
+    waiting = [event for event, (h,) in handlers(path).items() if "--approve" in h["command"] or h["timeout"] > 10]
+    assert (waiting, hook_files.check_hooks(home).startswith("In place")) == (["PermissionRequest"], True)
+    assert "no longer offers Allow" in hook("install")
+    assert "--approve" not in path.read_text()
+
+
+async def test_gemini_gets_timeouts_in_milliseconds_and_json_for_an_answer(live, user):
+    hook("install", "gemini", "--approve")
+    (handler,) = handlers(user / ".gemini/settings.json")["AfterAgent"]
+    event = b'{"hook_event_name": "AfterAgent", "session_id": "a", "prompt_response": "Done."}'
+    assert await run("/bin/sh", "-c", handler["command"], given=event) == (0, "{}\n", "")
+    assert (handler["timeout"], (await messages(live))[0]["title"]) == (10_000, "Gemini CLI finished")

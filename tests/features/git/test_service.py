@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from lull.client.origin import find_origin
 from tests.support.git import commit, git, repository
 from tests.support.servers import TUESDAY_AT_TEN, soon
 
@@ -64,3 +65,16 @@ async def test_a_repository_that_hangs_is_a_notice_and_keeps_no_other_from_worki
     with log.open("w"):
         log.unlink()
     await soon(lambda: live.conditions[f"Git {lost}"].level == "ok")
+
+
+@pytest.mark.parametrize(("folder", "is_break"), [("app/src", False), ("side", False), ("other", True)])
+async def test_a_commit_where_an_agent_is_working_is_no_break(live, tmp_path, folder, is_break):
+    commit(app := repository(tmp_path / "app"), "Start", at=TUESDAY_AT_TEN - 60)
+    git(app, "worktree", "add", tmp_path / "side")
+    await watch(live, app)
+    origin = find_origin(None, str(tmp_path / folder))
+    await live.api.post("/api/agents", json={"agent": "codex", "run": "r", "event": "running", "origin": origin})
+
+    commit(app, "Parse dates", at=live.hub.now())
+    await soon(lambda: "Parse dates" in live.lull.git.summary())
+    assert (live.engine.context.latest_break.reason == "You made a commit.") == is_break

@@ -9,7 +9,7 @@ import typer
 from lull.cli.output import AsJson, clock_time, print_json, say
 from lull.cli.quick.status import FORMATS, print_status
 from lull.client.api import Client
-from lull.client.reports import read_problem
+from lull.client.reports import read_problem, say_counts
 from lull.errors import BadInput, Forbidden
 from lull.settings.home import Home
 from lull.text import count, one_line, shorten
@@ -56,6 +56,8 @@ def _describe(state: dict[str, Any]) -> None:
     say(f"Mode: {state['interruption_mode']}, with {budget} left today. Holding {count(state['held'], 'message')}.")
     if unread := state.get("unread"):
         say(f"{unread:,} unread: see `lull inbox --unread`.")
+    if agents := say_counts(state):
+        say(f"Agents: {agents}. `lull go` takes you to the next.")
     for event in state["upcoming_events"]:
         say(f"Next: {clock_time(event['start'])}  {shorten(event['title'], 70)}")
     if state["recent_git_activity"]:

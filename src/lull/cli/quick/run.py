@@ -11,6 +11,7 @@ from lull import limits
 from lull.cli.quick.arguments import Parser
 from lull.client import outbox
 from lull.client.api import Unreachable
+from lull.client.origin import find_origin
 from lull.client.senders import usual_sender
 from lull.client.wrapped import Ending, end_likewise, run_wrapped
 from lull.errors import BadInput, LullError
@@ -94,7 +95,7 @@ def _send(message: dict[str, Any]) -> None:
     """No trouble of Lull's may change the command's exit status, and only a lost message adds to its output."""
     try:
         try:
-            outbox.send(message, TIMEOUT_SECONDS)
+            outbox.send(message, TIMEOUT_SECONDS, find_origin())
         except Unreachable as cause:
             outbox.keep(message, cause)
             if sys.stderr and sys.stderr.isatty():

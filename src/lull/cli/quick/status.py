@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from lull.client.api import Client, Unreachable
+from lull.client.reports import say_counts
 from lull.errors import BadInput
 from lull.text import count
 
@@ -37,6 +38,7 @@ class Glance(NamedTuple):
     held: int = 0
     problems: int = 0
     unread: int = 0
+    agents: str = ""
 
     @property
     def look(self) -> Look:
@@ -54,7 +56,8 @@ class Glance(NamedTuple):
 
     @property
     def marks(self) -> str:
-        return (f" ✉{self.unread}" if self.shows_unread else "") + (" !" if self.problems else "")
+        unread = f" ✉{self.unread}" if self.shows_unread else ""
+        return unread + (f" · {self.agents}" if self.agents else "") + (" !" if self.problems else "")
 
     @property
     def details(self) -> list[str]:
@@ -62,11 +65,13 @@ class Glance(NamedTuple):
             return ["Lull is not running."]
         lines = [f"{self.look.label.capitalize()}, in {self.mode} mode", f"Holding {count(self.held, 'message')}"]
         lines += [f"{self.unread:,} unread"] if self.unread else []
+        lines += [f"Agents: {self.agents}"] if self.agents else []
         return lines + ([f"{count(self.problems, 'problem')}: run lull status"] if self.problems else [])
 
 
 def _waybar(glance: Glance) -> str:
     counts = {"holding": glance.held, "unread": glance.shows_unread, "problem": glance.problems}
+    counts |= {word: word in glance.agents for word in ("blocked", "done")}
     classes = [glance.state, *(name for name, number in counts.items() if number)]
     shown = {"text": glance.line, "alt": glance.state, "tooltip": "\n".join(glance.details), "class": classes}
     return json.dumps({**shown, "unread": glance.unread})
@@ -79,6 +84,7 @@ def _swiftbar(glance: Glance) -> str:
 
     title = f"{glance.held or ''}{glance.marks} | sfimage={glance.look.symbol}"
     actions = [
+        *([item("Go to the next agent", "go")] if glance.agents else []),
         item("Show everything now", "inbox", "--now"),
         item("Focus for 50 minutes", "focus", "50m"),
         item("End the focus block", "focus", "off"),
@@ -114,7 +120,6 @@ def print_status(format: str) -> None:
         glance = Glance("off")
     else:
         problems = sum(source["level"] == "problem" for source in state["sources"])
-        glance = Glance(
-            state["user_state"], state["interruption_mode"], state["held"], problems, state.get("unread", 0)
-        )
+        counts = (state["held"], problems, state.get("unread", 0), say_counts(state))
+        glance = Glance(state["user_state"], state["interruption_mode"], *counts)
     sys.stdout.buffer.write(f"{FORMATS[format.lower()](glance)}\n".encode())  # A bar may start it with no locale.

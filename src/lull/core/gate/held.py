@@ -257,6 +257,7 @@ class HeldMessages:
             after_meeting=request.after_meeting,
             at_break=request.at_break,
             timer_began=now if request.is_timer else None,
+            prompt=request.prompt,
         )
 
     def _set_urgency(self, ticket: Ticket, draft: Draft, now: float) -> str:

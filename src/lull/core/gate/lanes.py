@@ -7,7 +7,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from lull.core.gate.deadlines import Deadlines
-from lull.core.ticket import Ticket
+from lull.core.ticket import PromptKind, Ticket
 
 
 class LaneKey(NamedTuple):
@@ -22,6 +22,7 @@ class LaneKey(NamedTuple):
     breaks_through: bool = False
     digest_only: bool = False
     during_focus: bool = False
+    prompt: PromptKind | None = None
 
     @property
     def is_alarm(self) -> bool:
@@ -108,6 +109,11 @@ class Lanes:
         self._parked.pop(id, None)
         self._after_meeting.pop(id, None)
         self.wake_times.discard(id)
+
+    def take_oldest(self, lane: Lane) -> Ticket:
+        ticket = next(iter(lane.tickets.values()))
+        self.remove(ticket.id)
+        return ticket
 
     def take(self, lane: Lane) -> list[Ticket]:
         del self.by_key[lane.key]

@@ -12,6 +12,9 @@ from lull.core.ticket import Ticket
 from lull.core.vocabulary import LONG_AGO, NEVER, State
 from lull.settings.schema import Settings
 
+PROMPT_SPACING = 3.0
+"""A blocked agent does not wait out the minute between deliveries."""
+
 
 class Bundle(NamedTuple):
     tickets: list[Ticket]
@@ -68,10 +71,21 @@ class SendQueue:
                 due = min((ruling.due for _, ruling in rulings), default=NEVER)
                 self.deadline = inputs.now + due - inputs.time_present
             return None
-        if not self.is_ready(inputs) and not any(self._has_new_alarm(lane, inputs) for lane, _ in due_now):
-            self.deadline = NEVER if self.in_flight else self.last_delivery + inputs.settings.spacing
+        ready = [(lane, ruling) for lane, ruling in due_now if self._may_send(lane, inputs)]
+        if not ready:
+            # A prompt that is not due yet may go before the lanes that are.
+            waits = [self._ready_at(lane, inputs) for lane, _ in due_now]
+            waits += [
+                inputs.now + ruling.due - inputs.time_present
+                for lane, ruling in rulings
+                if lane.key.prompt and ruling.action != Action.GO and inputs.situation.state != State.AWAY
+            ]
+            self.deadline = NEVER if self.in_flight else min(waits)
             return None
+        if all(lane.key.prompt == "approval" for lane, _ in ready):
+            return self._take_alone(*ready[0], inputs)
 
+        rulings = [(lane, ruling) for lane, ruling in rulings if lane.key.prompt != "approval"]
         left_behind = (
             {Action.HOLD} if any(lane.key.scheduled for lane, _ in due_now) else {Action.HOLD, Action.JOIN_REPORT}
         )
@@ -110,6 +124,21 @@ class SendQueue:
     def remove(self, id: str) -> None:
         self.lanes.remove(id)
         self.delivery_of.pop(id, None)
+
+    def _ready_at(self, lane: Lane, inputs: GateInput) -> float:
+        spacing = inputs.settings.spacing
+        return self.last_delivery + (
+            min(spacing, PROMPT_SPACING) if lane.key.prompt and lane.key.is_urgent else spacing
+        )
+
+    def _may_send(self, lane: Lane, inputs: GateInput) -> bool:
+        is_ready = not self.in_flight and inputs.now >= self._ready_at(lane, inputs)
+        return is_ready or (lane.key.prompt != "approval" and self._has_new_alarm(lane, inputs))
+
+    def _take_alone(self, lane: Lane, ruling: Ruling, inputs: GateInput) -> Bundle:
+        """A request to approve has a delivery of its own, so that its buttons stand under its whole command."""
+        ticket = self.lanes.take_oldest(lane)
+        return Bundle([ticket], {ticket.id: why_sent(ruling, ticket, lane.key, inputs)}, costs=False)
 
     def _has_new_alarm(self, lane: Lane, inputs: GateInput) -> bool:
         a_minute_ago = inputs.now - inputs.settings.spacing

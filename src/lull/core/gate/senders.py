@@ -64,4 +64,5 @@ def lane_key(ticket: Ticket, settings: Settings) -> LaneKey:
         breaks_through=ticket.sender in settings.break_through,
         digest_only=rule.digest_only or ticket.digest_only,
         during_focus=rule.during_focus,
+        prompt=ticket.prompt,
     )

@@ -6,7 +6,7 @@ import re
 import shlex
 import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,17 +15,24 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from lull import limits
-from lull.errors import BadInput, TooLarge
+from lull.client.reports import AGENT_NAMES, APPROVAL_WAITS, read_problem
+from lull.errors import BadInput, LullError, TooLarge
+from lull.runtime.checks import NotSetUp
 from lull.settings.home import Home, write_private
 from lull.text import decode
 
 TIMEOUT_SECONDS = 10
 _EVENTS = {
-    "claude-code": ("Notification", "Stop", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "SessionEnd"),
+    "claude-code": (
+        *("PermissionRequest", "Notification", "Stop", "StopFailure", "SubagentStop", "UserPromptSubmit"),
+        *("PostToolUse", "PostToolUseFailure", "SessionEnd"),
+    ),
     # The end of a turn comes through `notify`, which every version has and which needs no approval.
-    "codex": ("PermissionRequest", "UserPromptSubmit", "PostToolUse"),
+    "codex": ("PermissionRequest", "UserPromptSubmit", "PostToolUse", "Interrupt", "SessionEnd"),
+    "gemini": ("Notification", "BeforeAgent", "AfterTool", "AfterAgent", "SessionEnd"),
 }
-_OURS = re.compile(r"""\blull(\.exe)?['"]? hook (claude-code|codex)\b""")
+AGENTS = tuple(_EVENTS)
+_OURS = re.compile(r"""\blull(\.exe)?['"]? hook (claude-code|codex|gemini)\b""")
 
 Edit = Callable[[str, list[str] | None], str]
 """From a file's text to its text with that command in it, or with None without Lull's."""
@@ -43,6 +50,8 @@ class FileChange(NamedTuple):
 
 
 def folder_of(agent: str) -> Path:
+    if agent == "gemini":
+        return Path(os.environ.get("GEMINI_CLI_HOME") or "~", ".gemini").expanduser()
     variable, usual = {"claude-code": ("CLAUDE_CONFIG_DIR", "~/.claude"), "codex": ("CODEX_HOME", "~/.codex")}[agent]
     return Path(os.environ.get(variable) or usual).expanduser()
 
@@ -51,10 +60,31 @@ def is_present(agent: str) -> bool:
     return folder_of(agent).is_dir() or shutil.which(agent.removesuffix("-code")) is not None
 
 
-def plan(agent: str, installing: bool) -> list[FileChange]:
+def has_hooks(agent: str) -> bool:
+    """Lull's, of whichever release."""
+    return bool(plan(agent, installing=False))
+
+
+def can_approve(agent: str) -> bool:
+    return any(" --approve" in line and _OURS.search(line) for c in plan(agent, False) for line in c.before.split("\n"))
+
+
+def check_hooks(home: Home) -> str:
+    if problem := read_problem(home):
+        raise LullError(problem)
+    present = [agent for agent in AGENTS if is_present(agent)]
+    behind = [agent for agent in present if plan(agent, installing=True, approve=can_approve(agent))]
+    if outdated := [agent for agent in behind if has_hooks(agent)]:
+        raise NotSetUp(f"`lull hook install` upgrades the hooks of {_names(outdated)}")
+    if behind or not present:
+        raise NotSetUp(f"`lull hook install` has {_names(behind or AGENTS)} report to Lull")
+    return f"In place for {_names(present)}."
+
+
+def plan(agent: str, installing: bool, approve: bool = False) -> list[FileChange]:
     """Every file is read and checked before any is written."""
-    hooks: Edit = partial(_edit_hooks, agent)
-    edits = {"settings.json": hooks} if agent == "claude-code" else {"config.toml": _edit_notify, "hooks.json": hooks}
+    hooks: Edit = partial(_edit_hooks, agent, approve)
+    edits = {"config.toml": _edit_notify, "hooks.json": hooks} if agent == "codex" else {"settings.json": hooks}
     changes = []
     for name, edit in edits.items():
         before = _read(path := folder_of(agent) / name)
@@ -93,20 +123,39 @@ def _is_as_installed(change: FileChange) -> bool:
         return False  # The backup has been edited, and the file's own text is the better one.
 
 
-def _hook_command(agent: str) -> list[str]:
+def lull_command() -> list[str]:
     """By its full path, as an agent started from an editor may have another PATH."""
     script = shutil.which("lull", path=Path(sys.executable).parent)
+    return [Path(script).as_posix()] if script else [sys.executable, "-P", "-m", "lull"]
+
+
+def _names(agents: Sequence[str]) -> str:
+    return " and ".join(AGENT_NAMES[agent] for agent in agents)
+
+
+def _hook_command(agent: str) -> list[str]:
     home = ["--home", str(Home.find().data_dir)] if os.environ.get("LULL_HOME") else []
-    return [*([Path(script).as_posix()] if script else [sys.executable, "-P", "-m", "lull"]), "hook", agent, *home]
+    return [*lull_command(), "hook", agent, *home]
 
 
 def _shell_line(agent: str, command: list[str]) -> str:
     line = shlex.join(command)
-    # There Codex uses PowerShell, to which a quoted program is only a string.
-    return f"& {line}" if agent == "codex" and sys.platform == "win32" and line.startswith("'") else line
+    # There Codex and Gemini CLI use PowerShell, to which a quoted program is only a string.
+    return f"& {line}" if agent != "claude-code" and sys.platform == "win32" and line.startswith("'") else line
 
 
-def _edit_hooks(agent: str, text: str, command: list[str] | None) -> str:
+def _handler(agent: str, event: str, command: list[str], approve: bool) -> dict[str, object]:
+    timeout = TIMEOUT_SECONDS
+    if approve and event == "PermissionRequest":
+        command, timeout = [*command, "--approve"], APPROVAL_WAITS + 60
+    elif agent == "gemini":
+        timeout *= 1000
+    elif agent == "codex" and event in ("Interrupt", "SessionEnd"):
+        timeout = 3  # Codex allows these no more, and warns of a longer one.
+    return {"type": "command", "command": _shell_line(agent, command), "timeout": timeout}
+
+
+def _edit_hooks(agent: str, approve: bool, text: str, command: list[str] | None) -> str:
     events = _EVENTS[agent]
     settings = json.loads(text) if text.strip() else {}
     hooks = settings.get("hooks") or {} if isinstance(settings, dict) else None
@@ -119,7 +168,7 @@ def _edit_hooks(agent: str, text: str, command: list[str] | None) -> str:
             raise ValueError(f"hooks.{event} is not a list")
         kept = [group for group in map(_without_ours, groups) if group is not None]
         if command and event in events:
-            ours = {"hooks": [{"type": "command", "command": _shell_line(agent, command), "timeout": TIMEOUT_SECONDS}]}
+            ours = {"hooks": [_handler(agent, event, command, approve)]}
             kept = groups if ours in groups and len(groups) == len(kept) + 1 else [*kept, ours]
         if kept or not groups:
             edited[event] = kept

@@ -1,63 +1,62 @@
-"""Turns what coding agents' hooks report into one message a run, and keeps the list of runs."""
+"""Turns what coding agents' hooks report into one message a run, and follows the user to their terminals."""
 
 import asyncio
-from collections.abc import Iterator
+import secrets
+from collections import Counter
+from collections.abc import Awaitable, Iterator
+from contextlib import suppress
 from functools import partial
-from hashlib import sha256
-from typing import Annotated, Literal
+from pathlib import Path
+from typing import NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import ValidationError
 
-from lull.client.reports import AGENT_NAMES, kept_reports, read_problem
-from lull.core.draft import Draft, Name, Text
+from lull.client.process_table import ProcessTable
+from lull.client.reports import APPROVAL_WAITS, kept_reports, read_problem
+from lull.client.transcripts import interrupted_at
+from lull.core.draft import DEFAULT_SENDER, Draft
+from lull.core.events import Prompted
+from lull.core.step import Step
+from lull.core.ticket import PromptKind
+from lull.core.vocabulary import LOCAL_DEVICE, Status
 from lull.errors import LullError
-from lull.features.agents.store import AgentRun, RunState, find_run, forget_runs, runs_since, save_run
-from lull.runtime.checks import Check, Checkup, NotSetUp, attempt
+from lull.features.agents import store
+from lull.features.agents.approvals import DECISIONS, Decision, OpenRequest, as_question, may_wait
+from lull.features.agents.origin import Origin
+from lull.features.agents.runs import ANSWERED, NEWS, WITHDRAWN_AS, AgentReport, after_report, draft_for
+from lull.features.agents.store import AgentRun, Source
+from lull.features.agents.terminals import CannotGo, NoWindows, TerminalFinder, Windows
+from lull.runtime.checks import Check, Checkup, attempt
 from lull.runtime.forgotten import Erasure, Forgotten, ForgottenPeriod, Plan, counted
 from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
 from lull.runtime.service import Service
 from lull.runtime.topics import Topic
-from lull.settings.fields import DAY, MINUTE, explain
-from lull.settings.home import Home
-from lull.store.messages import ids_with_key
+from lull.settings.fields import DAY, explain
+from lull.settings.home import file_version
+from lull.store.messages import Message, close_questions, find_message, ids_with_key
 from lull.store.rows import Rows
+from lull.text import sentence
 
-BLOCKED_WAITS = 2 * MINUTE
 LISTED_FOR = DAY
 MOST_LISTED = 50
 FILES_CHECKED_EVERY = 10.0
-
-Happening = Literal["running", "helper_running", "blocked", "finished", "idle", "closed", "exited"]
-
-_NEXT_STATE: dict[Happening, dict[RunState | None, RunState]] = {
-    # What a report makes of each state. It changes nothing in a state that its row leaves out.
-    "running": {None: "running", "blocked": "running", "finished": "running"},
-    # A subagent may go on in the background, which says nothing of whether the user has read the result.
-    "helper_running": {None: "running", "blocked": "running"},
-    "blocked": dict.fromkeys((None, "running", "blocked", "finished"), "blocked"),
-    "finished": dict.fromkeys((None, "running", "blocked", "finished"), "finished"),
-    # It follows "finished" by a minute, and is news only where that never came.
-    "idle": {None: "finished", "running": "finished"},
-    # The user closed it, and so has seen its last words.
-    "closed": dict.fromkeys(("running", "blocked", "finished"), "finished"),
-    # It ended by itself, so its result is still news.
-    "exited": {"running": "finished", "blocked": "finished"},
-}
-ANSWERED = "You answered the agent, so it no longer needs you."
-_WITHDRAWN_AS = {"closed": "You closed the agent's session.", "exited": "The agent's session ended."}
+LOOK_EVERY = 2.0
+LOOK_WITHIN = 0.8
+"""A hook is waiting for the first look."""
+JUST_NOW = 10.0
+SEEN = "You saw it in its terminal."
+DIED = "The agent's process has ended."
 
 
-class AgentReport(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+class _Unconfirmed(NamedTuple):
+    """A message that was taken as seen because its terminal was in front. The chair may have been empty."""
 
-    agent: Name = Field(description="The program, such as claude-code. It is the sender, unless the token has one.")
-    run: Name = Field(description="The agent's own id for the session. It is the message's key.")
-    event: Happening
-    project: Name | None = None
-    text: Text | None = None
-    at: Annotated[float, Field(ge=0, le=2**40)] | None = Field(None, description="Unix time, to tell a late report.")
+    draft: Draft
+    source: Source
+    prompt: PromptKind | None
+    at: float
 
 
 class AgentService(Service):
@@ -66,36 +65,118 @@ class AgentService(Service):
     part = Part.AGENT_HOOKS
     checks_this_machine = True
 
-    def __init__(self, hub: Hub, inbox: Inbox) -> None:
+    def __init__(self, hub: Hub, inbox: Inbox, windows: Windows) -> None:
         self._hub = hub
         self._inbox = inbox
+        self._windows = windows
         self._one_at_a_time = asyncio.Lock()
+        self._has_news = asyncio.Event()
+        self._requests: list[OpenRequest] = []
+        self._unconfirmed: dict[str, _Unconfirmed] = {}
+        self._transcripts: dict[str, object] = {}
+        """The version of each that was last read."""
+        hub.on_step.append(self._release_hooks)
+        inbox.on_answer.append(self._pass_on_answer)
+        # No hook waits for an answer across a restart.
+        close_questions(hub.db, [run.message_id for run in self.waiting() if run.message_id])
 
     def runs(self) -> list[AgentRun]:
-        return runs_since(self._hub.db, self._hub.now() - LISTED_FOR, MOST_LISTED)
+        return store.runs_since(self._hub.db, self._hub.now() - LISTED_FOR, MOST_LISTED)
 
-    async def hear(self, report: AgentReport, sender: str, was_kept: bool = False) -> None:
+    def waiting(self) -> list[AgentRun]:
+        """The runs that want the user, in the order that `lull go` takes them."""
+        return store.waiting_runs(self._hub.db, self._hub.now() - LISTED_FOR)
+
+    def counts(self) -> dict[str, int]:
+        states = Counter(run.state for run in self.waiting())
+        return {"blocked": states["blocked"], "done": states["finished"]}
+
+    def busy_folders(self) -> list[Path]:
+        """Where an agent may have just made a commit. One that is blocked may be running what the user approved."""
+        now = self._hub.now()
+        busy = (run for run in self.runs() if run.state != "finished" or now - run.since < JUST_NOW)
+        return [Path(run.origin.folder) for run in busy if run.origin and run.origin.folder]
+
+    def has_terminal(self, message_id: str) -> bool:
+        return store.find_source(self._hub.db, message_id) is not None
+
+    async def hear(
+        self, report: AgentReport, sender: str, was_kept: bool = False, request: OpenRequest | None = None
+    ) -> None:
         hub = self._hub
+        if report.origin and not report.origin.is_here:
+            report = report.model_copy(update={"origin": None})
         async with self._one_at_a_time:
-            before = find_run(hub.db, sender, report.run)
-            state = _NEXT_STATE[report.event].get(before.state if before else None)
-            if state is None or (before and report.at is not None and report.at <= before.reported_at):
+            run = after_report(store.find_run(hub.db, sender, report.run), report, sender, hub.now())
+            if run is None:
                 return
-            project = report.project or (before.project if before else "")
-            message_id = None
-            if report.event in ("blocked", "finished", "idle"):
-                sent_at = report.at if was_kept else None
-                message_id = (await self._inbox.submit(_draft(report, sender, project), sent_at=sent_at)).id
-            earlier = (id for id in ids_with_key(hub.db, sender, report.run) if id != message_id)
-            await self._inbox.withdraw(*earlier, reason=_WITHDRAWN_AS.get(report.event, ANSWERED))
-            run = AgentRun(sender, report.run, report.agent, project, state, hub.now(), report.at or 0.0, message_id)
-            save_run(hub.db, run)
-            hub.announce(Topic.AGENTS)
+            if report.event in NEWS:
+                draft = draft_for(run, report, hub.settings)
+                prompt: PromptKind | None = "blocked" if run.state == "blocked" else None
+                if request and report.approval:
+                    draft, prompt = as_question(draft, report.approval), "approval"
+                    request.message_id = draft.id or ""
+                source = Source(run.origin, run.task) if run.origin else None
+                message = await self._submit(draft, source, prompt, report.at if was_kept else None)
+                run = run._replace(message_id=message.id)
+            await self._save(run, WITHDRAWN_AS.get(report.event, ANSWERED))
+        if report.event == "prompted" and not was_kept and await self._was_typed_just_now(run):
+            hub.tell(Prompted())
+
+    async def ask(self, report: AgentReport, sender: str, hook_gone: Awaitable[object]) -> Decision | None:
+        """Report a request, and wait for the user to allow or deny it. None leaves it to the agent's own prompt."""
+        hub, request, gone = self._hub, OpenRequest(report.agent), asyncio.ensure_future(hook_gone)
+        gone.add_done_callback(lambda _: request.has_ended.set())
+        self._requests.append(request)
+        try:
+            await self.hear(report, sender, request=request if may_wait(report.agent, hub.engine.situation) else None)
+            if request.message_id:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(request.has_ended.wait(), APPROVAL_WAITS)
+            was_stopped = gone.done()
+        finally:
+            gone.cancel()
+            self._requests.remove(request)
+            close_questions(hub.db, [request.message_id])
+            hub.announce(Topic.MESSAGES)
+        async with self._one_at_a_time:
+            run = store.find_run(hub.db, sender, report.run)
+            if run and run.message_id == request.message_id:
+                if was_stopped:  # Claude Code ends the hook at Escape.
+                    await self._settle(run, "finished", WITHDRAWN_AS["interrupted"])
+                elif request.decision:
+                    await self._settle(run, "running", ANSWERED)
+        return request.decision
+
+    async def submit_from(self, origin: Origin, draft: Draft) -> Message:
+        """A message about what has just happened in a terminal."""
+        return await self._submit(draft, Source(origin) if origin.is_here else None)
+
+    async def go(self, id: str | None = None, from_tmux: str | None = None) -> str:
+        """Bring a message's or a run's terminal to the front, or else that of the run that has waited longest."""
+        source, message_id = self._destination(id)
+        done = await TerminalFinder(self._windows).go(source, from_tmux)
+        if message_id:
+            await self._inbox.mark_read(message_id, reason=SEEN)
+            self._hub.announce(Topic.AGENTS)
+        return done
+
+    async def look(self) -> bool:
+        """Notice what no hook reports. Returns whether there is anything left to watch."""
+        runs = [run for run in self.runs() if run.state != "finished" and run.origin]
+        await self._end_silent_runs(runs)
+        await self._raise_again_if_user_left()
+        unread = store.unread_sources(self._hub.db, MOST_LISTED)
+        if seen := await self._in_front(unread):
+            await self._inbox.mark_read(*seen, reason=SEEN)
+            self._hub.announce(Topic.AGENTS)
+        return bool(runs or unread or self._unconfirmed)
 
     async def run(self) -> None:
-        """Take up what hooks left in the home, as they can print nothing."""
+        """Also takes up what hooks left in the home, as they can print nothing."""
         hub, pruned_at = self._hub, 0.0
         while True:
+            self._has_news.clear()
             await self._hear_kept_reports()
             if problem := read_problem(hub.home):
                 hub.health.problem(self.part, problem)
@@ -103,17 +184,84 @@ class AgentService(Service):
                 hub.health.clear(self.part)
             if hub.now() - pruned_at > LISTED_FOR / 24:
                 pruned_at = hub.now()
-                forget_runs(hub.db, 0.0, hub.retention.now() - LISTED_FOR)
-            await asyncio.sleep(FILES_CHECKED_EVERY)
+                store.forget_before(hub.db, hub.retention.now() - LISTED_FOR)
+            if not await self.look():
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._has_news.wait(), FILES_CHECKED_EVERY - LOOK_EVERY)
+            await asyncio.sleep(LOOK_EVERY)
 
     @classmethod
     def check(cls, checkup: Checkup) -> Iterator[Check]:
-        yield attempt(cls.part, partial(_check_hooks, checkup.home))
+        from lull.features.agents.hook_files import check_hooks
+
+        yield attempt(cls.part, partial(check_hooks, checkup.home))
 
     def forget(self, what: Forgotten) -> Plan:
         if isinstance(what, ForgottenPeriod):
             runs = Rows.between(self._hub.db, "agent_runs", "since", what.start, what.end)
             yield Erasure(counted(runs.size(), "run", "of coding agents"), runs.delete)
+            yield Erasure("", Rows.between(self._hub.db, "message_origins", "at", what.start, what.end).delete)
+            yield Erasure("", self._unconfirmed.clear)
+
+    # Runs and their messages
+
+    async def _submit(
+        self, draft: Draft, source: Source | None, prompt: PromptKind | None = None, sent_at: float | None = None
+    ) -> Message:
+        hub, inbox = self._hub, self._inbox
+        if source is None:
+            return await inbox.submit(draft, sent_at=sent_at, prompt=prompt)
+        is_seen = False
+        with suppress(TimeoutError):  # The next look has more time.
+            is_seen = bool(await asyncio.wait_for(self._in_front({"": source}), LOOK_WITHIN))
+        draft = draft.model_copy(update={"id": draft.id or secrets.token_hex(6)})
+        # Saved first, because a pop-up that goes at once needs it for its button.
+        id, first = inbox.locate(draft.sender or DEFAULT_SENDER, draft.id or "")
+        if first:
+            return first
+        store.save_source(hub.db, id, source, hub.now())
+        self._has_news.set()
+        if not is_seen:
+            return await inbox.submit(draft, sent_at=sent_at, prompt=prompt)
+        # The delay only keeps it from popping up before it is marked.
+        await inbox.submit(draft, not_before=hub.now() + LOOK_EVERY, delayed=True, prompt=prompt)
+        await inbox.mark_read(id, reason=SEEN)
+        self._unconfirmed[id] = _Unconfirmed(draft, source, prompt, hub.now())
+        return inbox.get(id)
+
+    async def _save(self, run: AgentRun, why_withdrawn: str) -> None:
+        """Withdraws the run's other messages."""
+        hub = self._hub
+        earlier = [id for id in ids_with_key(hub.db, run.sender, run.run) if id != run.message_id]
+        await self._inbox.withdraw(*earlier, reason=why_withdrawn)
+        store.save_run(hub.db, run)
+        for id in earlier:
+            self._unconfirmed.pop(id, None)
+        for request in self._requests:
+            if request.message_id in earlier:
+                request.has_ended.set()
+        self._has_news.set()
+        hub.announce(Topic.AGENTS)
+
+    async def _settle(self, run: AgentRun, state: store.RunState, reason: str) -> None:
+        """A change that no hook reported, and that is no news to the user."""
+        await self._save(run._replace(state=state, since=self._hub.now(), message_id=None, asker=None), reason)
+
+    async def _end_silent_runs(self, runs: list[AgentRun]) -> None:
+        """A process that is killed sends no event, and neither does Escape in Claude Code or Gemini CLI."""
+        db, read_before, self._transcripts = self._hub.db, self._transcripts, {}
+        processes = ProcessTable() if runs else None
+        for run in runs:
+            async with self._one_at_a_time:
+                if not (run.origin and processes) or store.find_run(db, run.sender, run.run) != run:
+                    continue
+                transcript = run.origin.transcript
+                self._transcripts[transcript] = version = (file_version(Path(transcript)), run.reported_at)
+                if run.origin.has_died(processes):
+                    await self._settle(run, "finished", DIED)
+                    store.delete_run(db, run)
+                elif version != read_before.get(transcript) and (interrupted_at(transcript) or 0) > run.reported_at:
+                    await self._settle(run, "finished", WITHDRAWN_AS["interrupted"])
 
     async def _hear_kept_reports(self) -> None:
         for path, data in kept_reports(self._hub.home):
@@ -126,32 +274,86 @@ class AgentService(Service):
                 await self.hear(report, report.agent, was_kept=True)
                 path.unlink(missing_ok=True)
 
+    # Hooks that wait for an answer
 
-def _draft(report: AgentReport, sender: str, project: str) -> Draft:
-    is_blocked = report.event == "blocked"
-    who = AGENT_NAMES.get(report.agent, report.agent) + (f" in {project}" if project else "")
-    text = (report.text or "").strip()
-    return Draft(
-        content=text or ("It is waiting for your answer." if is_blocked else "It has finished its turn."),
-        title=f"{who} is blocked on you" if is_blocked else f"{who} finished",
-        urgency=4 if is_blocked else 3,
-        sender=sender,
-        key=report.run,
-        max_wait=BLOCKED_WAITS if is_blocked else None,
-        requested=True,
-        # A report that was kept after a lost answer comes twice.
-        id=None if report.at is None else sha256(repr((sender, report.run, report.at)).encode()).hexdigest()[:12],
-    )
+    def _pass_on_answer(self, message: Message) -> None:
+        for request in self._requests:
+            if request.message_id == message.id and not request.has_ended.is_set():
+                request.decision = DECISIONS.get(message.answer)
+                request.has_ended.set()
 
+    def _release_hooks(self, step: Step) -> None:
+        """When the user is back at the desk, or the question can no longer be answered."""
+        if not self._requests:
+            return
+        dropped = {change.ticket.id for change in step.changes if change.status in (Status.DROPPED, Status.EXPIRED)}
+        for request in self._requests:
+            if request.message_id in dropped or not may_wait(request.agent, step.situation):
+                request.has_ended.set()
 
-def _check_hooks(home: Home) -> str:
-    from lull.features.agents import hook_files
+    # Terminals
 
-    if problem := read_problem(home):
-        raise LullError(problem)
-    present = [agent for agent in ("claude-code", "codex") if hook_files.is_present(agent)]
-    missing = [agent for agent in present if hook_files.plan(agent, installing=True)]
-    if missing or not present:
-        names = " and ".join(AGENT_NAMES[agent] for agent in missing) or "Claude Code and Codex"
-        raise NotSetUp(f"`lull hook install` has {names} report to Lull")
-    return f"In place for {' and '.join(AGENT_NAMES[agent] for agent in present)}."
+    async def _in_front(self, sources: dict[str, Source]) -> list[str]:
+        """The keys of those whose terminal the user is looking at."""
+        hub, situation = self._hub, self._hub.engine.situation
+        if not sources or not (situation.desk == LOCAL_DEVICE or situation.blind):
+            return []
+        # There is no app while the sensor is paused, and then Lull must not read the windows.
+        finder = TerminalFinder(self._windows if situation.app else NoWindows())
+        at_desk_for = hub.settings.states.at_desk_for
+        try:
+            seen = [key for key, source in sources.items() if await finder.is_in_front(source, at_desk_for)]
+        except LullError as error:
+            hub.health.problem(Part.TERMINALS, f"Lull cannot tell which terminal you look at. {sentence(str(error))}")
+            return []
+        hub.health.clear(Part.TERMINALS)
+        return seen
+
+    async def _raise_again_if_user_left(self) -> None:
+        """With no input since, they may have walked off before it came, and a blocked agent must reach the phone."""
+        hub = self._hub
+        for id, (draft, source, prompt, at) in list(self._unconfirmed.items()):
+            async with self._one_at_a_time:
+                situation = hub.engine.situation
+                was_there = situation.blind or (situation.desk == LOCAL_DEVICE and situation.input_at > at)
+                if situation.desk == LOCAL_DEVICE and not was_there:
+                    continue
+                if self._unconfirmed.pop(id, None) and not was_there and situation.input_at <= at:
+                    await self._submit_again(id, draft, source, prompt)
+
+    async def _submit_again(self, old_id: str, draft: Draft, source: Source, prompt: PromptKind | None) -> None:
+        db, id = self._hub.db, secrets.token_hex(6)
+        close_questions(db, [old_id])
+        request = next((each for each in self._requests if each.message_id == old_id), None)
+        if request:
+            request.message_id = id
+        await self._submit(draft.model_copy(update={"id": id} | ({} if request else {"choices": []})), source, prompt)
+        run = store.find_run(db, draft.sender or "", draft.key or "")
+        if run and run.message_id == old_id:
+            await self._save(run._replace(message_id=id), ANSWERED)
+
+    async def _was_typed_just_now(self, run: AgentRun) -> bool:
+        """A script can send a prompt too, so the user must be at that terminal."""
+        if not (self._hub.settings.agents.prompt_is_break and self._hub.engine.held and run.origin):
+            return False
+        with suppress(TimeoutError):
+            return bool(await asyncio.wait_for(self._in_front({"": Source(run.origin, run.task)}), LOOK_WITHIN))
+        return False
+
+    def _destination(self, id: str | None) -> tuple[Source, str | None]:
+        db = self._hub.db
+        if id and (source := store.find_source(db, id)):
+            return source, id
+        if id:
+            runs = [run for run in self.runs() if id in (run.run, run.message_id)]
+            runs = runs or [run for run in self.runs() if run.run.startswith(id)]
+            if len(runs) > 1:
+                raise CannotGo(f"{len(runs)} runs have an id that begins with {id!r}. Give more of it")
+            if not (runs or find_message(db, id)):
+                raise CannotGo(f"There is no message or run {id!r}. `lull inbox` and `lull agents` list them")
+        elif not (runs := self.waiting()):
+            raise CannotGo("No agent is blocked, and none has finished unseen")
+        for run in runs:
+            if run.origin:
+                return Source(run.origin, run.task), run.message_id
+        raise CannotGo("Lull knows the terminal only of its own machine's agents and `lull run`s, and only for a day")

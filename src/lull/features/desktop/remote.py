@@ -83,6 +83,10 @@ class RemoteDesktop:
     def press(self, press: Press) -> None:
         self._tasks.create_task(self._act_on(press))
 
+    def can_go_to(self, message_id: str) -> bool:
+        """Lull knows only the terminals of its own machine."""
+        return False
+
     async def _act_on(self, press: Press) -> None:
         async def post_to_each(action: str, body: object = None) -> None:
             for id in press.message_ids:

@@ -12,6 +12,7 @@ from lull.core.gate.feedback import Rating
 from lull.core.requests import ChannelKind
 from lull.core.vocabulary import LOCAL_DEVICE
 from lull.errors import LullError
+from lull.features.agents.service import AgentService
 from lull.features.desktop.desktop_entries import is_installed_work_app
 from lull.features.desktop.ocr.allowance import PictureAllowance
 from lull.features.desktop.popups.buttons import Press
@@ -47,9 +48,16 @@ class DesktopService(Service):
     checks_this_machine = True
 
     def __init__(
-        self, hub: Hub, delivery: DeliveryService, inbox: Inbox, timing: TimingService, do_not_disturb: DoNotDisturb
+        self,
+        hub: Hub,
+        delivery: DeliveryService,
+        inbox: Inbox,
+        timing: TimingService,
+        agents: AgentService,
+        do_not_disturb: DoNotDisturb,
     ) -> None:
         self._hub, self._delivery, self._inbox, self._timing = hub, delivery, inbox, timing
+        self._agents = agents
         self._do_not_disturb = do_not_disturb
         self._privacy = Privacy()
         self._paused_until: float = read_value(hub.db, "paused_until") or 0.0
@@ -203,11 +211,25 @@ class DesktopService(Service):
         self._hub.health.clear(Part.POPUP_BUTTONS)
         self._hub.spawn(Part.POPUP_BUTTONS, self._act_on(press))
 
+    def can_go_to(self, message_id: str) -> bool:
+        return self._agents.has_terminal(message_id)
+
+    async def _go_to(self, message_id: str) -> None:
+        """The pop-up has closed at the press, so another says why nothing moved."""
+        try:
+            await self._agents.go(message_id)
+        except LullError as error:
+            if self._session is None:
+                raise
+            await self._session.channel.remark("Lull cannot go there", sentence(str(error)))
+
     async def _act_on(self, press: Press) -> None:
         inbox, ids = self._inbox, press.message_ids
         match press.kind:
             case "answer":
                 await inbox.answer(ids[0], press.value)
+            case "go":
+                await self._go_to(ids[0])
             case "snooze":
                 await inbox.snooze(inbox.in_delivery(press.delivery_id))
             case "rate":

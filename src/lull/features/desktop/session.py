@@ -36,6 +36,9 @@ class Listener(Protocol):
 
     def press(self, press: Press) -> None: ...
 
+    def can_go_to(self, message_id: str) -> bool:
+        """Whether the message came from a terminal on this desktop."""
+
     def notice(self, key: HealthKey, problem: str | None) -> None: ...
 
 
@@ -47,7 +50,7 @@ class DesktopSession:
         self._home = home
         self._pictures = pictures
         self._settings = _with_heartbeat_for_states(listener.settings)
-        self.channel = DesktopChannel(listener.press, self._on_channel_problem)
+        self.channel = DesktopChannel(listener.press, self._on_channel_problem, listener.can_go_to)
         self.sensor = DesktopSensor(self._settings, self._on_report, self._on_probe_problem, self._on_look)
         self.has_looked = asyncio.Event()
         self._offered = False

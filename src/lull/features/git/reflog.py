@@ -113,6 +113,12 @@ class Repository:
             raise LullError(f"The repository {self.common} cannot be read: {error.strerror}") from error
         return new
 
+    def shares_files_with(self, folder: Path) -> bool:
+        """Whether the folder is in one of its worktrees, or holds one."""
+        folder = folder.resolve()
+        checkouts = [each.resolve() for each in self._checkouts(self._worktree_folders())]
+        return any(folder.is_relative_to(each) or each.is_relative_to(folder) for each in checkouts)
+
     def forget_before(self, instant: float) -> None:
         """Drop older commits, but keep the last one for the status line."""
         commits = self.commits

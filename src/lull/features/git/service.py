@@ -1,7 +1,7 @@
 """Watches the user's repositories: a commit is a break, and the day's commits are for the review."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -32,8 +32,9 @@ class GitService(PollingService):
 
     part = Part.GIT
 
-    def __init__(self, hub: Hub) -> None:
+    def __init__(self, hub: Hub, agents_folders: Callable[[], Sequence[Path]]) -> None:
         super().__init__(hub)
+        self._agents_folders = agents_folders
         self._repos: dict[str, Repository] = {}
         self._named: tuple[str, ...] = ()
         self._looking = asyncio.Lock()
@@ -88,10 +89,12 @@ class GitService(PollingService):
         else:
             hub.health.off(Part.GIT, NO_REPO)
 
-        new = [commit for path in self._named for commit in await self._look_at(path)]
+        changed = [self._repos[path] for path in self._named if await self._look_at(path)]
         self._gather()
-        for repo in {commit.repo for commit in new}:
-            hub.tell(Committed(repo))
+        for repo in changed:
+            # A commit does not say who made it, so one that an agent may have made is not the user's break.
+            if not any(map(repo.shares_files_with, self._agents_folders())):
+                hub.tell(Committed(repo.name))
             hub.announce(Topic.GIT)
 
     async def _look_at(self, path: str) -> list[Commit]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from lull.core.days import is_working_hours, iso, time_of_day
 from lull.core.vocabulary import CalendarEvent, EventKind
+from lull.features.agents.service import AgentService
 from lull.features.ambient.service import AmbientService
 from lull.features.calendars.service import CalendarService
 from lull.features.desktop.service import DesktopService
@@ -32,6 +33,7 @@ class StatusService(Service):
     desktop: DesktopService
     ambient: AmbientService
     goals: GoalService
+    agents: AgentService
 
     def current_context(self) -> dict[str, Any]:
         """The answer of GET /api/observer/state."""
@@ -64,6 +66,7 @@ class StatusService(Service):
             "focus_until": iso(engine.block_until, zone) if engine.block_until > now else None,
             "held": len(engine.held),
             "unread": count_unread(hub.db),
+            "agents": self.agents.counts(),
             "sources": [condition._asdict() for condition in hub.health.all()],
         }
 

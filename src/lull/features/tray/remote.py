@@ -105,6 +105,8 @@ class RemoteTray:
                 case "deliver":
                     if not (await _request("POST", "/api/show-everything"))["sent"]:
                         await self._tray.note(NOTHING_DELIVERED)
+                case "go":
+                    await _request("POST", "/api/go", {})
                 case "cockpit":
                     await open_page(Client.find().url + (await _request("POST", "/api/sessions"))["path"])
         except LullError as error:

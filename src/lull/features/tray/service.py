@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from lull.core.requests import ChooseMode, DeclareBlock
 from lull.core.step import Step
 from lull.core.vocabulary import Mode
+from lull.errors import LullError
 from lull.features.desktop.session import open_page
 from lull.features.status.service import StatusService
 from lull.features.tray.tray import NOTHING_DELIVERED, Tray
@@ -93,5 +94,10 @@ class TrayService(Service):
             case "deliver":
                 if not await self._inbox.show_everything():
                     await self._tray.note(NOTHING_DELIVERED)
+            case "go":
+                try:
+                    await self._status.agents.go()
+                except LullError as error:
+                    await self._tray.note(str(error))
             case "cockpit":
                 await open_page(hub.home.address.read_text() + issue_link(hub.db, hub.now()))

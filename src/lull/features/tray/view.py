@@ -4,12 +4,13 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
 from typing import Any, Literal, NamedTuple
 
+from lull.client.reports import say_counts
 from lull.core.vocabulary import Mode, State
 from lull.features.tray.icon import Face
 from lull.runtime.topics import Topic
 from lull.text import count
 
-TOPICS = frozenset({Topic.STATE, Topic.MESSAGES, Topic.HEALTH, Topic.SETTINGS})
+TOPICS = frozenset({Topic.STATE, Topic.MESSAGES, Topic.HEALTH, Topic.SETTINGS, Topic.AGENTS})
 """A view is stale once one of these is announced."""
 FOCUS_MINUTES = (25, 50, 90)
 
@@ -24,7 +25,7 @@ _STATES = {
 
 
 class MenuAction(NamedTuple):
-    kind: Literal["focus", "end_focus", "mode", "deliver", "cockpit"]
+    kind: Literal["focus", "end_focus", "mode", "deliver", "cockpit", "go"]
     value: str = ""
     """The minutes of a focus block, or the name of a mode."""
 
@@ -74,11 +75,15 @@ def _lines(state: Mapping[str, Any], unread: int) -> Iterator[str]:
         yield f"Focus block until {_say_end(state['focus_until'])}"
     counts = [f"{number:,} {word}" for number, word in ((unread, "unread"), (state["held"], "held")) if number]
     yield ", ".join(counts) or "Nothing unread"
+    if agents := say_counts(state):
+        yield f"Agents: {agents}"
     if problems := sum(source["level"] == "problem" for source in state["sources"]):
         yield f"{count(problems, 'problem')}: see the cockpit"
 
 
 def _controls(state: Mapping[str, Any]) -> Iterator[MenuEntry]:
+    if say_counts(state):
+        yield MenuEntry("Go to the next agent", MenuAction("go"))
     yield MenuEntry("Deliver now", MenuAction("deliver") if state["held"] else None)
     if state["focus_until"]:
         yield MenuEntry("End the focus block", MenuAction("end_focus"))

@@ -8,6 +8,9 @@ STYLES = {
     # base.css declares the layers, so it comes first.
     **{name: STATIC / f"css/{name}.css" for name in ("base", "tokens", "components", "controls", "shell")},
     **{name: STATIC / f"css/{name}.css" for name in ("messages", "presence")},
-    **{name: _HERE / name / f"{name}.css" for name in ("ambient", "assistant", "goals", "now", "rules", "today")},
+    **{
+        name: _HERE / name / f"{name}.css"
+        for name in ("agents", "ambient", "assistant", "goals", "now", "rules", "today")
+    },
 }
 SCRIPTS = ("main", *(f"features/{name}" for name in ("chat", "inbox", "location", "rules", "soul", "telemetry")))

@@ -29,6 +29,7 @@ class Renderer:
             "reason_for": visit.lull.inbox.reason,
             "rating_of": visit.lull.timing.rating_of,
             "ticket_of": lambda message: find_ticket(hub.db, message.id),
+            "has_terminal": visit.lull.agents.has_terminal,
             "message_controls": self._message_controls,
         }
         self._shared["ui"] = environment().get_template("shared/ui.html").make_module(self._shared)

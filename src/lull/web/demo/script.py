@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lull.core.days import instant_on
 from lull.core.draft import Draft
 from lull.core.events import Committed, Observed
-from lull.features.agents.service import AgentReport
+from lull.features.agents.runs import AgentReport
 from lull.features.goals.forms import NewGoal
 from lull.settings.fields import parse_time
 

@@ -17,7 +17,7 @@ from lull.core.draft import Draft
 from lull.core.events import Committed, Observed
 from lull.core.requests import ChannelKind
 from lull.core.vocabulary import LOCAL_DEVICE
-from lull.features.agents.service import AgentReport
+from lull.features.agents.runs import AgentReport
 from lull.runtime.clock import SystemClock, VirtualClock
 from lull.runtime.health import Part
 from lull.runtime.hub import play_until

@@ -55,6 +55,7 @@ class MessageView(BaseModel):
     expires_at: datetime | None
     read_at: datetime | None
     unread: bool
+    prompt: str | None
     history: list[HistoryEntry]
 
 

@@ -1,5 +1,6 @@
 """The buttons of a desktop pop-up, and what a press on each one means."""
 
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from lull.features.desktop.popups.notifier import OPEN
@@ -11,14 +12,14 @@ _RATINGS = {"helpful": "Helpful", "not_now": "Not now", "not_useful": "Not usefu
 
 class Press(NamedTuple):
     label: str
-    kind: Literal["open", "snooze", "answer", "rate"]
+    kind: Literal["open", "snooze", "answer", "rate", "go"]
     delivery_id: str
     message_ids: tuple[str, ...] = ()
     value: str = ""
     """The address to open (empty for the cockpit), the choice, or the rating."""
 
 
-def presses_for(popup: Popup) -> dict[str, Press]:
+def presses_for(popup: Popup, can_go_to: Callable[[str], bool] = lambda _: False) -> dict[str, Press]:
     """By action, and in order of importance, as some services show only the first few."""
     id, shown, alone = popup.delivery_id, popup.shown, popup.total == 1
     ids, presses = tuple(item.id for item in shown), {}
@@ -29,5 +30,8 @@ def presses_for(popup: Popup) -> dict[str, Press]:
     url = (shown[0].url or "").strip()
     followed = alone and url.lower().startswith(("http://", "https://")) and url.isprintable()
     presses[OPEN] = Press("Open", "open", id, ids, url) if followed else Press("Open", "open", id)
+    if there := next(filter(can_go_to, ids[:1]), None):
+        # A click on a bundle opens the cockpit, and the button leads to its first line's terminal.
+        presses[OPEN if alone else "go"] = Press("Go there" if alone else "Go to the first", "go", id, (there,))
     presses["snooze"] = Press("Snooze", "snooze", id)
     return presses | {rating: Press(label, "rate", id, ids, rating) for rating, label in _RATINGS.items()}

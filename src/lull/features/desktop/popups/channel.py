@@ -27,7 +27,13 @@ class _Shown(NamedTuple):
 class DesktopChannel:
     """Shows pop-ups through the notification service, passes on presses, and reconnects when it is lost."""
 
-    def __init__(self, on_press: Callable[[Press], object], on_problem: Callable[[str | None], object]) -> None:
+    def __init__(
+        self,
+        on_press: Callable[[Press], object],
+        on_problem: Callable[[str | None], object],
+        can_go_to: Callable[[str], bool] = lambda _: False,
+    ) -> None:
+        self._can_go_to = can_go_to
         self._on_press = on_press
         self._on_problem = on_problem
         self._notifier: Notifier | None = None
@@ -57,7 +63,7 @@ class DesktopChannel:
     async def show(self, popup: Popup) -> None:
         if (notifier := self._notifier) is None:
             raise LullError("The desktop has no notification service")
-        id, presses = popup.delivery_id, presses_for(popup)
+        id, presses = popup.delivery_id, presses_for(popup, self._can_go_to)
         self._shown = dict(list(self._shown.items())[1 - _REMEMBERED :])
         self._shown[id] = shown = _Shown(presses, {item.id for item in popup.items})
         try:
@@ -69,6 +75,13 @@ class DesktopChannel:
         self._on_problem(None)
         if not shown.unsettled:  # It was withdrawn while it was being sent.
             self._to_close.put_nowait(id)
+
+    async def remark(self, title: str, text: str) -> None:
+        """A pop-up that answers a press, and is no message."""
+        if self._notifier is None:
+            raise LullError(text)
+        async with asyncio.timeout(_TIMEOUT_SECONDS):
+            await self._notifier.show(DesktopNotification("remark", title, text, False, ()))
 
     def update(self, popup: Popup, on_seen: OnSeen) -> None:
         if shown := self._shown.get(popup.delivery_id):
@@ -108,7 +121,7 @@ class DesktopChannel:
             popup, on_seen = await self._to_update.get()
             async with self._showing, asyncio.timeout(_TIMEOUT_SECONDS):
                 if shown := self._shown.get(popup.delivery_id):
-                    presses = _presses_after_update(popup, shown.presses)
+                    presses = _presses_after_update(presses_for(popup, self._can_go_to), shown.presses)
                     if await notifier.update(_notification(popup, presses)):
                         shown.presses.clear()
                         shown.presses.update(presses)
@@ -133,11 +146,10 @@ def _notification(popup: Popup, presses: dict[str, Press]) -> DesktopNotificatio
     return DesktopNotification(popup.delivery_id, popup.title, popup.body, popup.urgency >= _URGENT, buttons)
 
 
-def _presses_after_update(popup: Popup, before: dict[str, Press]) -> dict[str, Press]:
+def _presses_after_update(presses: dict[str, Press], before: dict[str, Press]) -> dict[str, Press]:
     """No new question gets buttons: a click that was meant for the old one would answer it."""
     asked = {press.message_ids for press in before.values() if press.kind == "answer"}
-    presses = presses_for(popup).items()
-    return {action: press for action, press in presses if press.kind != "answer" or press.message_ids in asked}
+    return {action: press for action, press in presses.items() if press.kind != "answer" or press.message_ids in asked}
 
 
 def _open_notifier(on_press: OnPress) -> AbstractAsyncContextManager[Notifier]:

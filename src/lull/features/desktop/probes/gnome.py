@@ -14,7 +14,7 @@ from lull.system.processes import run_program
 
 EXTENSION_ID = "lull@lull-guardian"
 SHELL = BusService.named("org.gnome.Shell")
-_EXTENSION = BusService(SHELL.name, "/org/gnome/Shell/Extensions/Lull", "org.gnome.Shell.Extensions.Lull")
+EXTENSION = BusService(SHELL.name, "/org/gnome/Shell/Extensions/Lull", "org.gnome.Shell.Extensions.Lull")
 _IDLE = BusService("org.gnome.Mutter.IdleMonitor", "/org/gnome/Mutter/IdleMonitor/Core", "org.gnome.Mutter.IdleMonitor")
 _FIRST_WITH_MODULES = 45
 
@@ -37,10 +37,10 @@ async def watch_idle(every: float) -> Readings:
 
 async def watch_windows(every: float) -> Readings:
     async with connect() as bus:
-        await bus.listen(interface=_EXTENSION.interface, member="Changed")
+        await bus.listen(interface=EXTENSION.interface, member="Changed")
         while True:
             try:
-                yield parse_window(await bus.call(_EXTENSION, "Look"))
+                yield parse_window(await bus.call(EXTENSION, "Look"))
             except BusRefused:
                 # GNOME also turns extensions off while the screen is locked.
                 yield ProbeReading(blind_spot="GNOME names windows only to an extension. Run `lull gnome-extension`.")

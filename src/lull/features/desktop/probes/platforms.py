@@ -26,7 +26,7 @@ async def find_probes(settings: DesktopSettings) -> list[Probe]:
         from lull.features.desktop.probes import macos
 
         return macos.probes()
-    platform = await _guess_platform() if settings.platform == "auto" else settings.platform
+    platform = await guess_platform() if settings.platform == "auto" else settings.platform
     if platform is None and "DBUS_SESSION_BUS_ADDRESS" not in os.environ:
         raise LullError(_NO_SCREEN)
     # With a bus there may still be pop-ups, and those must know of a lock.
@@ -53,7 +53,7 @@ async def _try(probe: Probe) -> str | None:
         return HUNG
 
 
-async def _guess_platform() -> str | None:
+async def guess_platform() -> str | None:
     wayland = os.environ.get("WAYLAND_DISPLAY") or os.environ.get("XDG_SESSION_TYPE") == "wayland"
     if os.environ.get("DISPLAY") and not wayland:
         return "x11"

@@ -6,6 +6,7 @@ from lull.store.messages import find_message
 from lull.web.cockpit.parts import Panel, Values, Visit
 
 RUNS_SHOWN = 8
+_TOPICS = (Topic.AGENTS, Topic.MESSAGES, Topic.MINUTE)
 
 
 def _agents(visit: Visit) -> Values:
@@ -19,5 +20,5 @@ def _agents(visit: Visit) -> Values:
 
 
 PARTS = [
-    Panel("agents", "now", "agents/runs.html", _agents, (Topic.AGENTS, Topic.MINUTE), "Agents", order=30),
+    Panel("agents", "now", "agents/runs.html", _agents, _TOPICS, "Agents", order=30),
 ]

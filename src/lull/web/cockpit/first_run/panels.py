@@ -5,14 +5,15 @@ from lull.store.messages import find_message
 from lull.store.values import read_value
 from lull.web.cockpit.parts import Panel, Values, Visit
 
-_TOPICS = (Topic.SETUP, Topic.SETTINGS, Topic.MESSAGES, Topic.STATE, Topic.HEALTH)
+_TOPICS = (Topic.SETUP, Topic.SETTINGS, Topic.MESSAGES, Topic.STATE, Topic.HEALTH, Topic.AGENTS)
 
 
 def _setup(visit: Visit) -> Values:
     db = visit.lull.hub.db
     setup = read_value(db, "setup") or {}
     test = find_message(db, setup["test"]) if "test" in setup else None
-    return {"finished": setup.get("finished"), "answer": setup.get("answer"), "test": test}
+    has_agents = bool(visit.lull.agents.runs())
+    return {"finished": setup.get("finished"), "answer": setup.get("answer"), "test": test, "has_agents": has_agents}
 
 
 PARTS = [

@@ -1,6 +1,8 @@
 const INTERFACE = `<node>
   <interface name="org.gnome.Shell.Extensions.Lull">
     <method name="Look"><arg type="s" direction="out"/></method>
+    <method name="ListWindows"><arg type="s" direction="out"/></method>
+    <method name="Activate"><arg type="s" direction="in"/></method>
     <signal name="Changed"/>
   </interface>
 </node>`;
@@ -37,6 +39,20 @@ class Watcher {
       fullscreen: this.window.is_fullscreen(),
       sharing,
     });
+  }
+
+  ListWindows() {
+    const describe = (w) => [String(w.get_id()), w.get_pid(), w.get_title() ?? "", w === this.window];
+    return JSON.stringify(this.allWindows().map(describe));
+  }
+
+  Activate(id) {
+    const window = this.allWindows().find((each) => String(each.get_id()) === id);
+    window?.get_workspace().activate_with_focus(window, global.display.get_current_time_roundtrip());
+  }
+
+  allWindows() {
+    return global.get_window_actors().map((actor) => actor.meta_window).filter((window) => !window.is_skip_taskbar());
   }
 
   followFocus() {
