@@ -24,6 +24,8 @@ from lull.core.requests import (
 from lull.core.vocabulary import CalendarEvent, Mode
 from tests.support.timeline import Timeline
 
+NO_BREAK = ("Its longest wait", "Its sender allowed no wait", "Active mode", "Lull cannot see", "It rode along")
+
 
 class RandomDay(Timeline):
     def __init__(self, seed):
@@ -32,7 +34,7 @@ class RandomDay(Timeline):
         self.conditions = {}
         self.paid = []
         self.mode, self.block_until = "balanced", 0
-        super().__init__("16:00", with_phone=seed % 2, break_through=["pager"], budget={"balanced": 2, "active": 4})
+        super().__init__("16:00", with_phone=seed % 2, break_through=["pager"], budget={"balanced": 1, "active": 2})
         self.confirming = False
         for _ in range(150):
             self.act()
@@ -50,7 +52,8 @@ class RandomDay(Timeline):
     def _answer(self, delivery):
         luck = self.random.random()
         if luck < 0.8:
-            if not any(t.urgency >= 4 or t.requested or t.reminder or t.sender == "pager" for t in delivery.tickets):
+            is_free = any(t.urgency >= 4 or t.requested or t.reminder or t.sender == "pager" for t in delivery.tickets)
+            if not is_free and all(reason.startswith(NO_BREAK) for reason in delivery.reasons.values()):
                 self.paid.append((self.now, self.mode))
             self.tell(Confirm(delivery.id))
         elif luck < 0.9:
@@ -145,7 +148,7 @@ def test_the_budget_is_never_overspent(days):
         for at, mode in day.paid:
             budget_day = (datetime.fromtimestamp(at, day.settings.zone) - timedelta(hours=7)).date()
             spent[budget_day] += 1
-            allowance = {"balanced": 2, "active": 4}[mode]
+            allowance = {"balanced": 1, "active": 2}[mode]
             assert spent[budget_day] <= allowance
             limits_reached += spent[budget_day] == allowance
     assert limits_reached > 5

@@ -87,7 +87,7 @@ class Engine:
     @property
     def is_break(self) -> bool:
         inputs = self._gate_input(None)
-        is_eager = bool(self.situation.desk and at_once(ORDINARY, inputs))
+        is_eager = bool((self.situation.desk or self.situation.blind) and at_once(ORDINARY, inputs))
         is_open = is_eager or self.now < self._seam_open_until or open_break(inputs, LONG_AGO) is not None
         return is_open and not state_hold(ORDINARY, inputs)
 
@@ -156,6 +156,7 @@ class Engine:
             step.ledger_changed = True
         seam = self._follow_work(step)
         self.budget.advance(now)
+        self._dispatcher.cadence.follow(step.situation, self.saved.mode, self.saved.time_present)
 
         if isinstance(event, FromChannels):
             self._handle_channel(event, step)
@@ -306,7 +307,8 @@ class Engine:
             context.latest_break,
             seam,
             self.settings.gate,
-            self.seams.notch.stretch,
+            self.seams.notch,
+            self._dispatcher.cadence,
             self._messages.pager.has_phone,
         )
 

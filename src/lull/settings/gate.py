@@ -35,15 +35,15 @@ class StateSettings(Section):
 
 class GateSettings(Section):
     normal_wait: Duration = HOUR
-    """The longest that urgency 3 waits for a break in Balanced."""
+    """The longest that urgency 3 waits for a break in Balanced, while the budget lasts."""
     active_wait: Duration = 5 * MINUTE
-    """The longest that urgency 3 waits out deep work in Active."""
+    """The longest that urgency 3 waits out deep work in Active, while the budget lasts."""
     urgent_wait: Duration = 10 * MINUTE
     """The longest that urgency 4 waits for a break in Balanced."""
     requested_wait: Duration = 5 * MINUTE
     """The longest that a requested message waits for a break."""
     spacing: Duration = MINUTE
-    """The least time between two deliveries."""
+    """The least time between two deliveries. Ordinary bundles at breaks are ten minutes apart as well."""
     expiry: Interval = DAY
     """When urgency 1 to 3 expires, unless the message says otherwise."""
     snooze: Interval = 15 * MINUTE
@@ -56,7 +56,7 @@ class GateSettings(Section):
 
 class BudgetSettings(Section):
     balanced: NonNegativeInt = 5
-    """Touchpoints a day in Balanced."""
+    """Touchpoints a day in Balanced: pop-ups that cut in, or hold Lull's own advice. A bundle at a break is free."""
     active: NonNegativeInt = 15
     """Touchpoints a day in Active."""
     day_starts: TimeOfDay = time(7)

@@ -18,7 +18,7 @@ async def test_a_meeting_is_shown_with_its_link_and_ending_it_delivers_what_was_
 
     await soon(lambda: status_of(live, message) == "delivered")
     await expect(page.get_by_text("Your meeting has just ended.").first).to_be_visible()
-    await expect(page.get_by_text("4 of 5 touchpoints left")).to_be_visible()
+    await expect(page.get_by_text("5 of 5 touchpoints left")).to_be_visible()
 
 
 async def test_the_mode_and_a_focus_block_are_set_by_keyboard_alone(cockpit, live):

@@ -3,10 +3,12 @@
 from dataclasses import replace
 
 from lull.core.context.state import Context
+from lull.core.gate.cadence import Cadence
 from lull.core.gate.channels import ChannelState, OpenChannels
 from lull.core.gate.held import HeldMessages
 from lull.core.gate.rules import ORDINARY, Action, GateInput, judge, open_break, state_hold, why_waiting
 from lull.core.gate.send_queue import Bundle, SendQueue
+from lull.core.gate.senders import lane_key
 from lull.core.step import Change, Delivery, Step
 from lull.core.ticket import Ticket
 from lull.core.vocabulary import LONG_AGO, NEVER, Mode, State, Status
@@ -20,6 +22,7 @@ class Dispatcher:
 
     def __init__(self, messages: HeldMessages, channels: OpenChannels, context: Context) -> None:
         self.messages = messages
+        self.cadence = Cadence()
         self.deadline = NEVER
         self._channels = channels
         self._context = context
@@ -53,6 +56,8 @@ class Dispatcher:
         queue, delivery = found
         self._channels.worked(delivery.channel)
         messages.saved.spent += delivery.costs
+        has_ordinary = not all(lane_key(ticket, messages.settings).needs_no_budget for ticket in delivery.tickets)
+        self.cadence.count_popup(len(delivery.tickets), has_ordinary, messages.saved.time_present)
         step.confirmed = delivery.id
         step.ledger_changed = True
         for ticket in queue.finish(delivery, confirmed=True):
@@ -160,7 +165,8 @@ class Dispatcher:
         if not inputs.budget_left:
             saved.budget_exhausted |= inputs.mode != Mode.FOCUS
         elif saved.budget_exhausted and watched and self.messages.to_screen.is_ready(inputs):
-            is_break = open_break(inputs, LONG_AGO) is not None
+            is_free = open_break(inputs, LONG_AGO) and not self.cadence.is_too_soon(0.0, inputs.time_present)
+            is_break = is_free or inputs.situation.blind
             if is_break and not state_hold(ORDINARY, inputs):
                 saved.budget_exhausted = False
                 self.messages.resume_expiries(inputs.now)

@@ -22,6 +22,7 @@ class LaneKey(NamedTuple):
     breaks_through: bool = False
     digest_only: bool = False
     during_focus: bool = False
+    from_lull: bool = False
     prompt: PromptKind | None = None
 
     @property
@@ -35,6 +36,11 @@ class LaneKey(NamedTuple):
     @property
     def needs_no_budget(self) -> bool:
         return self.is_urgent or self.requested or self.scheduled or self.reminder
+
+    @property
+    def is_advice(self) -> bool:
+        """Lull's own, and unasked. Urgency 1 is left out, as it never causes a pop-up."""
+        return self.from_lull and self.urgency > 1 and not self.needs_no_budget
 
 
 class Lane:

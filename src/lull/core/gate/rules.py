@@ -3,19 +3,21 @@
 No reason names an app or a meeting, because a sender may read the reasons for its own messages.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
 from lull.core.context.state import Break
+from lull.core.gate.cadence import BUNDLE_SPACING, ROUNDING, Cadence
 from lull.core.gate.lanes import Lane, LaneKey
 from lull.core.ticket import Ticket
 from lull.core.timing.detector import Seam
+from lull.core.timing.pace import Notch, caution, pile_pressure
 from lull.core.vocabulary import NEVER, Mode, Situation, State
 from lull.settings.gate import GateSettings
 from lull.text import say_duration
 
-ROUNDING = 0.001
 RODE_ALONG = "It rode along with another message that was due."
 ORDINARY = LaneKey(urgency=3)
 
@@ -33,6 +35,8 @@ class Ruling(NamedTuple):
     reason: str
     due: float = NEVER
     """The `time_present` at which it stops waiting for a break."""
+    cuts_in: bool = False
+    """It goes without a break that Lull saw."""
 
 
 @dataclass(slots=True)
@@ -47,8 +51,8 @@ class GateInput:
     latest_break: Break
     seam: Seam | None
     settings: GateSettings
-    wait_factor: float
-    """By how much the timing dial multiplies the longest wait of urgency 3."""
+    notch: Notch
+    cadence: Cadence
     has_phone: bool
     for_phone: bool = False
 
@@ -57,6 +61,8 @@ def judge(lane: Lane, inputs: GateInput) -> Ruling:
     key = lane.key
     if key.breaks_through:
         return Ruling(Action.GO, "Its sender breaks through everything.")
+    if key.is_advice and not inputs.budget_left and inputs.mode != Mode.FOCUS:
+        return Ruling(Action.HOLD, "Today's budget is spent, and Lull's own advice waits for the refill.")
     if hold := state_hold(key, inputs):
         return hold
     if key.scheduled:
@@ -69,8 +75,6 @@ def judge(lane: Lane, inputs: GateInput) -> Ruling:
         return Ruling(Action.GO, "Urgency 5 waits for no break.")
     if key.urgency == 1:
         return Ruling(Action.RIDE_ALONG, "Urgency 1 never interrupts. It rides along with the next bundle.")
-    if not key.needs_no_budget and not inputs.budget_left:
-        return Ruling(Action.RIDE_ALONG, "Today's budget is spent. It rides along, or waits for the refill.")
     return _timing(lane, inputs)
 
 
@@ -99,10 +103,16 @@ def open_break(inputs: GateInput, waiting_since: float) -> str | None:
     """The reason of the break, other than a seam, that a message waiting since then can use now."""
     if inputs.situation.state == State.TRANSITIONING:
         return inputs.situation.cause
-    if inputs.situation.blind:
-        return "Lull cannot see the desktop, so any free time is a break."
     latest = inputs.latest_break
     return latest.reason if inputs.now < latest.until and waiting_since <= latest.time_present else None
+
+
+def costs_touchpoint(rulings: Sequence[tuple[Lane, Ruling]]) -> bool:
+    """Whether a bundle of these lanes spends one of the day's budget."""
+    if any(lane.key.is_advice for lane, _ in rulings):
+        return True
+    is_at_break = any(ruling.action == Action.GO and not ruling.cuts_in for _, ruling in rulings)
+    return not (is_at_break or any(lane.key.needs_no_budget for lane, _ in rulings))
 
 
 def usual_wait(urgency: int, requested: bool, ordinary: float, settings: GateSettings) -> float:
@@ -131,31 +141,60 @@ def why_sent(ruling: Ruling, ticket: Ticket, key: LaneKey, inputs: GateInput) ->
 
 
 def _timing(lane: Lane, inputs: GateInput) -> Ruling:
-    urgency = lane.key.urgency
-    if reason := at_once(lane.key, inputs):
-        return Ruling(Action.GO, reason)
+    key, since = lane.key, lane.arrivals.first()
+    due = lane.max_waits.first() if key.has_max_wait else since + _usual_limit(key, inputs)
+    at_break = _break_for(lane, since, due, inputs)
+    if at_break and (key.needs_no_budget or not inputs.cadence.is_too_soon(since, inputs.time_present)):
+        return Ruling(Action.GO, at_break)
+    if not (key.needs_no_budget or inputs.budget_left):
+        return Ruling(Action.RIDE_ALONG, f"Today's budget is spent, so it waits for {_next_free_chance(key, inputs)}.")
 
-    since = lane.arrivals.first()
-    due = lane.max_waits.first() if lane.key.has_max_wait else since + _usual_limit(lane.key, inputs)
-    if urgency > 2:
-        if reason := open_break(inputs, since):
-            return Ruling(Action.GO, reason)
-        if inputs.seam and inputs.seam.opens(inputs.time_present - since, due - since, urgency):
-            return Ruling(Action.GO, inputs.seam.reason)
+    if reason := at_once(key, inputs):
+        return Ruling(Action.GO, reason, cuts_in=True)
+    if at_break and key.urgency > 2 and _is_prompt(key, inputs):
+        # Held back, it would only cut into the work a few minutes later.
+        return Ruling(Action.GO, "Active mode delivers at once.", cuts_in=True)
     if inputs.time_present + ROUNDING >= due:
-        return Ruling(Action.GO, "The longest wait was over.", due)
-    if urgency == 2:
+        return Ruling(Action.GO, "The longest wait was over.", due, cuts_in=True)
+    if at_break:
+        spacing = say_duration(BUNDLE_SPACING)
+        return Ruling(Action.RIDE_ALONG, f"Bundles come at least {spacing} apart. It waits for the next one.", due)
+    if key.urgency == 2:
         return Ruling(Action.RIDE_ALONG, "Urgency 2 waits for the next bundle, or the end of a meeting.", due)
     if inputs.situation.state == State.DEEP_WORK:
         return Ruling(Action.RIDE_ALONG, "You are in deep work. It waits for the next break.", due)
     return Ruling(Action.RIDE_ALONG, "It waits for the next break in your work.", due)
 
 
+def _break_for(lane: Lane, since: float, due: float, inputs: GateInput) -> str | None:
+    """The reason of the break or seam that this lane can use now."""
+    key, seam = lane.key, inputs.seam
+    if key.urgency == 2 and inputs.situation.state != State.TRANSITIONING:
+        return None
+    if (reason := open_break(inputs, since)) or seam is None:
+        return reason
+    waited, allowance = inputs.time_present - since, 0.0
+    cadence, waiting = inputs.cadence, len(lane.tickets)
+    if not (key.needs_no_budget or _is_prompt(key, inputs)):
+        allowance = pile_pressure(inputs.notch, waiting, waited)
+        if cadence.is_busy(waiting, inputs.time_present):
+            allowance -= caution(inputs.notch, cadence.since_popup(inputs.time_present))
+        else:
+            allowance /= 2  # With no caution to make up for, the full pressure would only trade cut-ins for wait.
+    return seam.reason if seam.opens(waited, due - since, key.urgency, allowance) else None
+
+
+def _next_free_chance(key: LaneKey, inputs: GateInput) -> str:
+    if key.urgency == 2:
+        return "the next bundle, or the end of a meeting"
+    if inputs.situation.blind:
+        return "the end of a meeting, or the refill: Lull cannot see your other breaks"
+    return "the next break in your work, however long that takes"
+
+
 def at_once(key: LaneKey, inputs: GateInput) -> str | None:
     """Why this lane need not wait for a break, if it need not."""
     situation = inputs.situation
-    if situation.state == State.TRANSITIONING:
-        return situation.cause
     if situation.state == State.IN_MEETING:
         return "You were between two meetings."
     if key.urgency == 4 and inputs.has_phone and situation.desk is None:
@@ -163,9 +202,15 @@ def at_once(key: LaneKey, inputs: GateInput) -> str | None:
     if key.urgency == 4 and situation.quiet and not situation.absorbed:
         return "You were at the desk while winding down, and not deep in anything."
     eager = key.urgency == 4 or (key.urgency == 3 and situation.state != State.DEEP_WORK)
-    if inputs.mode == Mode.ACTIVE and eager and not key.at_break:
+    if eager and _is_prompt(key, inputs):
         return "Active mode delivers at once."
+    if situation.blind and key.urgency > 2:
+        return "Lull cannot see the desktop, so it did not wait for a break."
     return None
+
+
+def _is_prompt(key: LaneKey, inputs: GateInput) -> bool:
+    return inputs.mode == Mode.ACTIVE and not key.at_break
 
 
 def _longest_wait(ticket: Ticket, key: LaneKey, inputs: GateInput) -> float:
@@ -174,6 +219,5 @@ def _longest_wait(ticket: Ticket, key: LaneKey, inputs: GateInput) -> float:
 
 def _usual_limit(key: LaneKey, inputs: GateInput) -> float:
     settings = inputs.settings
-    is_prompt = inputs.mode == Mode.ACTIVE and not key.at_break
-    ordinary = settings.active_wait if is_prompt else settings.normal_wait * inputs.wait_factor
+    ordinary = settings.active_wait if _is_prompt(key, inputs) else settings.normal_wait * inputs.notch.stretch
     return usual_wait(key.urgency, key.requested, ordinary, settings)

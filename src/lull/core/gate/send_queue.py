@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lull.core.gate.deadlines import Deadlines
 from lull.core.gate.lanes import Lane, Lanes
-from lull.core.gate.rules import Action, GateInput, Ruling, judge, why_sent
+from lull.core.gate.rules import Action, GateInput, Ruling, costs_touchpoint, judge, why_sent
 from lull.core.gate.senders import lane_key, muted_until
 from lull.core.step import Delivery
 from lull.core.ticket import Ticket
@@ -69,6 +69,7 @@ class SendQueue:
         if not due_now:
             if inputs.situation.state != State.AWAY:
                 due = min((ruling.due for _, ruling in rulings), default=NEVER)
+                due = min(due, inputs.cadence.next_bundle(inputs.time_present))  # A break may still be open then.
                 self.deadline = inputs.now + due - inputs.time_present
             return None
         ready = [(lane, ruling) for lane, ruling in due_now if self._may_send(lane, inputs)]
@@ -156,4 +157,4 @@ class SendQueue:
         self._last_alarm.update((s, inputs.now) for lane in lanes if lane.key.is_alarm for s in lane.senders)
         tickets = [ticket for lane in lanes for ticket in self.lanes.take(lane)]
         tickets.sort(key=lambda ticket: (-ticket.urgency, ticket.scheduled is None, ticket.created_at))
-        return Bundle(tickets, reasons, costs=not any(lane.key.needs_no_budget for lane in lanes))
+        return Bundle(tickets, reasons, costs=costs_touchpoint(rulings))

@@ -1,5 +1,6 @@
 """What the user's settings say about a message: its rule on text, and then its sender's."""
 
+from lull.core.draft import LULL, STRATEGIST
 from lull.core.gate.lanes import LaneKey
 from lull.core.matching import RuleMatch
 from lull.core.ticket import Ticket
@@ -64,5 +65,6 @@ def lane_key(ticket: Ticket, settings: Settings) -> LaneKey:
         breaks_through=ticket.sender in settings.break_through,
         digest_only=rule.digest_only or ticket.digest_only,
         during_focus=rule.during_focus,
+        from_lull=ticket.sender in (LULL, STRATEGIST),
         prompt=ticket.prompt,
     )

@@ -35,9 +35,9 @@ class Seam(NamedTuple):
     unlearned_excess: Callable[[], float]
     """The same with nothing learned, so that learning never delays what is urgent."""
 
-    def opens(self, waited: float, timeout: float, urgency: int) -> bool:
+    def opens(self, waited: float, timeout: float, urgency: int, allowance: float = 0.0) -> bool:
         excess = min(self.excess, self.unlearned_excess()) if urgency >= 4 else self.excess
-        return excess < impatience(timeout - waited)
+        return excess < impatience(timeout - waited) + allowance
 
 
 @dataclass(slots=True)

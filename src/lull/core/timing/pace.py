@@ -32,6 +32,10 @@ DIAL = {
 
 IMPATIENCE = 0.1
 """How much more risk a message accepts at its deadline than an hour before it."""
+CAUTION, CAUTION_LASTS = 0.5, 1.5
+"""How much less risk is accepted right after a pop-up, and over how many of the notch's waits that fades."""
+PILE_WEIGHT, MOST_PILE = 0.05, 0.3
+"""How much more risk is accepted for each of the notch's waits that the rest of a pile has waited, and at most."""
 GAIN = 0.3
 MOST_DRIFT = 0.2
 FIRST_MEMORY, LONGEST_MEMORY = HOUR, 20 * HOUR
@@ -41,6 +45,18 @@ TOLERANCE_PER_RELUCTANCE = 0.15
 
 def impatience(time_left: float) -> float:
     return IMPATIENCE * min(1.0, max(0.0, 1 - time_left / HOUR))
+
+
+def pile_pressure(notch: Notch, waiting: int, oldest_waited: float) -> float:
+    """How much more risk a pile of messages accepts than its oldest would alone."""
+    others_waited = (waiting - 1) * oldest_waited / 2
+    # Squared, because both a pile's size and its age grow with the notch's wait.
+    return min(MOST_PILE, PILE_WEIGHT * others_waited * DIAL[3].wait / notch.wait**2)
+
+
+def caution(notch: Notch, since_popup: float) -> float:
+    """How much less risk a busy day accepts soon after a pop-up: evenly spaced bundles give the shortest waits."""
+    return CAUTION * max(0.0, 1 - since_popup / (CAUTION_LASTS * notch.wait))
 
 
 @dataclass(slots=True)
