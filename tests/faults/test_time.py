@@ -106,3 +106,15 @@ async def test_a_clock_that_lost_its_time_and_is_set_again_expires_nothing(home)
 async def test_a_reminder_that_is_far_off_is_promised_with_its_year(live):
     reminder = await post(live, "/api/reminders", content="renew", when="2028-03-05 16:00")
     assert reminder["promise"] == "Lull will remind you at Sun 5 Mar 2028 16:00."
+
+
+async def test_snoozing_does_not_turn_a_delivered_message_that_is_out_of_date_into_an_expired_one(live):
+    code, lasting = await live.send("code", expires_in=120), await live.send("lasting")
+    live.screen()
+    await live.wait("10m")
+    refused = await live.api.post(f"/api/messages/{code['id']}/snooze", json={})
+    assert (refused.status_code, refused.json()["detail"]) == (422, "That cannot be snoozed, as it is out of date")
+    bundle = (await live.get(f"/api/messages/{code['id']}"))["delivery_id"]
+    assert (await live.api.post(f"/api/deliveries/{bundle}/snooze", json={})).is_success
+    statuses = [(await live.get(f"/api/messages/{message['id']}"))["status"] for message in (code, lasting)]
+    assert statuses == ["delivered", "held"]

@@ -201,7 +201,12 @@ class Inbox:
         tickets = [ticket for id in ids if (ticket := messages.find_ticket(hub.db, id))]
         if ended := next((t for t in tickets if not allows(t.status, MessageEvent.SNOOZED)), None):
             raise BadInput(f"The message {ended.id} cannot be snoozed, as it is {ended.status}")
-        await hub.apply(*(Snooze(ticket, until, is_timer) for ticket in tickets))
+        # One that was delivered in time must not be held again only to end as expired.
+        current = [t for t in tickets if not (t.own_expiry and (t.expires_at or NEVER) <= hub.now())]
+        if tickets and not current:
+            raise BadInput("That cannot be snoozed, as it is out of date")
+        ids = [ticket.id for ticket in current]
+        await hub.apply(*(Snooze(ticket, until, is_timer) for ticket in current))
         await hub.apply(hub.match_rules(ids))  # The rules may have changed since it was delivered.
         self._seen(ids, None)
 
