@@ -16,6 +16,9 @@ STRATEGIST = "strategist"
 """A sender of its own, so that a rule can quiet it alone."""
 LULLS_IDS = f"{LULL}-"
 """How the ids begin that Lull looks its own messages up by. No other sender gets one."""
+APP_SENDER = "app:"
+APP_KEY = "notification:"
+"""How the sender and the key begin of a message that was another app's notification."""
 
 InterventionType = Literal["nudge", "advisory", "alert"]
 
@@ -69,6 +72,11 @@ class Draft(BaseModel):
     reasoning: Text | None = None
     choices: list[Name] = Field([], max_length=limits.CHOICES, description="Answers to offer as buttons.")
     id: Annotated[Name, AfterValidator(_path_safe)] | None = Field(None, description="Makes sending twice safe.")
+
+
+def is_from_app(sender: str, key: str | None) -> bool:
+    """The key tells it from a script that calls itself `app:something`."""
+    return sender.startswith(APP_SENDER) and (key or "").startswith(APP_KEY)
 
 
 def lulls_id(*parts: object) -> str:

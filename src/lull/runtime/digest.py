@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from lull.core.draft import DEFAULT_SENDER, LULL, default_intervention
+from lull.core.draft import DEFAULT_SENDER, LULL, default_intervention, is_from_app
 from lull.core.gate.rules import RODE_ALONG
 from lull.core.step import Delivery
 from lull.core.ticket import Ticket
@@ -87,6 +87,8 @@ def compose(delivery: Delivery, flood: int, load: Callable[[str], Message]) -> P
     if total == 1:
         (item,) = items
         title = item.title or (item.sender if item.sender != DEFAULT_SENDER else "Lull")
+        if item.title and is_from_app(item.sender, messages[0].key):  # Or a web page could pass for anyone.
+            title = f"{item.sender} · {title}"
         return Popup(delivery.id, printable(shorten(title, 120)), item.body, urgency, 1, items, [item.id])
     # One line of a report is of no use, and all of it would push the list off the screen, so its text comes last.
     lines = [f"• {report.title}, below" for report in reports if report_leads and listed]

@@ -2,7 +2,7 @@
 
 import secrets
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Any
@@ -62,6 +62,8 @@ class Inbox:
         self._arriving: set[str] = set()
         self._undoable: deque[_MarkedRead] = deque(maxlen=UNDO_STEPS)
         self.on_answer: list[Callable[[Message], None]] = []
+        self.openers: list[Callable[[Message], Awaitable[bool]]] = []
+        """Each takes the user to where a message came from, or returns False if it cannot."""
 
     def get(self, id: str) -> Message:
         message = messages.find_message(self._hub.db, id)
@@ -157,7 +159,7 @@ class Inbox:
         await hub.apply(*map(MarkRead, ended))
         hub.note_interaction()
         hub.announce(Topic.MESSAGES)
-        self._retract(newest)
+        self.retract(newest)
         return len(numbers)
 
     async def undo_mark_all_read(self) -> int:
@@ -175,6 +177,15 @@ class Inbox:
         await hub.apply(hub.match_rules(marked.were_held))  # The rules may have changed meanwhile.
         hub.announce(Topic.MESSAGES)
         return restored
+
+    async def open(self, id: str) -> bool:
+        """Take the user to where it came from, which counts as reading it. False if nothing here can."""
+        message = self.get(id)
+        for opener in self.openers:
+            if await opener(message):
+                await self.mark_read(id)
+                return True
+        return False
 
     async def dismiss(self, *ids: str) -> None:
         await self._hub.apply(*map(Dismiss, ids))
@@ -266,7 +277,7 @@ class Inbox:
         self._note_handled(ids)
         self._hub.note_interaction()
         self._hub.announce(Topic.MESSAGES)
-        self._retract(ids)
+        self.retract(ids)
 
     def _note_handled(self, ids: Sequence[str]) -> None:
         self._drop_old_undos()
@@ -277,7 +288,8 @@ class Inbox:
         while self._undoable and self._undoable[0].at < self._hub.now() - UNDO_WITHIN:
             self._undoable.popleft()
 
-    def _retract(self, ids: Sequence[str]) -> None:
+    def retract(self, ids: Sequence[str]) -> None:
+        """Take them off every screen."""
         for id in ids:
             self._delivery.retract(id)
 

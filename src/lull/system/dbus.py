@@ -2,12 +2,13 @@
 
 import asyncio
 import os
+import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from dbus_fast import AuthError, BusType, InvalidAddressError, Message, MessageType, Variant
+from dbus_fast import AuthError, BusType, InvalidAddressError, Message, MessageFlag, MessageType, Variant
 from dbus_fast.aio import MessageBus
 
 from lull.errors import LullError
@@ -42,17 +43,34 @@ class Bus:
 
     async def call(self, service: BusService, method: str, signature: str = "", *arguments: Any) -> Any:
         """Call a method, and return the first value of its reply."""
-        message = Message(*service, method, signature=signature, body=list(arguments))
-        try:
-            if not self.connection.connected:
-                raise EOFError
-            reply = await self.connection.call(message)
-        except (EOFError, OSError) as error:
-            raise LullError("D-Bus has gone away. If your session has ended, start Lull in the new one.") from error
+        reply = await self.exchange(Message(*service, method, signature=signature, body=list(arguments)))
         if reply.message_type is MessageType.ERROR:
             raise BusRefused(f"{service.name}: {reply.body[0] if reply.body else reply.error_name}")
         value = reply.body[0] if reply.body else None
         return value.value if isinstance(value, Variant) else value
+
+    async def exchange(self, message: Message) -> Message:
+        """Send a call, and return its reply or its error as it is."""
+        try:
+            if not self.connection.connected:
+                raise EOFError
+            return await self.connection.call(message)
+        except (EOFError, OSError) as error:
+            raise LullError("D-Bus has gone away. If your session has ended, start Lull in the new one.") from error
+
+    def send(self, service: BusService, method: str, signature: str = "", *arguments: Any) -> None:
+        """Call a method, if the service is there, and want no reply."""
+        flags = MessageFlag.NO_REPLY_EXPECTED | MessageFlag.NO_AUTOSTART
+        self.post(Message(*service, method, flags=flags, signature=signature, body=list(arguments)))
+
+    def reply(self, call: Message, signature: str = "", *values: Any) -> None:
+        if not call.flags & MessageFlag.NO_REPLY_EXPECTED:
+            self.post(Message.new_method_return(call, signature, list(values)))
+
+    def post(self, message: Message) -> None:
+        """Send without waiting. If the bus has gone, the next `call` reports that."""
+        if self.connection.connected:
+            self.connection.send(message).add_done_callback(lambda sent: sent.cancelled() or sent.exception())
 
     async def get(self, service: BusService, name: str) -> Any:
         return await self.call(service._replace(interface=PROPERTIES), "Get", "ss", service.interface, name)
@@ -83,22 +101,36 @@ class Bus:
         self.news.clear()
 
 
+class _PatientSocket(NamedTuple):
+    """dbus-fast drops the connection when a burst fills the socket's buffer. After a short write it waits instead."""
+
+    real: socket.socket
+
+    def send(self, data: memoryview) -> int:
+        try:
+            return self.real.send(data)
+        except BlockingIOError:
+            return 0
+
+
 def _matches(message: Message, match: dict[str, str]) -> bool:
     first = message.body[0] if message.body else None
     return all(value == (first if key == "arg0" else getattr(message, key)) for key, value in match.items())
 
 
 @asynccontextmanager
-async def connect(*, system: bool = False) -> AsyncIterator[Bus]:
+async def connect(*, system: bool = False, address: str | None = None) -> AsyncIterator[Bus]:
     try:
         kind = BusType.SYSTEM if system else BusType.SESSION
-        connection = await MessageBus(None if system else _session_address(), kind).connect()
+        connection = await MessageBus(None if system else address or _session_address(), kind).connect()
     except (AuthError, EOFError, InvalidAddressError, OSError) as error:
         bus_name = "system" if system else "session"
         raise LullError(
             f"D-Bus's {bus_name} bus does not answer. "
             f"Start Lull from your desktop, or set DBUS_{bus_name.upper()}_BUS_ADDRESS."
         ) from error
+    writer: Any = connection._writer
+    writer.sock = _PatientSocket(writer.sock)
     bus = Bus(connection)
 
     def wake(closed: asyncio.Future[Any]) -> None:

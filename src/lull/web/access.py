@@ -21,9 +21,10 @@ _SCOPES = {
     "agent": [*_SENDING, r"DELETE /api/messages/[^/]+", r"POST /api/agents(/approval)?", r"GET /api/availability"],
     "device": [
         r"POST /api/observer/(context|telemetry)",
-        r"POST /api/(messages|deliveries)/[^/]+/(read|snooze|answer|feedback)",
+        r"POST /api/(messages|deliveries)/[^/]+/(open|read|snooze|answer|feedback)",
         r"GET /api/pause",
         r"GET /ws",
+        r"GET /api/apps/link",
     ],
     "reply": [r"POST /api/phone/reply"],
 }

@@ -1,4 +1,4 @@
-"""Editors and terminals that Lull does not know by name, from the categories in Linux's desktop entries."""
+"""Linux's desktop entries: which apps are installed, and which of them are editors and terminals."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from lull import limits
 from lull.core.context.apps import bare_name, is_browser
 
 _WORK_CATEGORIES = frozenset({"IDE", "TerminalEmulator", "TextEditor"})
-_KEY = re.compile(r"^(Categories|Exec|Hidden|StartupWMClass|Terminal)[ \t]*=(.*)", re.MULTILINE)
+_KEY = re.compile(r"^(Categories|Exec|Hidden|Name|StartupWMClass|Terminal)[ \t]*=(.*)", re.MULTILINE)
 _PROGRAM = re.compile(r'(?:"([^"]+)"|(\S+))(?: +(?:--?[\w=-]+|%\w))*')
 """A command with nothing but options after it. In `python3 editor.py`, the program is not the app."""
 _ENTRY_BYTES = 256 * limits.KB
@@ -20,6 +20,16 @@ _ENTRY_BYTES = 256 * limits.KB
 def is_installed_work_app(app: str) -> bool:
     """Whether this machine has a desktop entry that calls the app an IDE, a terminal or a text editor."""
     return bool(app) and bare_name(app) in _work_apps(tuple(_folders())) and not is_browser(app)
+
+
+def find_entry(id: str, name: str) -> Path | None:
+    """The installed app with that id, or else the one with that name in any case."""
+    files = _entries(tuple(_folders()))
+
+    def is_called_so(file: Path) -> bool:
+        return name.casefold() in (file.stem.casefold(), _read_entry(file).get("Name", "").casefold())
+
+    return files.get(id) or next(filter(is_called_so, files.values()), None)
 
 
 def _folders() -> Iterator[tuple[str, int, int]]:
@@ -33,9 +43,12 @@ def _folders() -> Iterator[tuple[str, int, int]]:
 
 @lru_cache(maxsize=1)
 def _work_apps(folders: tuple[tuple[str, int, int], ...]) -> frozenset[str]:
-    # Of two entries with one name, the one in the earlier folder counts.
-    files = {file.stem: file for folder, _, _ in reversed(folders) for file in Path(folder).rglob("*.desktop")}
-    return frozenset(bare_name(name) for file in files.values() for name in _window_names(file))
+    return frozenset(bare_name(name) for file in _entries(folders).values() for name in _window_names(file))
+
+
+def _entries(folders: tuple[tuple[str, int, int], ...]) -> dict[str, Path]:
+    """Of two entries with one name, the one in the earlier folder counts."""
+    return {file.stem: file for folder, _, _ in reversed(folders) for file in Path(folder).rglob("*.desktop")}
 
 
 def _window_names(file: Path) -> list[str]:

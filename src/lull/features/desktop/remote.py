@@ -38,6 +38,10 @@ class RemoteDesktop:
         self._problems: dict[str, str | None] = {}
         self._tasks = asyncio.TaskGroup()
 
+    @property
+    def device(self) -> str | None:
+        return self._uplink.device
+
     async def run(self) -> None:
         """Ends only on errors that a retry cannot fix: no desktop, or a refused token."""
         try:
@@ -102,10 +106,15 @@ class RemoteDesktop:
                     await post_to_each("feedback", {"verdict": press.value})
                 case "open" if press.value:
                     await asyncio.gather(open_page(press.value), post_to_each("read"))
-                case "open":
+                case "open_app" if await self._open_app(press.message_ids[0]):
+                    pass
+                case "open" | "open_app":
                     await open_page(Client.find().url + await self._sign_in_path())
         except LullError as error:
             log.warning("%s did not work: %s", press.label, error)
+
+    async def _open_app(self, id: str) -> bool:
+        return bool((await self._uplink.request("POST", f"{message_path(id)}/open"))["opened"])
 
     async def _sign_in_path(self) -> str:
         try:

@@ -81,6 +81,11 @@ class DesktopService(Service):
         return self._paused_until if self.paused else None
 
     @property
+    def is_watching(self) -> bool:
+        """False under `--no-desktop`."""
+        return self._session is not None
+
+    @property
     def sees_windows(self) -> bool:
         return self.sees_input and self._session is not None and self._session.sensor.reading.app is not None
 
@@ -237,6 +242,8 @@ class DesktopService(Service):
             case "open" if press.value:
                 await inbox.mark_read(*ids)
                 await open_page(press.value)
-            case "open":
+            case "open_app" if await inbox.open(ids[0]):
+                pass
+            case "open" | "open_app":
                 hub = self._hub
                 await open_page(hub.home.address.read_text() + issue_link(hub.db, hub.now()))

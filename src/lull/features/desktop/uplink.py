@@ -33,7 +33,7 @@ class Uplink:
         """`on_gap` is called when Lull may have missed reports, or forgotten them in a restart."""
         elsewhere = urlsplit(os.environ.get("LULL_URL", "")).hostname not in (None, *_LOOPBACK)
         self._named = device
-        self._device = device or (socket.gethostname() if elsewhere else None)
+        self.device = device or (socket.gethostname() if elsewhere else None)
         self._on_gap = on_gap
         self._notice = notice
         self._unsent: dict[str, dict[str, Any]] = {}
@@ -78,11 +78,11 @@ class Uplink:
 
     async def _send(self, path: str, body: dict[str, Any]) -> None:
         try:
-            await self.request("POST", path, body | {"device": self._device})
+            await self.request("POST", path, body | {"device": self.device})
         except Forbidden:
-            if self._device == self._named:
+            if self.device == self._named:
                 raise
-            self._device = None  # The token is bound to another name than the host's, so let the server use that.
+            self.device = None  # The token is bound to another name than the host's, so let the server use that.
             await self.request("POST", path, body)
         log.info("Reported %s", {key: value for key, value in body.items() if key != "screen_context"})
 
@@ -106,14 +106,14 @@ class Uplink:
 
     async def _keep_sending_hello(self, link: ClientConnection) -> None:
         # Until a first hello, Lull sends copies of what other channels show.
-        await link.send(json.dumps({"type": "hello", "device": self._device, "can_show": False}))
+        await link.send(json.dumps({"type": "hello", "device": self.device, "can_show": False}))
         # A Lull that has restarted must learn what the user is doing before it has a channel.
         self._report_got_through.clear()
         self._on_gap()
         await self._report_got_through.wait()
         while True:
             self._hello_is_due.clear()
-            hello = {"type": "hello", "device": self._device, "can_show": bool(self._channel), "desktop": True}
+            hello = {"type": "hello", "device": self.device, "can_show": bool(self._channel), "desktop": True}
             await link.send(json.dumps(hello))
             await self._hello_is_due.wait()
 

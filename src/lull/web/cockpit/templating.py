@@ -12,6 +12,7 @@ from jinja2.runtime import Context
 from markupsafe import Markup, escape
 
 from lull.core.days import say_time
+from lull.core.draft import is_from_app
 from lull.core.vocabulary import State
 from lull.markdown import plain
 from lull.text import count, printable, say_duration, shorten
@@ -48,6 +49,7 @@ def environment() -> Environment:
         recount=_recount,
         shorten=shorten,
         plain=plain,
+        is_from_app=is_from_app,
         printable=printable,
         segment=lambda text: quote(str(text), safe=""),
         web_url=web_url,

@@ -123,6 +123,13 @@ async def mark_read(request: Request, id: str) -> Response:
     return _view(request, id)
 
 
+@router.post("/messages/{id}/open")
+async def open_message(request: Request, id: str) -> dict[str, bool | str]:
+    """Does what a click on another app's notification would have done, or else opens that app, and marks it read."""
+    opened = await lull_of(request).inbox.open(visible_message(request, id).id)
+    return {"opened": opened, "note": "" if opened else "Lull cannot reach or find its app. Open that yourself."}
+
+
 @router.post("/messages/{id}/dismiss", response_model=MessageView)
 async def dismiss(request: Request, id: str) -> Response:
     await lull_of(request).inbox.dismiss(visible_message(request, id).id)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
+from lull.core.draft import APP_SENDER
 from lull.features.desktop.popups.notifier import OPEN
 from lull.runtime.popup import Popup
 from lull.text import printable, shorten
@@ -12,7 +13,7 @@ _RATINGS = {"helpful": "Helpful", "not_now": "Not now", "not_useful": "Not usefu
 
 class Press(NamedTuple):
     label: str
-    kind: Literal["open", "snooze", "answer", "rate", "go"]
+    kind: Literal["open", "open_app", "snooze", "answer", "rate", "go"]
     delivery_id: str
     message_ids: tuple[str, ...] = ()
     value: str = ""
@@ -33,5 +34,13 @@ def presses_for(popup: Popup, can_go_to: Callable[[str], bool] = lambda _: False
     if there := next(filter(can_go_to, ids[:1]), None):
         # A click on a bundle opens the cockpit, and the button leads to its first line's terminal.
         presses[OPEN if alone else "go"] = Press("Go there" if alone else "Go to the first", "go", id, (there,))
+    for item in shown:
+        if item.sender.startswith(APP_SENDER) and not followed:
+            # No service tells which line was clicked, so in a bundle each app's line has a button.
+            is_its_only_line = sum(other.sender == item.sender for other in shown) == 1
+            name = item.sender.removeprefix(APP_SENDER) if is_its_only_line else item.title or item.content
+            label = printable(shorten(name, 24))
+            action, label = (OPEN, "Open") if alone else (f"{OPEN}-{item.id}", f"Open {label}")
+            presses[action] = Press(label, "open_app", id, (item.id,))
     presses["snooze"] = Press("Snooze", "snooze", id)
     return presses | {rating: Press(label, "rate", id, ids, rating) for rating, label in _RATINGS.items()}

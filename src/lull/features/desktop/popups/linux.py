@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager, suppress
 
 from dbus_fast import Message, Variant
 
-from lull.features.desktop.popups.notifier import OPEN, DesktopNotification, Notifier, OnPress
+from lull.features.desktop.popups.notifier import OPEN, OWN_HINT, OWN_MARK, DesktopNotification, Notifier, OnPress
 from lull.system.dbus import DAEMON, NOTIFICATIONS, Bus, BusRefused, connect
 
 _NORMAL, _CRITICAL = Variant("y", 1), Variant("y", 2)
@@ -55,7 +55,7 @@ class _Notifier:
         # Most services draw no button for a click, so Open is offered both ways.
         buttons = [*notification.buttons, (_CLICK, "")] if "actions" in abilities else []
         actions = [part for button in buttons for part in button]
-        hints = {"urgency": _CRITICAL if notification.urgent else _NORMAL}
+        hints = {"urgency": _CRITICAL if notification.urgent else _NORMAL, OWN_HINT: Variant("s", OWN_MARK)}
         lasts = _UNTIL_DISMISSED if notification.urgent else _SERVICE_DECIDES
         arguments = ("Lull", replaces, "", notification.title, body, actions, hints, lasts)
         self.shown[await self._bus.call(NOTIFICATIONS, "Notify", "susssasa{sv}i", *arguments)] = notification.id

@@ -1,5 +1,6 @@
 """The interface to a platform's notification service."""
 
+import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
@@ -8,6 +9,8 @@ MAC_APP_ID = "local.lull.guardian"
 """The bundle id of the Lull.app that `lull service install` makes."""
 OPEN = "open"
 """The action of a click on the pop-up itself."""
+OWN_HINT, OWN_MARK = "x-lull-mark", secrets.token_hex(8)
+"""Tells this process's pop-ups from those of an app that only calls itself Lull."""
 
 OnPress = Callable[[str, str], object]
 """Takes a pop-up's id and the action of the button that was pressed."""

@@ -3,10 +3,12 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
+from lull.features.desktop.probes.plasma_settings import user_wants_quiet
 from lull.features.desktop.probes.reading import ProbeReading, Readings
 from lull.system.dbus import DAEMON, NOTIFICATIONS, Bus, BusRefused, BusService, connect
 from lull.system.processes import run_program
 
+APPS_BACKEND = "org.lull_guardian.Backend"
 _DUNST = NOTIFICATIONS._replace(interface="org.dunstproject.cmd0")
 _MAKO = BusService(NOTIFICATIONS.name, "/fr/emersion/Mako", "fr.emersion.Mako")
 _SWAYNC = BusService.named("org.erikreider.swaync.cc")
@@ -18,10 +20,17 @@ async def _mako_is_quiet(bus: Bus) -> bool:
     return not {"do-not-disturb", "dnd"}.isdisjoint(await bus.call(_MAKO, "ListModes"))
 
 
+async def _plasma_is_quiet(bus: Bus) -> bool:
+    """Lull's gate on other apps is an inhibition too. It may come or go during the call, so look twice."""
+    was_ours = APPS_BACKEND in await bus.running()
+    is_inhibited = await bus.get(NOTIFICATIONS, "Inhibited") is True
+    return user_wants_quiet() if was_ours or APPS_BACKEND in await bus.running() else is_inhibited
+
+
 _SWITCHES: dict[str, Callable[[Bus], Awaitable[object]]] = {
     "dunst": lambda bus: bus.get(_DUNST, "paused"),
     "mako": _mako_is_quiet,
-    "Plasma": lambda bus: bus.get(NOTIFICATIONS, "Inhibited"),
+    "Plasma": _plasma_is_quiet,
     "SwayNotificationCenter": lambda bus: bus.call(_SWAYNC, "GetDnd"),
     "Xfce Notify Daemon": lambda bus: bus.call(_XFCONF, "GetProperty", "ss", "xfce4-notifyd", "/do-not-disturb"),
 }

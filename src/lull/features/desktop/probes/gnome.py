@@ -3,6 +3,7 @@
 import ast
 import json
 import os
+import shutil
 import time
 from importlib.resources import files
 from pathlib import Path
@@ -13,6 +14,8 @@ from lull.system.dbus import BusRefused, BusService, connect
 from lull.system.processes import run_program
 
 EXTENSION_ID = "lull@lull-guardian"
+ONLY_FOR_APPS = "only-for-apps"
+"""A file in the extension's folder, if `lull apps on` installed it. Then `lull apps off` removes it again."""
 SHELL = BusService.named("org.gnome.Shell")
 EXTENSION = BusService(SHELL.name, "/org/gnome/Shell/Extensions/Lull", "org.gnome.Shell.Extensions.Lull")
 _IDLE = BusService("org.gnome.Mutter.IdleMonitor", "/org/gnome/Mutter/IdleMonitor/Core", "org.gnome.Mutter.IdleMonitor")
@@ -47,16 +50,30 @@ async def watch_windows(every: float) -> Readings:
             await bus.wait(every)
 
 
-async def install_extension() -> Path:
+async def install_extension(*, only_for_apps: bool = False) -> Path:
     """Write the extension for the Shell that is running, and turn it on from the next login."""
+    is_new = not extension_folder().exists()
     async with connect() as bus:
         try:
             version = int((await bus.get(SHELL, "ShellVersion")).split(".")[0])
         except BusRefused as error:
             raise LullError("GNOME Shell is not running: run this in your GNOME session") from error
     folder = _write_extension(version)
-    await _enable()
+    if not only_for_apps:
+        (folder / ONLY_FOR_APPS).unlink(missing_ok=True)
+    elif is_new:
+        (folder / ONLY_FOR_APPS).touch()
+    await _set_enabled(True)
     return folder
+
+
+async def remove_extension() -> None:
+    await _set_enabled(False)
+    shutil.rmtree(extension_folder())
+
+
+def extension_folder() -> Path:
+    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share", "gnome-shell/extensions", EXTENSION_ID)
 
 
 def _write_extension(shell_version: int) -> Path:
@@ -67,24 +84,24 @@ def _write_extension(shell_version: int) -> Path:
     metadata = {
         "uuid": EXTENSION_ID,
         "name": "Lull",
-        "description": "Tells Lull which window is in front, and whether the screen is being shared.",
+        "description": "Tells Lull which window is in front and if the screen is shared, and lets it hold banners.",
         "shell-version": [str(version) for version in range(shell_version, last + 1)],
     }
-    data = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share")
-    folder = data / "gnome-shell/extensions" / EXTENSION_ID
+    folder, parts = extension_folder(), (entry, "gate.js", "watcher.js")
     try:
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "metadata.json").write_text(json.dumps(metadata, indent=2))
-        (folder / "extension.js").write_bytes(b"\n".join((source / n).read_bytes() for n in (entry, "watcher.js")))
+        (folder / "extension.js").write_bytes(b"\n".join((source / n).read_bytes() for n in parts))
     except OSError as error:
         raise LullError(f"Cannot write {folder}: {error.strerror}") from error
     return folder
 
 
-async def _enable() -> None:
+async def _set_enabled(is_on: bool) -> None:
     # `gnome-extensions enable` refuses an extension that the running Shell has not loaded yet.
     key = ("org.gnome.shell", "enabled-extensions")
     listed = await run_program(("gsettings", "get", *key), timeout=10)
     enabled = ast.literal_eval(listed.decode().removeprefix("@as").strip())
-    if EXTENSION_ID not in enabled:
-        await run_program(("gsettings", "set", *key, repr([*enabled, EXTENSION_ID])), timeout=10)
+    if (EXTENSION_ID in enabled) != is_on:
+        wanted = [*enabled, EXTENSION_ID] if is_on else [id for id in enabled if id != EXTENSION_ID]
+        await run_program(("gsettings", "set", *key, repr(wanted)), timeout=10)

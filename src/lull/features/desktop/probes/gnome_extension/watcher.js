@@ -17,9 +17,11 @@ class Watcher {
     this.remoteAccess?.connectObject("new-handle", (_, handle) => this.followShare(handle), this);
     global.display.connectObject("notify::focus-window", () => this.followFocus(), this);
     this.followFocus();
+    (this.gate ??= new Gate()).enable();
   }
 
   disable() {
+    this.gate.disable();
     for (const source of [global.display, this.remoteAccess, this.window, ...this.shares]) {
       source?.disconnectObject(this);
     }
