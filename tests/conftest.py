@@ -28,7 +28,9 @@ def pytest_runtest_makereport():
 @pytest.fixture(autouse=True)
 def _apart_from_the_real_desktop(monkeypatch, tmp_path):
     for name in list(os.environ):
-        if name.startswith(("XDG_", "DBUS_", "PULSE_", "WAYLAND_", "DISPLAY", "LULL_URL", "LULL_TOKEN", "LULL_LLM")):
+        if name.startswith(
+            ("XDG_", "DBUS_", "PULSE_", "WAYLAND_", "SWAYSOCK", "DISPLAY", "LULL_URL", "LULL_TOKEN", "LULL_LLM")
+        ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("DBUS_SYSTEM_BUS_ADDRESS", f"unix:path={tmp_path}/no-bus")
     monkeypatch.setenv("LULL_HOME", str(tmp_path / "home"))
