@@ -19,6 +19,7 @@ from lull.features.on_state.service import StateHooks
 from lull.features.phone.service import PhoneService
 from lull.features.planner.service import Scheduler
 from lull.features.status.service import StatusService
+from lull.features.tasks.service import TaskService
 from lull.features.timing.service import TimingService
 from lull.features.tray.service import TrayService
 from lull.runtime.clock import Clock
@@ -47,6 +48,7 @@ SERVICES: tuple[type[Service], ...] = (
     TimingService,
     AmbientService,
     GoalService,
+    TaskService,
     StatusService,
     TrayService,
     Assistant,
@@ -77,11 +79,15 @@ class Lull:
         self.activitywatch = ActivityWatchService(hub, self.desktop)
         self.ambient = AmbientService(hub, inbox)
         self.goals = GoalService(hub)
-        self.status = StatusService(hub, self.calendars, self.git, self.desktop, self.ambient, self.goals, self.agents)
+        self.tasks = TaskService(hub)
+        self.status = StatusService(
+            hub, self.calendars, self.git, self.desktop, self.ambient, self.goals, self.agents, self.tasks
+        )
         self.clients = ClientService(hub, self.delivery, self.status)
         self.tray = TrayService(hub, inbox, self.status)
         self.assistant = Assistant(hub, inbox, self.status)
         self.scheduler = Scheduler(hub, inbox, self.status, self.assistant)
+        self.delivery.where_you_were = self.scheduler.resume.where_you_were
         self.phone = PhoneService(hub, self.delivery, inbox)
 
         built = (each for each in vars(self).values() if isinstance(each, Service))

@@ -34,6 +34,7 @@ MODULES = (
     "serve",
     "service",
     "status",
+    "tasks",
     "timing",
     "token",
 )
@@ -42,7 +43,7 @@ MODULES = (
 SECTIONS = {
     "Every day": "serve open status notify inbox why read snooze remind rate mode focus pause",
     "Agents and scripts": "run ask answer wait hook mcp agents go",
-    "Thinking ahead": "goal briefing review agenda remember memory soul jobs",
+    "Thinking ahead": "goal tasks briefing review agenda remember memory soul jobs",
     "Setting up": "doctor service calendar phone ack model token sensor gnome-extension",
     "Your data": "knows timing demo replay import export backup restore forget",
 }

@@ -41,6 +41,8 @@ class DeliveryService:
         self.channels: dict[str, Channel] = {}
         self.on_popup: list[Callable[[Popup], None]] = []
         """Called with every delivery as it is sent. These listeners confirm nothing."""
+        self.where_you_were: Callable[[Delivery], str | None] = lambda _: None
+        self._phones: set[str] = set()
         self._holds = 0
         self._unopened: dict[str, OpenChannel] = {}
         self._bundles: deque[_SentBundle] = deque(maxlen=BUNDLES_REMEMBERED)
@@ -48,6 +50,8 @@ class DeliveryService:
 
     def attach(self, name: str, device: str, kind: ChannelKind, channel: Channel) -> None:
         self.channels[name] = channel
+        if kind is ChannelKind.PHONE:
+            self._phones.add(name)
         self._unopened[name] = OpenChannel(name, device, kind)
         self._open_channels()
 
@@ -105,7 +109,7 @@ class DeliveryService:
             for listener in self.on_popup:
                 listener(popup)
             async with asyncio.timeout(max(PHONE_CONFIRMS_WITHIN, hub.settings.gate.confirm_within)):
-                shown = await channel.show(popup)
+                shown = await channel.show(self._with_context(popup, delivery))
         except TimeoutError:
             hub.tell(Fail(delivery.id, "The channel did not confirm it in time."))
         except LullError as error:
@@ -124,10 +128,17 @@ class DeliveryService:
                 hide_text = delivery.hide_text or hub.engine.situation.presenting
                 rest = replace(delivery, tickets=tickets, hide_text=hide_text)
                 on_seen = (lambda _: None) if hide_text else self._mark_seen
-                channel.update(compose(rest, hub.settings.gate.flood, self._load), on_seen)
+                channel.update(self._with_context(compose(rest, hub.settings.gate.flood, self._load), rest), on_seen)
         finally:
             for id in withdrawn:
                 self.retract(id)
+
+    def _with_context(self, popup: Popup, delivery: Delivery) -> Popup:
+        """Only for the screen in front of the user: not for the phone, a listener or an audience."""
+        is_private = not delivery.hide_text and delivery.channel not in self._phones
+        is_report = popup.total == 1 and popup.items[0].scheduled
+        line = self.where_you_were(delivery) if is_private and not is_report else None
+        return replace(popup, body=f"{line}\n{popup.body}", where_you_were=line) if line else popup
 
     def _mark_seen(self, ids: Collection[str]) -> None:
         mark_seen(self._hub.db, ids)

@@ -57,6 +57,8 @@ class Part(Enum):
     STATUS = "Status"
     STORAGE = "Storage"
     STRATEGIST = "Strategist"
+    TASK_SOURCE = "Tasks {}"
+    TASKS = "Tasks"
     TIMING = "Timing"
     TERMINALS = "Terminals"
     TRAY = "Tray icon"

@@ -7,7 +7,7 @@ from functools import partial
 from lull.core.activity import Track
 from lull.core.draft import LULL, STRATEGIST
 from lull.core.requests import Withdraw
-from lull.core.vocabulary import NEVER, Span
+from lull.core.vocabulary import Span
 from lull.runtime.delivery import DeliveryService
 from lull.runtime.forgotten import (
     Erasure,
@@ -134,9 +134,9 @@ def _messages_in(db: Database, period: ForgottenPeriod) -> Rows:
 
 
 def _message_quote(row: Row) -> Quote:
-    """As a report lists one that has not been seen. Once it is delivered, no report does."""
+    """As a report lists one that is unseen, a question that is open, or an agent's result."""
     text = row["content"] if row["sender"] == LULL else f"{row['title'] or row['sender']}: {row['content']}"
-    return Quote(text, row["created_at"], NEVER if row["delivered_at"] is None else row["delivered_at"] + 0.001)
+    return Quote(text, row["created_at"])
 
 
 def _title_quote(title: Span) -> Quote:

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 from lull.core.draft import DEFAULT_SENDER
 from lull.markdown import plain
+from lull.runtime.report_text import three_lines
 from lull.text import printable
 
 BODY_CHARS = 1000
@@ -37,9 +38,11 @@ class Item:
 
     @property
     def text(self) -> str:
-        """The beginning of `content`, without Markdown's marks. A report has none, and a command keeps its own."""
+        """The beginning of `content`, without Markdown's marks unless it is a command. Of a report, its three lines."""
+        if self.scheduled:
+            return three_lines(self.content, asks=bool(self.choices))
         beginning = self.content[: 2 * BODY_CHARS]
-        return beginning if self.scheduled or self.prompt else plain(beginning, keep_asterisks=bool(self.choices))
+        return beginning if self.prompt else plain(beginning, keep_asterisks=bool(self.choices))
 
     @property
     def repeats(self) -> str:
@@ -65,6 +68,8 @@ class Popup:
     items: Sequence[Item] = field(default_factory=tuple)
     quoted: Sequence[str] = ()
     """The ids of the messages that have a line of their own in `body`. The others are only counted."""
+    where_you_were: str | None = None
+    """The first line of `body`, after a meeting or an absence."""
 
     @property
     def shown(self) -> Sequence[Item]:
@@ -81,6 +86,8 @@ class Popup:
     def to_wire(self) -> dict[str, Any]:
         shared = {"delivery_id": self.delivery_id, "headline": self.title, "summary": self.body, "total": self.total}
         shared["quoted"] = list(self.quoted)
+        if self.where_you_were:
+            shared["where_you_were"] = self.where_you_were
         if self.total == 1:
             return {"type": "proactive", **self.items[0].to_wire(), **shared}
         bundle = {"id": self.delivery_id, "urgency": self.urgency, "items": _fit(self.items)}

@@ -27,5 +27,6 @@ class Topic(StrEnum):
     SETUP = auto()
     SOUL = auto()
     STATE = auto()
+    TASKS = auto()
     TIMING = auto()
     TOKENS = auto()

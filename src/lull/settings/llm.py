@@ -10,7 +10,7 @@ from lull import limits
 from lull.settings.fields import DAY, MINUTE, Duration, Interval, Section
 from lull.settings.retention import YEAR, Retention
 
-PrivateKind = Literal["titles", "screen", "events", "commits", "place", "energy", "traits"]
+PrivateKind = Literal["titles", "screen", "events", "commits", "place", "energy", "traits", "tasks"]
 Topic = PrivateKind
 """Its released name."""
 TOPICS: tuple[PrivateKind, ...] = get_args(PrivateKind)
@@ -59,7 +59,7 @@ class LlmSettings(Section):
     background_calls: NonNegativeInt = 20
     """The most of those that Lull makes by itself. The last two are kept for the briefing and the review."""
     share: tuple[PrivateKind, ...] = ()
-    """What a model off this machine may see: titles, screen, events, commits, place, energy, traits."""
+    """What a model off this machine may see: titles, screen, events, commits, place, energy, traits, tasks."""
     remote: bool = False
     """Treat a loopback address as off this machine, as it is when it leads to a tunnel or a proxy."""
     timeout: Interval = 2 * MINUTE

@@ -18,7 +18,7 @@ from lull.settings.ocr import OcrSettings
 from lull.settings.outbound import OnStateSettings, PhoneSettings
 from lull.settings.retention import YEAR, Retention
 from lull.settings.rules import TextRules
-from lull.settings.sources import ActivityWatchSettings, CalendarSettings, GitSettings
+from lull.settings.sources import ActivityWatchSettings, CalendarSettings, GitSettings, TaskSettings
 from lull.settings.timing import TimingSettings
 
 Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
@@ -62,6 +62,7 @@ class Settings(Section):
     senders: dict[str, SenderRule] = Field(default_factory=dict)
     timing: TimingSettings = Field(default_factory=TimingSettings)
     calendars: tuple[CalendarSettings, ...] = ()
+    tasks: TaskSettings = Field(default_factory=TaskSettings)
     git: GitSettings = Field(default_factory=GitSettings)
     agents: AgentSettings = Field(default_factory=AgentSettings)
     activitywatch: ActivityWatchSettings = Field(default_factory=ActivityWatchSettings)

@@ -1,4 +1,4 @@
-"""Settings for calendars, git and ActivityWatch."""
+"""Settings for calendars, tasks, git and ActivityWatch."""
 
 from typing import Literal, Self
 
@@ -24,6 +24,13 @@ class CalendarSettings(Section):
         if self.type != "ics" and not self.name:
             raise ValueError("name is missing: set this calendar up with `lull calendar add`")
         return self
+
+
+class TaskSettings(Section):
+    files: Names = ()
+    """Markdown checklists, each a file or a folder of notes, and todo.txt files."""
+    taskwarrior: bool = False
+    """Read Taskwarrior's tasks, through its `task` command."""
 
 
 class GitSettings(Section):

@@ -31,14 +31,21 @@ def briefing(narrative: Narrative = True, as_json: AsJson = False) -> None:
 
 
 @app.command()
-def review(narrative: Narrative = True, as_json: AsJson = False) -> None:
+def review(
+    narrative: Narrative = True,
+    week: Annotated[bool, typer.Option("--week", help="Review the last seven days.")] = False,
+    markdown: Annotated[bool, typer.Option("--markdown", help="Print a stand-up to paste.")] = False,
+    as_json: AsJson = False,
+) -> None:
     """Print what you did today, what broke your focus, tomorrow, and what was held back.
 
     \b
-    Example:
+    Examples:
       lull review --no-narrative
+      lull review --week
+      lull review --markdown
     """
-    _print_report("review", narrative, as_json)
+    _print_report("review", narrative and not markdown, as_json, week=week, markdown=markdown)
 
 
 @app.command()
@@ -78,16 +85,16 @@ def _describe(job: dict[str, Any]) -> None:
         say(f"  {'Failed' if job['failed'] else 'Ran'} at {clock_time(job['last_run'])}: {job['last_result']}")
 
 
-def _print_report(kind: str, narrative: bool, as_json: bool) -> None:
+def _print_report(kind: str, narrative: bool, as_json: bool, **form: bool) -> None:
     client, path = Client.find(TIMEOUT_SECONDS), f"/api/reports/{kind}"
-    report = client.request("POST", path, {"narrative": narrative and as_json})
+    report = client.request("POST", path, {"narrative": narrative and as_json, **form})
     if as_json:
         print_json(report)
         return
     say_text(report["content"])
     if narrative and report["has_model"]:
         sys.stdout.flush()  # The facts do not wait for the model.
-        if told := client.request("POST", path, {"narrative": True})["narrative"]:
+        if told := client.request("POST", path, {"narrative": True, **form})["narrative"]:
             say_text(f"\n{told}")
         else:
             print("The model added nothing. `lull status` says if something is wrong with it.", file=sys.stderr)

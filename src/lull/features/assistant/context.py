@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol
 from lull.core.draft import Draft
 from lull.core.vocabulary import CalendarEvent, Mode, Situation
 from lull.features.goals.forms import GoalChange, NewGoal
+from lull.features.tasks.task import Task
 from lull.settings.home import Home
 from lull.settings.schema import Settings
 from lull.store.database import Database
@@ -28,6 +29,9 @@ class PresentState:
     ambient: Mapping[str, str] = field(default_factory=dict)
     traits: Mapping[str, str] = field(default_factory=dict)
     calendar_failing: bool = False
+    tasks: Sequence[Task] = ()
+    """The few that are important or due about now."""
+    tasks_failing: bool = False
 
 
 class GoalBook(Protocol):

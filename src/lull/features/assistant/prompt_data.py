@@ -58,6 +58,8 @@ def describe_present(context: AssistantContext) -> Json:
         "traits": Private(dict(list(present.traits.items())[:10]), "traits"),
         "calendar": [describe_event(context, event) for event in context.events(now, now + 2 * DAY)[:UPCOMING]],
         "calendar_warning": "A calendar cannot be read, so events may be missing" if present.calendar_failing else None,
+        "tasks": [{"title": Private(task.name, "tasks"), "due": task.due} for task in present.tasks] or None,
+        "tasks_warning": "A list of tasks cannot be read, so some may be missing" if present.tasks_failing else None,
     }
 
 

@@ -43,6 +43,8 @@ from lull.store.messages import list_messages
 
 COUNTS_KEPT = 366 * DAY
 
+TASKS_IN_PROMPT = 8
+
 
 class LiveContext:
     """The running Lull as an AssistantContext."""
@@ -71,6 +73,8 @@ class LiveContext:
             ambient={name: reading["value"] for name, reading in context["ambient"].items()},
             traits={key: trait.value for key, trait in status.ambient.knowledge.traits.items()},
             calendar_failing=bool(status.calendars.problems),
+            tasks=status.tasks.current()[:TASKS_IN_PROMPT],
+            tasks_failing=bool(status.tasks.problems),
         )
 
     def events(self, start: float, end: float) -> Sequence[CalendarEvent]:

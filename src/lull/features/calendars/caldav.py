@@ -5,12 +5,13 @@ Lull expands recurring events itself, because servers differ in whether and how 
 
 import logging
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from caldav.calendarobjectresource import Event
+from caldav.calendarobjectresource import Event, Todo
 from caldav.collection import Calendar
 from caldav.davclient import DAVClient
 from caldav.davobject import DAVObject
@@ -31,6 +32,7 @@ _NAMESPACES = {"d": "DAV:", "c": "urn:ietf:params:xml:ns:caldav"}
 _CALENDARS = "//d:response[.//d:resourcetype/c:calendar]"
 # Leaves out task lists, and calendars that are marked as not affecting availability.
 _BUSY_CALENDARS = f"{_CALENDARS}[.//c:comp/@name='VEVENT' or not(.//c:comp)][not(.//c:transparent)]"
+_TASK_LISTS = f"{_CALENDARS}[.//c:comp/@name='VTODO' or not(.//c:comp)]"
 _TWO_PART_SUFFIX = re.compile(r"\.(?:ac|com?|edu|gov?|net?|org?)\.[a-z]{2}$")
 
 
@@ -47,10 +49,34 @@ class _Refused(LullError):
 
 
 def read_caldav(url: str, username: str, password: str, query: Query) -> CalendarReading:
+    with _talking_to(url):
+        if not (calendars := _Account(url, username, password).collections(_BUSY_CALENDARS, _CALENDARS)):
+            raise BadInput("the server holds no calendar for this user. Check the address and the user name")
+        return _read(calendars, query)
+
+
+def download_todos(url: str, username: str, password: str) -> tuple[bytes, list[str]]:
+    """Every task of the account as iCalendar, and a line for each list that the server refused."""
+    data, refusals = bytearray(), []
+    with _talking_to(url):
+        for tasks in _Account(url, username, password).collections(_TASK_LISTS, _TASK_LISTS):
+            try:
+                todos: list[Todo] = tasks.search(todo=True, include_completed=True)
+                data += "".join(f"{todo.data}\n" for todo in todos).encode()
+            except _Refused as error:
+                name = shorten(printable(tasks.name or ""), 60)
+                refusals.append(f"its list {name!r} is left out: {error.response.summary}")
+            if len(data) > limits.FEED_BYTES:
+                raise too_large()
+    return bytes(data), refusals
+
+
+@contextmanager
+def _talking_to(url: str) -> Iterator[None]:
     require_encryption(url)
     logging.disable()  # The library logs events' text through the root logger.
     try:
-        return _read(_Account(url, username, password).calendars(), query)
+        yield
     except (DAVError, SyntaxError, ValueError, LookupError, AssertionError, AttributeError) as error:
         # These are what the library raises for an answer that it does not expect.
         if isinstance(error, LullError):
@@ -92,16 +118,15 @@ class _Account:
         self._last_url = url
         """Where the last answer came from, after redirects."""
 
-    def calendars(self) -> list[Calendar]:
+    def collections(self, in_account: str, if_named: str) -> list[Calendar]:
+        """Those that match an XPath: one for a whole account's, and one for when the address names a single one."""
         found = self._discover()
         if found.xpath(_CALENDARS, namespaces=_NAMESPACES):
-            return [self._calendar(self._last_url, "")]
+            return [self._calendar(self._last_url, "")] if found.xpath(if_named, namespaces=_NAMESPACES) else []
         if not (home := self._text(found, "c:calendar-home-set/d:href")):
             principal = follow(self._last_url, self._text(found, "d:current-user-principal/d:href"))
             home = self._text(self._describe(principal), "c:calendar-home-set/d:href")
-        members = self._describe(follow(self._last_url, home), depth=1).xpath(_BUSY_CALENDARS, namespaces=_NAMESPACES)
-        if not members:
-            raise BadInput("the server holds no calendar for this user. Check the address and the user name")
+        members = self._describe(follow(self._last_url, home), depth=1).xpath(in_account, namespaces=_NAMESPACES)
         return [
             self._calendar(follow(self._last_url, self._text(each, "d:href")), self._text(each, "d:displayname"))
             for each in members

@@ -50,6 +50,9 @@ class GitService(PollingService):
         when = say_time(last.at, hub.now(), hub.settings.zone)
         return f"{last.repo} on {self._branches[last.repo]}: committed “{last.subject}” at {when}"
 
+    def branch_of(self, repo: str) -> str | None:
+        return self._branches.get(repo)
+
     def commits_between(self, start: float, end: float) -> list[Commit]:
         return [commit for commit in self._commits if start <= commit.at < end]
 

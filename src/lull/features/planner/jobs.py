@@ -53,6 +53,7 @@ class Jobs:
         return JobResult(outcome.result, [await self._inbox.submit(draft) for draft in outcome.drafts], outcome.failed)
 
     async def _check_goals(self, asked: bool) -> JobResult:
+        await self.reporter.freshen_tasks()
         messages = await self.adviser.advise("goal", asked=asked)
         if about_pace := next((message for message in messages if message.urgency < 5), None):
             self.adviser.add_remark(about_pace)

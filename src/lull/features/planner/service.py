@@ -7,7 +7,7 @@ from datetime import date
 from functools import partial
 from typing import Any
 
-from lull.core.days import iso
+from lull.core.days import iso, local_date
 from lull.core.step import Step
 from lull.core.vocabulary import LONG_AGO
 from lull.errors import LullError
@@ -16,10 +16,11 @@ from lull.features.planner.advice.service import AdviceService
 from lull.features.planner.alarm import alarm_clock
 from lull.features.planner.jobs import JobResult, Jobs
 from lull.features.planner.reports.service import ReportService
+from lull.features.planner.resume.service import ResumeService
 from lull.features.planner.store import JobRun, days_done, last_runs, record_run
 from lull.features.planner.timetable import Due, JobHistory, next_due
 from lull.features.status.service import StatusService
-from lull.runtime.forgotten import Erasure, Forgotten, ForgottenPeriod, ForgottenQuotes, Plan, quoted_in
+from lull.runtime.forgotten import Erasure, Forgotten, ForgottenNote, ForgottenPeriod, ForgottenQuotes, Plan, quoted_in
 from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
@@ -51,6 +52,7 @@ class Scheduler(Service):
         adviser = AdviceService(hub, inbox, status, assistant, self._installed_at)
         reporter = ReportService(hub, inbox, status, assistant, adviser, self._installed_at)
         self.jobs = Jobs(status, assistant, inbox, adviser, reporter)
+        self.resume = ResumeService(hub, status.git, assistant)
         # Kept in memory too, so that a full disk cannot make a job run over and over.
         self._last = last_runs(hub.db)
         self._days_done = {name: days_done(hub.db, name) for name in JOB_NAMES}
@@ -62,7 +64,7 @@ class Scheduler(Service):
         self._paces: object = None
         hub.on_step.append(self._follow)
         hub.on_settings.append(lambda _: self._woken.set())
-        for source in (status.goals, status.calendars, assistant, self.jobs.adviser.modes):
+        for source in (status.goals, status.tasks, status.calendars, assistant, self.jobs.adviser.modes):
             source.on_change.append(self._woken.set)
 
     async def run(self) -> None:
@@ -106,6 +108,8 @@ class Scheduler(Service):
     def forget(self, what: Forgotten) -> Plan:
         """That a job ran is kept, or it would run again."""
         yield from self.jobs.reporter.forget(what)
+        if not isinstance(what, ForgottenNote | ForgottenQuotes):
+            yield Erasure("", self.resume.forget)
         if isinstance(what, ForgottenPeriod):
             yield Erasure("", partial(self.jobs.adviser.forget_period, what.start, what.end))
             results = {
@@ -137,7 +141,7 @@ class Scheduler(Service):
         for name in JOB_NAMES:
             if name in self._scheduled or self._turns[name].locked() or not (due := self._due(name)):
                 continue
-            if due.at <= hub.now():
+            if due.at <= hub.now() or self._comes_early(name, due):
                 self._start(name, due.day)
             else:
                 moments.append(due.at)
@@ -153,6 +157,12 @@ class Scheduler(Service):
             JobHistory(self._installed_at, self._last.get(name), self._days_done[name]),
         )
         return next_due(settings.jobs.of(name), record, self._hub.now(), settings)
+
+    def _comes_early(self, name: JobName, due: Due) -> bool:
+        """The review does not wait for its hour if the user is wrapping up. One that failed does."""
+        last, today = self._last.get(name), local_date(self._hub.now(), self._hub.settings.zone)
+        is_todays_review = name == "evening_review" and due.day == today and not (last and last.failed)
+        return is_todays_review and self.jobs.reporter.is_wrapping_up(today)
 
     def _start(self, name: JobName, day: date | None) -> None:
         async def run() -> None:

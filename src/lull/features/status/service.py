@@ -12,6 +12,7 @@ from lull.features.calendars.service import CalendarService
 from lull.features.desktop.service import DesktopService
 from lull.features.git.service import GitService
 from lull.features.goals.service import GoalService
+from lull.features.tasks.service import TaskService
 from lull.runtime.forgotten import Forgotten, Plan
 from lull.runtime.health import Part
 from lull.runtime.hub import Hub
@@ -34,6 +35,7 @@ class StatusService(Service):
     ambient: AmbientService
     goals: GoalService
     agents: AgentService
+    tasks: TaskService
 
     def current_context(self) -> dict[str, Any]:
         """The answer of GET /api/observer/state."""

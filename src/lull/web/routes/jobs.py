@@ -7,7 +7,7 @@ from fastapi import APIRouter, Path, Request
 from pydantic import BaseModel, Field
 
 from lull.core.ticket import ReportKind
-from lull.errors import NotFound
+from lull.errors import BadInput, NotFound
 from lull.settings.jobs import JOB_NAMES, JobName, Model
 from lull.web.request import Body, lull_of
 from lull.web.routes.messages import MessageView
@@ -39,6 +39,8 @@ class Proposed(BaseModel):
 
 class ReportBody(Body):
     narrative: bool = Field(False, description="Have the model add one, which takes a call.")
+    week: bool = Field(False, description="Review the last seven days.")
+    markdown: bool = Field(False, description="The review as a stand-up to paste, which has no narrative.")
 
 
 class ReportView(BaseModel):
@@ -68,7 +70,11 @@ async def write_report(request: Request, kind: ReportKind, body: ReportBody) -> 
     lull = lull_of(request)
     reporter = lull.scheduler.jobs.reporter
     lull.hub.note_interaction()
+    if kind != "review" and (body.week or body.markdown):
+        raise BadInput("week and markdown are only for the review")
     await reporter.freshen()
-    report = reporter.write(kind)
+    if body.markdown:
+        return ReportView(content=reporter.write_standup(body.week), narrative=None, has_model=lull.assistant.has_model)
+    report = reporter.write_week() if body.week else reporter.write(kind)
     narrative = await reporter.narrate(kind, report, asked=True) if body.narrative else None
     return ReportView(content=report.text, narrative=narrative, has_model=lull.assistant.has_model)

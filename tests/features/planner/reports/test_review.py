@@ -3,8 +3,9 @@ from dataclasses import replace
 
 from lull.features.git.reflog import Commit
 from lull.features.planner.reports.focus import Focus
-from lull.features.planner.reports.review import DaySummary, recap, write_review
-from lull.features.planner.reports.store import HeldBack
+from lull.features.planner.reports.review import write_review
+from lull.features.planner.reports.store import AgentWork, HeldBack, Saved
+from lull.features.planner.reports.summary import DaySummary, recap
 from tests.support.planning import assessment, at, day, event, facts, note
 
 EMPTY_DAY = DaySummary(day("Tue"), [], 0, [], {}, Focus(0, 0, Counter()), HeldBack(0, 0, [], 0))
@@ -19,6 +20,8 @@ FULL_DAY = replace(
     finished=[assessment("Invoice").goal],
     focus=Focus(3 * 3600, 2 * 3600, Counter({"Slack": 2})),
     held_back=HeldBack(0, 0, [], 4),
+    agents=[AgentWork("Codex in app finished", "The tests pass.", 3)],
+    saved=Saved(9, 4),
 )
 
 
@@ -38,19 +41,19 @@ def test_the_review_has_every_section():
         "- 1 meeting: Investor call (captured in notes)",
         "- 2 conversations with Lull",
         "- Finished Invoice",
-        "- Missed planned Run (0 of 4 runs this week)",
+        "- Missed planned Run (0 of 4 runs this week); suggest tomorrow 09:30–10:30",
+        "",
+        "What agents did:",
+        "- Codex in app finished: The tests pass. (the last of 3 turns)",
         "",
         "Reflection:",
         "- 3 hours of deep work, at most 2 hours at a stretch",
         "- Your deep work was interrupted by Slack (2 times) — consider do-not-disturb tomorrow",
+        "- 9 messages came in 4 pop-ups, which saved you 5 interruptions",
         "- Investor call: They want to see churn — follow up?",
         "",
         "Tomorrow preview:",
         "- 2 meetings, 6 hours of open time (09:00 Standup; 15:00 Retro)",
-        "- Run: suggest 09:30–10:30",
-        "",
-        "Queued insights I held back today: 0",
-        "- Besides, 4 messages waited for a good moment and reached you",
     ]
 
 

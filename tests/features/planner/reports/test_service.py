@@ -22,7 +22,7 @@ async def test_the_model_adds_a_narrative_and_cannot_move_a_meeting(home, model,
     async with running_lull(home, at("07:30")) as live:
         (briefing,) = await run_job(live, "daily_briefing")
         assert "- 10:00 — Standup" in briefing["content"]
-        assert briefing["content"].endswith("mode.\n\nA calm day for real work.")
+        assert briefing["content"].endswith("Standup\n\nA calm day for real work.")
         assert model.requests[0]["model"] == "big"
 
 
@@ -33,7 +33,7 @@ async def test_the_facts_arrive_whatever_the_model_does(home, model, monkeypatch
     async with running_lull(home, at("08:00")) as live:
         screen = live.screen()
         await spend(live, "08:00", app="Code")
-        assert "- 10:00 — Standup" in screen.popups[0].body
+        assert "Today: 10:00 — Standup" in screen.popups[0].body
         await soon(lambda: model.requests)
 
 
@@ -114,7 +114,7 @@ async def test_a_review_that_was_never_seen_is_summed_up_in_the_next_briefing(ho
         (briefing,) = said(live, "Morning briefing")
         assert len(said(live, "Evening review")) == (evening != "shut down")
     recap = "\n\nSince Friday:\n- Finished Taxes\n- ci: nightly failed (expired unseen)"
-    assert briefing.content.endswith("mode." if evening == "at the desk" else recap)
+    assert briefing.content.endswith("Nothing to report." if evening == "at the desk" else recap)
 
 
 async def test_a_briefing_that_waits_for_the_user_follows_the_calendar(home):

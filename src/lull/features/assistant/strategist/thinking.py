@@ -97,6 +97,7 @@ def _propose(context: AssistantContext, decision: Decision, disclosure: Disclosu
     earlier = [*(advice.content for advice in said), *context.said_since(since)]
     titles = [
         *(goal["title"] for goal in context.goals.views()),
+        *(task.title for task in context.present_state().tasks),
         *(e.title for e in context.events(now, now + 2 * DAY)),
     ]
     if any(advice.subject == subject != "" for advice in said) or is_repeat(decision.content, earlier, titles):
@@ -135,6 +136,7 @@ def _digest(context: AssistantContext) -> str:
             for goal in pressing_goals(context, limit=1000)
         ],
         [(event.title, event.start, event.end) for event in context.events(midnight, midnight + 2 * DAY)],
+        [(task.title, deadline_step(str(task.due) if task.due else None)) for task in present.tasks],
         present.mode,
         describe_soul(context),
         context.settings.strategist.proactivity_level,

@@ -1,9 +1,13 @@
 """The shape of a day on the calendar: its meetings, and the time that they leave."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import date, time, timedelta
+from functools import partial
+from itertools import accumulate
 from math import ceil
+from operator import attrgetter
 
 from lull.core.days import ONE_DAY, instant_on, local_date
 from lull.core.vocabulary import CalendarEvent, EventKind
@@ -22,6 +26,24 @@ SLOTS_BEGIN_EVERY = 30 * MINUTE
 SHORTEST_SLOT = 30 * MINUTE
 LONGEST_SLOT = HOUR
 
+_TIME_FOR_ONESELF = re.compile(
+    r"\W*(lunch( ?(break|time))?|(coffee )?break|breakfast|dinner|commute|travel( time)?|hold|block(ed|er)?|no meetings"
+    r"|gym|workout|yoga|swim(ming)?|run(ning)?|(dog )?walk|walk the dog|errands?|haircut|personal( time)?"
+    r"|(dentist|doctor(.s)?|physio|therapy|personal|private)( appointment| appt)?"
+    r"|school (run|pick.?up|drop.?off)|(pick.?up|drop.?off) (the )?kids|kids? (pick.?up|drop.?off))\W*",
+    re.I,
+)
+
+
+def is_personal_title(title: str) -> bool:
+    """Only the whole title counts: "Lunch with the investors" is a meeting."""
+    return _TIME_FOR_ONESELF.fullmatch(title) is not None
+
+
+def is_personal(event: CalendarEvent) -> bool:
+    """It takes up time, but is no meeting."""
+    return not event.join_url and is_personal_title(event.title)
+
 
 def title_of(event: CalendarEvent) -> str:
     return shorten(event.title, 120) or "Untitled event"
@@ -37,7 +59,20 @@ def events_on(facts: Facts, day: date) -> list[CalendarEvent]:
 
 
 def meetings_on(facts: Facts, day: date) -> list[CalendarEvent]:
-    return [event for event in events_on(facts, day) if event.kind == EventKind.MEETING]
+    return [event for event in events_on(facts, day) if event.kind == EventKind.MEETING and not is_personal(event)]
+
+
+def listed_on(facts: Facts, day: date) -> list[CalendarEvent]:
+    """For a schedule. A timed event that is `free` was declined or marked as not busy."""
+    return [event for event in events_on(facts, day) if event.kind != EventKind.FREE or event.all_day]
+
+
+def clashes_on(facts: Facts, day: date) -> dict[CalendarEvent, CalendarEvent]:
+    """Each meeting to come that begins during another, with that other."""
+    meetings = meetings_on(facts, day)
+    last_to_end = accumulate(meetings, partial(max, key=attrgetter("end")))
+    pairs = zip(last_to_end, meetings[1:], strict=False)
+    return {later: earlier for earlier, later in pairs if facts.now <= later.start < earlier.end}
 
 
 def meeting_time(facts: Facts, day: date) -> float:

@@ -11,6 +11,7 @@ from lull.core.draft import LULL, Draft
 from lull.core.vocabulary import LONG_AGO, CalendarEvent, EventKind, Mode, Situation
 from lull.features.assistant.memory.store import Memory
 from lull.features.goals.pace import GoalProgress
+from lull.features.tasks.task import Task
 from lull.settings.schema import Settings
 from lull.text import printable
 
@@ -42,6 +43,12 @@ class Facts:
     """The ids of the last day's advice."""
     goals: Sequence[GoalProgress] = ()
     """The open ones."""
+    tasks: Sequence[Task] = ()
+    """The open ones, the most urgent first."""
+    task_problems: Sequence[str] = ()
+    """While there are any, there may be more tasks."""
+    picked: Sequence[str] = ()
+    """The keys of what the user picked for today."""
     preparation: Mapping[str, Sequence[Memory]] = field(default_factory=dict)
     """Memories, by the title of a meeting to come."""
     notes: Sequence[Memory] = ()

@@ -1,4 +1,4 @@
-"""A deadline that is today, and goals that are behind, stalled or overdue."""
+"""Goals and tasks that are due today, and goals that are behind, stalled or overdue."""
 
 from collections.abc import Iterator
 
@@ -6,10 +6,11 @@ from lull.core.days import instant_on
 from lull.core.draft import lulls_id
 from lull.core.vocabulary import State
 from lull.features.goals.pace import GoalProgress
-from lull.features.goals.wording import by_concern, name, say_amount, say_day, say_pace, say_progress
+from lull.features.goals.wording import by_concern, first_few, name, say_amount, say_day, say_pace, say_progress
 from lull.features.planner.advice.day_plan import Stretch, bounds, free_slots, is_day_off, say_slot
 from lull.features.planner.advice.facts import Advice, Facts
 
+TASKS_NAMED = 3
 TASK_IS_LATE_FROM = 0.5
 """A task with no measure is at 0% until it is done, so it counts as behind only once half its time has gone."""
 
@@ -19,6 +20,7 @@ def goal_advice(facts: Facts) -> Iterator[Advice]:
     slots = free_slots(facts, facts.today)
     if wanted.deadlines:
         yield from (_deadline(facts, s, slots) for s in live if s.deadline == facts.today)
+        yield from _tasks_due(facts, slots)
     if wanted.goals:
         troubled = [s for s in live if needs_attention(s) and s.deadline != facts.today]
         # Of a goal and its sub-goal in the same trouble, the sub-goal is where to act.
@@ -33,11 +35,8 @@ def needs_attention(assessment: GoalProgress) -> bool:
 
 
 def _deadline(facts: Facts, assessment: GoalProgress, slots: Iterator[Stretch]) -> Advice:
-    situation, goal = facts.situation, assessment.goal
+    goal = assessment.goal
     progress = f", and stands at {say_progress(assessment)}" if assessment.is_measured else ""
-    day_is_on = situation.state != State.AWAY or facts.now >= instant_on(
-        facts.today, facts.zone, facts.settings.advice.deadlines_at
-    )
     return Advice(
         lulls_id("deadline", goal.id, facts.today),
         "goal",
@@ -47,8 +46,38 @@ def _deadline(facts: Facts, assessment: GoalProgress, slots: Iterator[Stretch]) 
         reasoning="Its deadline is today, and it is not done.",
         until=bounds(facts, facts.today)[1],
         url=_page(facts, assessment),
-        timely=day_is_on and not situation.quiet,  # Urgency 5 would wake the user.
+        timely=_may_alert(facts),
     )
+
+
+def tasks_due_id(facts: Facts) -> str:
+    return lulls_id("deadline", "tasks", facts.today)
+
+
+def _tasks_due(facts: Facts, slots: Iterator[Stretch]) -> Iterator[Advice]:
+    """One message for them all, as a list may have many each day."""
+    goals = {assessment.goal.title.casefold() for assessment in facts.live_goals}
+    due = (task for task in facts.tasks if task.due == facts.today and task.title.casefold() not in goals)
+    if not (names := list(dict.fromkeys(task.name for task in due))):
+        return
+    day_end, slot = bounds(facts, facts.today)[1], next(slots, None)
+    text = f"Due today: {'; '.join(first_few(names, TASKS_NAMED))}." if names[1:] else f"{names[0]} is due today."
+    yield Advice(
+        tasks_due_id(facts),
+        "goal",
+        "Due today",
+        text + (f" You are free {say_slot(facts, slot)}." if slot and slot[0] < day_end else ""),
+        urgency=5,
+        reasoning="Your list has it as due today, and not done.",
+        until=day_end,
+        timely=_may_alert(facts),
+    )
+
+
+def _may_alert(facts: Facts) -> bool:
+    """Urgency 5 would wake the user."""
+    day_begins = instant_on(facts.today, facts.zone, facts.settings.advice.deadlines_at)
+    return (facts.situation.state != State.AWAY or facts.now >= day_begins) and not facts.situation.quiet
 
 
 def _trouble(facts: Facts, assessment: GoalProgress, slots: Iterator[Stretch]) -> Advice:

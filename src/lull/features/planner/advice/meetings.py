@@ -1,6 +1,5 @@
 """Before a meeting, preparation; during it, an alert if the user is elsewhere; after it, an offer to take a note."""
 
-import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import urlencode
 from zlib import crc32
@@ -11,7 +10,7 @@ from lull.core.days import local_date
 from lull.core.draft import lulls_id
 from lull.core.vocabulary import NEVER, CalendarEvent, EventKind, Mode, Situation
 from lull.features.assistant.memory.store import Memory
-from lull.features.planner.advice.day_plan import is_out_of_office, meetings_on, title_of
+from lull.features.planner.advice.day_plan import is_out_of_office, is_personal, meetings_on, title_of
 from lull.features.planner.advice.facts import Advice, Facts
 from lull.settings.fields import DAY, MINUTE
 from lull.settings.schema import Settings
@@ -25,11 +24,6 @@ OFFER_STANDS_FOR = 30 * MINUTE
 OFFER_COOLDOWN = 6 * DAY
 """A daily meeting is asked about once a week."""
 OFFERS_THAT_POP_UP = 2
-
-_TIME_FOR_ONESELF = re.compile(
-    r"\W*(lunch( ?break)?|break(fast)?|dinner|commute|travel( time)?|gym|walk|hold|block(ed|er)?|no meetings)\W*",
-    re.I,
-)
 
 
 def meeting_advice(facts: Facts) -> Iterator[Advice]:
@@ -74,7 +68,7 @@ def _meetings(facts: Facts) -> Iterator[CalendarEvent]:
         is_near = event.end > facts.now - OFFER_STANDS_FOR and event.start < facts.now + DAY
         if not is_near or event.kind != EventKind.MEETING or is_out_of_office(facts, (event.start, event.start + 1)):
             continue
-        if event.join_url or not _TIME_FOR_ONESELF.fullmatch(event.title):
+        if not is_personal(event):
             yield event
 
 

@@ -9,7 +9,7 @@ from lull.core.vocabulary import LONG_AGO, NEVER, EventKind, Mode
 from lull.features.assistant.service import Assistant
 from lull.features.planner.advice import store
 from lull.features.planner.advice.facts import Advice, Facts, Rule
-from lull.features.planner.advice.goals import goal_advice
+from lull.features.planner.advice.goals import goal_advice, tasks_due_id
 from lull.features.planner.advice.meetings import is_joined, meeting_advice, next_meeting_moment
 from lull.features.planner.advice.modes.service import ModeService
 from lull.features.planner.advice.modes.suggestions import Switch, mode_advice
@@ -69,6 +69,8 @@ class AdviceService:
             joined_at=self._joined_at,
             given=store.given_since(hub.db, now - DAY),
             goals=self._status.goals.open_assessments(),
+            tasks=self._status.tasks.open(),
+            task_problems=self._status.tasks.problems,
             preparation={e.title: self._assistant.notes_about(e.title) for e in coming[:MEETINGS_PREPARED]},
             notes=self._assistant.notes_between(midnight, NEVER),
             briefing_is_due=self._briefing_is_due(),
@@ -82,7 +84,7 @@ class AdviceService:
             facts = self.gather(hub.now() + hub.settings.advice.prepare_before)
             current = {a.id: a for a in (*meeting_advice(facts), *mode_advice(facts), *goal_advice(facts))}
             self.next_moment = min(next_meeting_moment(facts), self.modes.next_moment)
-            await self._revise(current)
+            await self._revise(current, unknown=[tasks_due_id(facts)] if facts.task_problems else [])
             new = [a for a in current.values() if a.rule in rules and (a.timely or asked) and self._is_new(a)]
             messages = await asyncio.gather(*(self._inbox.submit(advice.draft(hub.now())) for advice in new))
             if new:
@@ -116,9 +118,10 @@ class AdviceService:
         if start <= self._saved_joined_at < end:
             delete_value(self._hub.db, "joined_at")
 
-    async def _revise(self, current: dict[str, Advice]) -> None:
+    async def _revise(self, current: dict[str, Advice], unknown: list[str]) -> None:
+        """Advice whose source cannot be read is `unknown`, and stays as it is."""
         given_ids = [given.id for given in store.current_advice(self._hub.db)]
-        if lapsed := [id for id in given_ids if id not in current]:
+        if lapsed := [id for id in given_ids if id not in current and id not in unknown]:
             await self._inbox.withdraw(*lapsed)
             store.mark_lapsed(self._hub.db, lapsed)
         for id in given_ids:

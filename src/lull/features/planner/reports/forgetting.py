@@ -8,14 +8,14 @@ from lull.core.days import ONE_DAY, instant_on, local_date
 from lull.core.vocabulary import LONG_AGO
 from lull.runtime.forgotten import Erasure, ForgottenPeriod, ForgottenQuotes, counted
 from lull.runtime.quotes import Quote
+from lull.runtime.report_text import without_narrative
 from lull.settings.fields import DAY
 from lull.store.database import Database
 from lull.store.messages import set_content
 from lull.store.rows import Rows
 
 # Stored reports keep the wording that they were written with, so these must go on matching Lull 0.1.0's.
-_SCHEDULE_LINE = re.compile(r"^- (?:(\d\d:\d\d)|All day) — (.{1,120}?)(?: \(prep: .*)?$", re.MULTILINE)
-_LAST_SECTIONS = ("Mode suggestion:", "Yesterday:", "Since ", "Queued insights")
+_SCHEDULE_LINE = re.compile(r"^- (?:(\d\d:\d\d)|All day) — (.{1,120}?)(?: \((?:prep:|overlaps) .*)?$", re.MULTILINE)
 
 
 def briefed_events(db: Database, period: ForgottenPeriod, zone: tzinfo, now: float) -> list[Quote]:
@@ -37,21 +37,11 @@ def narratives(db: Database, what: ForgottenQuotes) -> Erasure:
     reports = Rows.between(db, "messages", "created_at", what.redactor.since, what.redactor.until)
     shortened = {}
     for id, at, text in reports.only("scheduled IS NOT NULL").select("id, created_at, content"):
-        facts = _without_narrative(text)
+        facts = without_narrative(text)
         if facts != text and not what.is_erased(at) and (redacted := what.redactor.redact(facts, at)) != facts:
             shortened[id] = redacted
     description = counted(len(shortened), "closing remark", "that a model added to such a report")
     return Erasure(description, partial(_replace, db, shortened))
-
-
-def _without_narrative(text: str) -> str:
-    paragraphs = text.split("\n\n")
-    ends = [
-        index
-        for index, paragraph in enumerate(paragraphs)
-        if paragraph.startswith(_LAST_SECTIONS) and (":\n- " in paragraph or not paragraph.startswith("Since "))
-    ]
-    return "\n\n".join(paragraphs[: ends[-1] + 1]) if ends else text
 
 
 def _replace(db: Database, contents: dict[str, str]) -> None:

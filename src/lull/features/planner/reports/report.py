@@ -7,6 +7,7 @@ from typing import NamedTuple
 from lull import limits
 from lull.features.planner.advice.facts import Facts
 from lull.features.planner.advice.modes.suggestions import Suggestion
+from lull.runtime.report_text import Heading
 from lull.text import printable, shorten
 
 TOLD_TO_MODEL = 6
@@ -37,8 +38,8 @@ class Report:
 
     @property
     def text(self) -> str:
-        """The facts come first, as a pop-up shows only so much."""
-        paragraphs = filter(None, (self.greeting, *map(str, self.sections), self.narrative))
+        sections = [*map(str, self.sections)] or [Heading.NOTHING]
+        paragraphs = filter(None, (self.greeting, *sections, self.narrative))
         return printable("\n\n".join(paragraphs))[: limits.CONTENT_CHARS]
 
 
@@ -48,3 +49,7 @@ def greet(greeting: str, name: str | None) -> str:
 
 def calendar_warnings(facts: Facts) -> list[str]:
     return [f"There may be more. {shorten(problem, 300)}" for problem in facts.calendar_problems[:5]]
+
+
+def task_warnings(facts: Facts) -> list[str]:
+    return [f"There may be more to do. {shorten(problem, 300)}" for problem in facts.task_problems[:5]]

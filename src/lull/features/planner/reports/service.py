@@ -8,22 +8,33 @@ from datetime import date, time
 
 from lull import limits
 from lull.core.activity import Track
+from lull.core.context.apps import is_work_app
 from lull.core.days import ONE_DAY, instant_on, local_date
 from lull.core.draft import LULL, Draft, lulls_id
 from lull.core.events import Tick
 from lull.core.ticket import ReportKind
-from lull.core.vocabulary import CalendarEvent, Status
+from lull.core.vocabulary import State, Status
 from lull.features.assistant.service import Assistant
 from lull.features.goals.store import earned_between, goals_closed_between
-from lull.features.planner.advice.day_plan import is_day_off
+from lull.features.planner.advice.day_plan import is_day_off, meetings_on, working_hours
 from lull.features.planner.advice.service import AdviceService
 from lull.features.planner.advice.store import Given, record_advice
 from lull.features.planner.reports import forgetting
 from lull.features.planner.reports.briefing import write_briefing
 from lull.features.planner.reports.focus import Focus, measure_focus
 from lull.features.planner.reports.report import Report
-from lull.features.planner.reports.review import SHOWN, DaySummary, write_review
-from lull.features.planner.reports.store import expired_since, held_back, last_seen_report
+from lull.features.planner.reports.review import write_review
+from lull.features.planner.reports.standup import write_standup
+from lull.features.planner.reports.store import (
+    agent_work,
+    expired_since,
+    held_back,
+    interruptions_saved,
+    last_seen_report,
+)
+from lull.features.planner.reports.summary import SHOWN, DaySummary
+from lull.features.planner.reports.waiting import Waiting, gather_waiting
+from lull.features.planner.reports.week import DAYS_BACK, write_week
 from lull.features.planner.timetable import runs_on
 from lull.features.status.service import StatusService
 from lull.runtime.forgotten import Erasure, Forgotten, ForgottenPeriod, ForgottenQuotes, Plan
@@ -31,7 +42,8 @@ from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
 from lull.runtime.topics import Topic
-from lull.settings.fields import HOUR
+from lull.settings.fields import HOUR, MINUTE
+from lull.settings.schema import WEEKDAYS
 from lull.store.messages import Message, close_questions, find_message, set_content
 from lull.store.spans import spans_between
 
@@ -41,6 +53,10 @@ NARRATIVE_HOLDS_UP = 2.0
 """A narrative that takes longer is added to the message when it comes."""
 NARRATIVE_WAITED_FOR_IF_ASKED = 6.0
 """Few callers wait ten seconds for an answer."""
+WRAPPING_UP_FROM = 15 * MINUTE
+"""This long before working hours end."""
+AT_WORK_FOR = HOUR
+"""Someone who has only just sat down is not wrapping up."""
 
 
 class ReportService:
@@ -60,15 +76,18 @@ class ReportService:
         self._adviser = adviser
         self._installed_at = installed_at
         self._for_empty_chair: tuple[Message, ReportKind, Report] | None = None
-        self._briefed_on: tuple[CalendarEvent, ...] = ()
+        self._briefed_on: object = None
         self._redactions = 0
         """A report that was written before the latest one may quote what has been forgotten."""
 
     async def freshen(self) -> None:
-        """Read calendars and repositories again, as the lid may have only just been opened."""
+        """Read calendars, repositories and tasks again, as the lid may have only just been opened."""
         hub, status = self._hub, self._status
         looks = [hub.spawn(Part.CALENDARS, status.calendars.scan()), hub.spawn(Part.GIT, status.git.look())]
-        await asyncio.wait(looks, timeout=SOURCES_WAITED_FOR)
+        await asyncio.gather(asyncio.wait(looks, timeout=SOURCES_WAITED_FOR), self.freshen_tasks())
+
+    async def freshen_tasks(self) -> None:
+        await asyncio.wait([self._hub.spawn(Part.TASKS, self._status.tasks.look())], timeout=SOURCES_WAITED_FOR)
 
     def is_day_off(self, day: date) -> bool:
         return is_day_off(self._adviser.gather(), day)
@@ -80,11 +99,54 @@ class ReportService:
         today = local_date(hub.now(), hub.settings.zone)
         if kind == "briefing":
             facts = self._adviser.gather(prepare_until=instant_on(today + ONE_DAY, hub.settings.zone))
-            return write_briefing(facts, user, self._unreviewed(today))
+            return write_briefing(facts, user, self._unreviewed(today), self.waiting())
         facts = self._adviser.gather()
         day, end = day or today, facts.now + 1  # A late review takes in the hours after midnight.
         notes = self._assistant.notes_between(instant_on(day, facts.zone), end)
-        return write_review(replace(facts, notes=notes), self._day(day, end), user)
+        return write_review(replace(facts, notes=notes), self.summarise(day, end), user)
+
+    def write_week(self) -> Report:
+        facts = self._adviser.gather()
+        first, end = facts.today - DAYS_BACK, facts.now + 1
+        week = self.summarise(first, end)
+        meetings = spans_between(self._hub.db, Track.MEETING, instant_on(first, facts.zone), end)
+        return write_week(facts, week, meetings, self._assistant.user_name())
+
+    def write_standup(self, of_week: bool) -> str:
+        facts = self._adviser.gather()
+        today, end = facts.today, facts.now + 1
+        if of_week:
+            return write_standup(facts, {"This week": self.summarise(today - DAYS_BACK, end)})
+        before = self.last_working_day()
+        heading = "Yesterday" if before == today - ONE_DAY else f"Since {before:%A}"
+        earlier = self.summarise(before, instant_on(today, facts.zone))
+        return write_standup(facts, {heading: earlier, "Today": self.summarise(today, end)})
+
+    def last_working_day(self) -> date:
+        settings = self._hub.settings
+        today = local_date(self._hub.now(), settings.zone)
+        earlier = (today - days * ONE_DAY for days in range(1, 8))
+        return next((day for day in earlier if WEEKDAYS[day.weekday()] in settings.working_days), today - ONE_DAY)
+
+    def waiting(self) -> list[Waiting]:
+        return gather_waiting(self._hub.db, self._status.agents.runs(), self._hub.now())
+
+    def is_wrapping_up(self, day: date) -> bool:
+        """The working day is ending, no meeting is left, and a user who has been at it has put their work down."""
+        hub, situation, now = self._hub, self._hub.engine.situation, self._hub.now()
+        if not (hub.settings.working_hours and situation.desk and situation.app) or situation.presenting:
+            return False
+        is_free = situation.state in (State.AVAILABLE, State.TRANSITIONING, State.WINDING_DOWN)
+        if not is_free or situation.absorbed or is_work_app(situation.app, hub.settings.states.work_apps):
+            return False
+        facts = self._adviser.gather()
+        if now < working_hours(facts, day)[1] - WRAPPING_UP_FROM or is_day_off(facts, day):
+            return False
+        if any(m.end > now and (m.start, m.end) not in facts.ended_early for m in meetings_on(facts, day)):
+            return False
+        hub.checkpoint()
+        states = spans_between(hub.db, Track.STATE, now - AT_WORK_FOR, now)
+        return sum(span.end - span.start for span in states if span.name != State.AWAY) >= 0.9 * AT_WORK_FOR
 
     async def narrate(self, kind: ReportKind, report: Report, asked: bool) -> str | None:
         return await self._assistant.narrate(kind, report.for_model, asked)
@@ -97,7 +159,7 @@ class ReportService:
             return sent
         report, redactions = self.write(kind, day), self._redactions
         if kind == "briefing" and not asked:
-            self._briefed_on = self._status.calendars.events
+            self._briefed_on = self._briefing_inputs()
         telling = hub.spawn(Part.NARRATIVE, self._add_narrative(id, kind, report, asked))
         await asyncio.wait([telling], timeout=NARRATIVE_HOLDS_UP)
         if redactions != self._redactions:
@@ -145,12 +207,12 @@ class ReportService:
         self._redactions += 1
 
     def _update_held_briefing(self) -> None:
-        """It may wait for hours, and must not pop up with a meeting that has been cancelled meanwhile."""
-        hub, events = self._hub, self._status.calendars.events
+        """It may wait for hours, and must not pop up with a meeting, a task or a question that is gone."""
+        hub = self._hub
         id = lulls_id("briefing", local_date(hub.now(), hub.settings.zone))
-        if id not in hub.engine.held or events == self._briefed_on:
+        if id not in hub.engine.held or (inputs := self._briefing_inputs()) == self._briefed_on:
             return
-        self._briefed_on, report, message = events, self.write("briefing"), find_message(hub.db, id)
+        self._briefed_on, report, message = inputs, self.write("briefing"), find_message(hub.db, id)
         if message is None:
             return
         if report.choices != message.choices:  # Its buttons no longer fit. A new suggestion comes by itself.
@@ -159,6 +221,9 @@ class ReportService:
         hub.announce(Topic.MESSAGES)
         if self._for_empty_chair:
             self._for_empty_chair = message, "briefing", report
+
+    def _briefing_inputs(self) -> object:
+        return self._status.calendars.events, self._status.tasks.current(), [each.line for each in self.waiting()]
 
     async def _add_narrative(self, id: str, kind: ReportKind, report: Report, asked: bool) -> None:
         hub, redactions = self._hub, self._redactions
@@ -180,11 +245,11 @@ class ReportService:
         if day and local_date(self._installed_at, settings.zone) <= day:
             review = find_message(hub.db, lulls_id("review", day))
             if review is None or review.status == Status.EXPIRED:
-                return replace(self._day(day, midnight), held_back=unseen)
+                return replace(self.summarise(day, midnight), held_back=unseen)
         since = local_date(told_until, settings.zone)
         return DaySummary(since, (), 0, (), {}, Focus(0, 0, Counter()), unseen)
 
-    def _day(self, day: date, end: float) -> DaySummary:
+    def summarise(self, day: date, end: float) -> DaySummary:
         hub = self._hub
         start = instant_on(day, hub.settings.zone)
         hub.checkpoint()
@@ -198,6 +263,9 @@ class ReportService:
             earned_between(hub.db, start, end),
             measure_focus(states, apps, hub.settings.states),
             held_back(hub.db, start, end, SHOWN),
+            self._status.tasks.finished(day, local_date(end - 1, hub.settings.zone)),
+            agent_work(hub.db, start, end),
+            interruptions_saved(hub.db, start, end),
         )
 
     def _stale_at(self, kind: ReportKind, day: date | None) -> float:

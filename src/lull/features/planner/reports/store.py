@@ -1,15 +1,19 @@
-"""The messages that the user did not get to see on a day."""
+"""The messages that the user did not get to see on a day, and what the others saved or brought."""
 
 from typing import NamedTuple
 
+from lull.client.reports import AGENT_NAMES
+from lull.core.draft import LULL, STRATEGIST
 from lull.store.database import Database
 from lull.store.messages import Message
 
-_UNSEEN = """
+_OUTLASTS_ITS_MOMENT = f"scheduled IS NULL AND +sender != '{LULL}'"
+"""Lull's own advice, such as an offer to take a note, is of no interest once it has expired."""
+_UNSEEN = f"""
     SELECT seq, status, urgency FROM messages
     WHERE status = 'held' AND +created_at <= :end AND scheduled IS NULL AND coalesce(not_before, 0) <= :end
     UNION ALL SELECT seq, status, urgency FROM messages
-    WHERE status = 'expired' AND read_at IS NULL AND +created_at <= :end AND scheduled IS NULL
+    WHERE status = 'expired' AND read_at IS NULL AND +created_at <= :end AND {_OUTLASTS_ITS_MOMENT}
       AND json_extract(history, '$[#-1][0]') BETWEEN :start AND :end
     UNION ALL SELECT seq, status, urgency FROM messages
     WHERE delivery_id IN (SELECT id FROM deliveries WHERE confirmed_at BETWEEN :start AND :end)
@@ -38,6 +42,36 @@ class HeldBack(NamedTuple):
     """Those that were delivered with no line of their own."""
 
 
+class AgentWork(NamedTuple):
+    title: str
+    """That of its messages, which names the agent and the project."""
+    last_words: str
+    turns: int
+
+
+class Saved(NamedTuple):
+    messages: int
+    popups: int
+    """Those in which the messages were delivered."""
+
+
+def agent_work(db: Database, start: float, end: float) -> list[AgentWork]:
+    """From the messages, as runs are kept for only a day."""
+    sql = """SELECT title, substr(content, 1, 1000), count(*), max(seq) FROM messages
+             WHERE created_at >= ? AND created_at < ? AND requested AND key IS NOT NULL AND title LIKE '% finished'
+             GROUP BY title ORDER BY count(*) DESC, title"""
+    rows = db.query(sql, (start, end))
+    return [AgentWork(*row[:3]) for row in rows if any(agent in row[0] for agent in AGENT_NAMES.values())]
+
+
+def interruptions_saved(db: Database, start: float, end: float) -> Saved:
+    """Only delivered messages count, and none of Lull's own: without Lull there would be none of those."""
+    sql = """SELECT count(*), count(DISTINCT delivery_id) FROM messages
+             WHERE delivery_id IN (SELECT id FROM deliveries WHERE confirmed_at >= ? AND confirmed_at < ?)
+               AND +status = 'delivered' AND +sender NOT IN (?, ?)"""
+    return Saved(*db.query(sql, (start, end, LULL, STRATEGIST))[0])
+
+
 def held_back(db: Database, start: float, end: float, shown: int) -> HeldBack:
     span = {"start": start, "end": end, "shown": shown}
     counts = dict(map(tuple, db.query(f"SELECT status, count(*) FROM ({_UNSEEN}) GROUP BY status", span)))
@@ -53,8 +87,8 @@ def held_back(db: Database, start: float, end: float, shown: int) -> HeldBack:
 
 def expired_since(db: Database, start: float, shown: int) -> HeldBack:
     start += 0.001  # A report tells of what expired as it was written, and histories are to the millisecond.
-    expired = "FROM messages WHERE status = 'expired' AND scheduled IS NULL AND json_extract(history, '$[#-1][0]') >= ?"
-    expired += " AND read_at IS NULL"
+    expired = "FROM messages WHERE status = 'expired' AND json_extract(history, '$[#-1][0]') >= ?"
+    expired += f" AND read_at IS NULL AND {_OUTLASTS_ITS_MOMENT}"
     rows = db.query(f"SELECT * {expired} ORDER BY urgency DESC, seq LIMIT ?", (start, shown))
     return HeldBack(0, db.value(f"SELECT count(*) {expired}", (start,)), list(map(Message.from_row, rows)), 0)
 

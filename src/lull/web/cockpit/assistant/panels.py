@@ -20,6 +20,7 @@ SHAREABLE = {
     "place": "Place",
     "energy": "Energy",
     "traits": "Traits",
+    "tasks": "Tasks",
 }
 
 

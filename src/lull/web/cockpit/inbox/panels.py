@@ -128,7 +128,9 @@ def _popup(visit: Visit) -> Values:
     db = visit.lull.hub.db
     messages = [message for id in visit.query.getlist("m")[:ITEMS_SENT] if (message := find_message(db, id))]
     kinds = {message.intervention_type for message in messages}
+    where_you_were = visit.lull.scheduler.resume.said_in(visit.query.get("delivery"))
     return {
+        "where_you_were": where_you_were,
         "messages": messages,
         "kind": next((kind for kind in ("alert", "advisory") if kind in kinds), "nudge"),
         "turns": {message.id: _turn(visit, message) for message in messages},

@@ -47,9 +47,9 @@ class Suggestion(NamedTuple):
     """To accept and to decline."""
 
 
-def suggest_mode(facts: Facts, day: date) -> Suggestion | None:
-    """For today or tomorrow."""
-    if not facts.settings.advice.modes or not (found := _suited(facts, day)):
+def suggest_mode(facts: Facts, day: date, *, names_goal: bool = True) -> Suggestion | None:
+    """For today or tomorrow. A report has named the goal already."""
+    if not facts.settings.advice.modes or not (found := _suited(facts, day, names_goal)):
         return None
     switch, reason = found
     current = facts.mode if day == facts.today else facts.mode_tomorrow
@@ -78,7 +78,7 @@ def mode_advice(facts: Facts) -> Iterator[Advice]:
             )
 
 
-def _suited(facts: Facts, day: date) -> tuple[Switch, str] | None:
+def _suited(facts: Facts, day: date, names_goal: bool) -> tuple[Switch, str] | None:
     wanted, in_meetings = facts.settings.advice, day_plan.meeting_time(facts, day)
     if in_meetings >= wanted.heavy_day:
         return Switch(Mode.BALANCED, day), f"Heavy meeting day ({say_duration(in_meetings)})"
@@ -86,7 +86,8 @@ def _suited(facts: Facts, day: date) -> tuple[Switch, str] | None:
         return Switch(Mode.FOCUS, day), f"{in_a_row} back-to-back meetings"
     if in_meetings <= CLEAR_DAY and not facts.calendar_problems and (big := _big_deadline(facts, day)):
         due = say_day(big.deadline or day, facts.today)
-        return Switch(Mode.FOCUS, day), f"A clear calendar, and {name(big.goal)} is due {due}"
+        deadline = f"{name(big.goal)} is due" if names_goal else "a deadline"
+        return Switch(Mode.FOCUS, day), f"A clear calendar, and {deadline} {due}"
     silence = facts.now - facts.last_interaction
     may_invite = facts.invited_at < min(facts.last_interaction, facts.now - INVITATION_COOLDOWN)
     if day == facts.today and silence >= wanted.reengage_after and may_invite and facts.mode != Mode.ACTIVE:
