@@ -20,6 +20,7 @@ class Topic(StrEnum):
     MODEL = auto()
     MODES = auto()
     PHONE = auto()
+    PLAN = auto()
     PRESENTING = auto()
     """The user began or stopped presenting. Even panels that are out of sight are fetched again."""
     SESSIONS = auto()

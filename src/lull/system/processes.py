@@ -8,12 +8,14 @@ import sys
 from asyncio.subprocess import Process
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from lull.errors import LullError
 from lull.text import printable, say_duration, shorten
 
 NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 _PIPE_DRAIN_SECONDS = 1.0
+_OPENER_FAILS_WITHIN = 2.0
 
 
 class NotInstalled(LullError):
@@ -77,6 +79,26 @@ async def finish(process: Process, given: bytes | None = None, *, timeout: float
         if isinstance(error, TimeoutError):
             raise LullError(f"{name} did not finish within {say_duration(timeout)}") from error
         raise
+
+
+async def open_with_its_program(path: Path) -> None:
+    """As a double click would. Some openers last as long as the editor, so only an early failure is reported."""
+    if sys.platform == "win32":
+        os.startfile(path)
+        return
+    opener, nowhere = "open" if sys.platform == "darwin" else "xdg-open", subprocess.DEVNULL
+    try:
+        # Not an asyncio process, which is killed when the server stops.
+        process = await asyncio.to_thread(
+            lambda: subprocess.Popen(
+                [opener, path.absolute()], stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True
+            )
+        )
+    except OSError as error:
+        raise LullError(f"{opener} cannot be started ({error.strerror}). The file is {path}") from error
+    with suppress(subprocess.TimeoutExpired):
+        if await asyncio.to_thread(process.wait, _OPENER_FAILS_WITHIN):
+            raise LullError(f"{opener} found no program for it. The file is {path}")
 
 
 def last_line(output: bytes) -> str:

@@ -14,6 +14,7 @@ from lull.errors import LullError
 from lull.features.assistant.service import Assistant
 from lull.features.planner.advice.service import AdviceService
 from lull.features.planner.alarm import alarm_clock
+from lull.features.planner.day.service import DayService
 from lull.features.planner.jobs import JobResult, Jobs
 from lull.features.planner.reports.service import ReportService
 from lull.features.planner.resume.service import ResumeService
@@ -52,6 +53,7 @@ class Scheduler(Service):
         adviser = AdviceService(hub, inbox, status, assistant, self._installed_at)
         reporter = ReportService(hub, inbox, status, assistant, adviser, self._installed_at)
         self.jobs = Jobs(status, assistant, inbox, adviser, reporter)
+        self.day = DayService(hub, adviser, reporter)
         self.resume = ResumeService(hub, status.git, assistant)
         # Kept in memory too, so that a full disk cannot make a job run over and over.
         self._last = last_runs(hub.db)
@@ -64,7 +66,7 @@ class Scheduler(Service):
         self._paces: object = None
         hub.on_step.append(self._follow)
         hub.on_settings.append(lambda _: self._woken.set())
-        for source in (status.goals, status.tasks, status.calendars, assistant, self.jobs.adviser.modes):
+        for source in (status.goals, status.tasks, status.calendars, self.day, assistant, self.jobs.adviser.modes):
             source.on_change.append(self._woken.set)
 
     async def run(self) -> None:
@@ -108,6 +110,7 @@ class Scheduler(Service):
     def forget(self, what: Forgotten) -> Plan:
         """That a job ran is kept, or it would run again."""
         yield from self.jobs.reporter.forget(what)
+        yield from self.day.forget(what)
         if not isinstance(what, ForgottenNote | ForgottenQuotes):
             yield Erasure("", self.resume.forget)
         if isinstance(what, ForgottenPeriod):
@@ -137,7 +140,8 @@ class Scheduler(Service):
         self._rests_until = now + LONGEST_REST
         await self.jobs.adviser.advise("meeting")
         self.jobs.reporter.follow()
-        moments = [self._rests_until, self.jobs.adviser.next_moment]
+        await self.day.follow(self._status.calendars.events)
+        moments = [self._rests_until, self.jobs.adviser.next_moment, self.day.next_moment]
         for name in JOB_NAMES:
             if name in self._scheduled or self._turns[name].locked() or not (due := self._due(name)):
                 continue

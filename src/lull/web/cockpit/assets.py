@@ -10,7 +10,7 @@ STYLES = {
     **{name: STATIC / f"css/{name}.css" for name in ("messages", "presence")},
     **{
         name: _HERE / name / f"{name}.css"
-        for name in ("agents", "ambient", "assistant", "goals", "now", "rules", "today")
+        for name in ("agents", "ambient", "assistant", "goals", "now", "plan", "rules", "today")
     },
 }
 SCRIPTS = ("main", *(f"features/{name}" for name in ("chat", "inbox", "location", "rules", "soul", "telemetry")))

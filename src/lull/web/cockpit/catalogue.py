@@ -18,10 +18,12 @@ from lull.web.cockpit.now import panels as now
 from lull.web.cockpit.on_state import panels as on_state
 from lull.web.cockpit.parts import Page, Panel
 from lull.web.cockpit.phone import panels as phone
+from lull.web.cockpit.plan import panels as plan
 from lull.web.cockpit.planner import panels as planner
 from lull.web.cockpit.rules import panels as rules
 from lull.web.cockpit.senders import panels as senders
 from lull.web.cockpit.settings import panels as settings
+from lull.web.cockpit.tasks import panels as tasks
 from lull.web.cockpit.timing import panels as timing
 from lull.web.cockpit.today import panels as today
 
@@ -41,10 +43,12 @@ PARTS: list[Page | Panel] = [
     *now.PARTS,
     *on_state.PARTS,
     *phone.PARTS,
+    *plan.PARTS,
     *planner.PARTS,
     *rules.PARTS,
     *senders.PARTS,
     *settings.PARTS,
+    *tasks.PARTS,
     *timing.PARTS,
     *today.PARTS,
 ]

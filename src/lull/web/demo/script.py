@@ -21,7 +21,16 @@ class Progress(NamedTuple):
     amount: float
 
 
-Happening = tuple[float, Observed | Committed | Draft | AgentReport | Progress]
+class Ticked(NamedTuple):
+    task: str
+
+
+class Picked(NamedTuple):
+    title: str
+    hours: float
+
+
+Happening = tuple[float, Observed | Committed | Draft | AgentReport | Progress | Ticked | Picked]
 
 _APPS = {
     "mail": ["Mail", "Slack", "Firefox"],
@@ -36,6 +45,7 @@ _ROUTINES = [
     _MORNING + "code, 15:40 mail, 16:00 code, 17:50 out",
     _MORNING + "review, 14:00 call, 15:00 mail, 15:30 call, 16:30 review, 17:00 out",
     _MORNING + "code, 15:00 call, 15:45 mail, 16:00 write, 17:00 review, 17:30 out",
+    _MORNING + "write, 15:30 review, 16:30 mail, 17:00 out",
 ]
 _EVENTS = [
     [("13:15", "14:45", "Quarter planning")],
@@ -47,11 +57,37 @@ _EVENTS = [
 _COMMITS = ["10:52", "11:48", "14:52"]
 _CHECKOUT, _RUNNING, _TALK = "Ship the new checkout", "Run three times a week", "Write the conference talk"
 _PROGRESS = [("11:49", _CHECKOUT, 1), ("12:50", _RUNNING, 1)]
-_AGENT_RUNS = [
+_TASKS = {
+    # Each with the days from Monday until it is due.
+    "Send the quarter's estimates": 0,
+    "Answer the security questionnaire": 2,
+    "Add an error state for declined cards": 3,
+    "Write the release notes": 4,
+    "Renew the staging certificate": 8,
+    "Tidy the billing fixtures": None,
+    "Read up on idempotency keys": None,
+}
+_ESTIMATES, _QUESTIONNAIRE, _ERROR_STATE, _NOTES, *_ = _TASKS
+_PLANS: list[list[tuple[str, Ticked | Picked]]] = [
+    [("08:50", Picked(_ESTIMATES, 1)), ("08:50", Picked(_CHECKOUT, 3)), ("15:10", Ticked(_ESTIMATES))],
+    [("08:50", Picked(_CHECKOUT, 4)), ("08:50", Picked(_QUESTIONNAIRE, 2))],
+    [("08:50", Picked(_QUESTIONNAIRE, 2)), ("08:50", Picked(_TALK, 2)), ("13:50", Ticked(_QUESTIONNAIRE))],
+    [("08:50", Picked(_ERROR_STATE, 1)), ("08:50", Picked(_NOTES, 1)), ("16:50", Ticked(_ERROR_STATE))],
+    [("08:50", Picked(_NOTES, 1)), ("14:30", Ticked(_NOTES))],
+]
+_THURSDAYS_RUNS = [
+    ("13:58", AgentReport(agent="codex", run="docs", project="site", event="blocked", text="Replace the old guide?")),
+    ("15:50", AgentReport(agent="codex", run="docs", event="running")),
     ("14:09", AgentReport(agent="claude-code", run="refunds", project="shop", event="running")),
     ("14:43", AgentReport(agent="claude-code", run="refunds", event="finished", text="Refunds round to the cent now.")),
     ("14:53", AgentReport(agent="claude-code", run="refunds", event="running")),
 ]
+_AGENT_RUNS = {
+    2: [
+        ("17:20", AgentReport(agent="codex", run="deps", project="api", event="finished", text="Upgraded, and green."))
+    ],
+    3: _THURSDAYS_RUNS,
+}
 _MESSAGES = [
     ("08:48", "backup", 1, None, "The nightly backup finished: 41 GB in 12 minutes."),
     ("09:33", "ci", 3, "Tests passed on main", "All 1,204 tests passed in 6m 12s."),
@@ -65,6 +101,7 @@ _MESSAGES = [
     ("13:37", "monitor", 4, "Disk is 91% full", "The build server has 18 GB left."),
     ("14:04", "agent", 3, "The migration is written", "It adds two indexes and is ready for your review."),
     ("14:12", "reviews", 2, "Two new comments", "On “Cache the price list”, about expiry and naming."),
+    ("14:16", "chat", 2, "#payments", "Can the new checkout go out on Monday?"),
     ("14:19", "ci", 3, "Build passed", "checkout-v2 built in 4m 40s, with no new warnings."),
     ("15:08", "ci", 3, "A flaky test failed", "test_refund_rounding failed once, and passed on retry."),
     ("15:21", "monitor", 5, "Checkout is failing", "12% of payments have failed in the last five minutes."),
@@ -85,8 +122,15 @@ def happenings(day: date, zone: tzinfo, is_today: bool) -> list[Happening]:
     commits: list[Happening] = [(_at(day, zone, at), Committed("shop")) for at in _COMMITS]
     steps = _PROGRESS if day.weekday() % 2 else _PROGRESS[:1]
     progress: list[Happening] = [(_at(day, zone, at), Progress(goal, amount)) for at, goal, amount in steps]
-    runs: list[Happening] = [(_at(day, zone, at), report) for at, report in _AGENT_RUNS if is_today]
-    return sorted([*_reports(day, zone, chance), *drafts, *commits, *progress, *runs], key=lambda entry: entry[0])
+    runs: list[Happening] = [(_at(day, zone, at), report) for at, report in _AGENT_RUNS.get(day.weekday(), ())]
+    plans: list[Happening] = [(_at(day, zone, at), step) for at, step in _PLANS[day.weekday()]]
+    everything = [*_reports(day, zone, chance), *drafts, *commits, *progress, *runs, *plans]
+    return sorted(everything, key=lambda entry: entry[0])
+
+
+def checklist(monday: date) -> str:
+    dues = ("" if days is None else f" 📅 {monday + timedelta(days=days)}" for days in _TASKS.values())
+    return "".join(f"- [ ] {title}{due}\n" for title, due in zip(_TASKS, dues, strict=True))
 
 
 def goals(monday: date) -> list[NewGoal]:

@@ -18,12 +18,13 @@ from lull.core.events import Committed, Observed
 from lull.core.requests import ChannelKind
 from lull.core.vocabulary import LOCAL_DEVICE
 from lull.features.agents.runs import AgentReport
+from lull.features.planner.day.plan import all_todos
 from lull.runtime.clock import SystemClock, VirtualClock
 from lull.runtime.health import Part
 from lull.runtime.hub import play_until
 from lull.runtime.popup import OnSeen, Popup
 from lull.runtime.topics import Topic
-from lull.settings.fields import DAY
+from lull.settings.fields import DAY, HOUR
 from lull.settings.file import load_settings
 from lull.settings.home import Home
 from lull.store.database import Database
@@ -39,6 +40,8 @@ FRAME = 0.25
 JOBS_LOOKED_AT_EVERY = 600
 
 _CONFIG = """\
+tasks.files = ["work.md"]
+
 [[calendars]]
 url = "work.ics"
 
@@ -67,12 +70,12 @@ class _InventedDesktop:
 
 
 class Demo:
-    def __init__(self, lull: Lull, clock: VirtualClock, monday: date) -> None:
+    def __init__(self, lull: Lull, clock: VirtualClock, monday: date, weekday: int) -> None:
         self.lull = lull
         self._clock = clock
         self._monday = monday
         zone = lull.hub.settings.zone
-        days = [monday + timedelta(days=ahead) for ahead in range(THURSDAY + 1)]
+        days = [monday + timedelta(days=ahead) for ahead in range(weekday + 1)]
         self.opens_at, self.ends_at = (instant_on(days[-1], zone, at) for at in (OPENS_AT, ENDS_AT))
         self._ahead = deque(happening for day in days for happening in script.happenings(day, zone, day == days[-1]))
 
@@ -86,7 +89,7 @@ class Demo:
             lull.goals.add(goal)
         lull.assistant.remember("The new checkout needs an error state for declined cards.", about="Design review")
         await lull.calendars.scan()
-        await self.play_to(self.opens_at)
+        await lull.tasks.look()
 
     async def play_to(self, end: float) -> None:
         hub = self.lull.hub
@@ -104,10 +107,25 @@ class Demo:
                     await self.lull.agents.hear(happening, happening.agent)
                 case script.Progress(goal, amount) if goal in (ids := self._goal_ids()):
                     self.lull.goals.log(ids[goal], amount)
+                case script.Ticked(task):
+                    await self._tick_off(task)
+                case script.Picked(title, hours):
+                    self._pick(title, hours * HOUR)
                 case Committed():
                     hub.tell(happening)
         await play_until(hub, self._clock, end)
         hub.announce(Topic.MINUTE)
+
+    async def _tick_off(self, task: str) -> None:
+        file = self.lull.hub.home.resolve("work.md")
+        file.write_bytes(file.read_bytes().replace(f"[ ] {task}".encode(), f"[x] {task}".encode()))
+        await self.lull.tasks.look()
+
+    def _pick(self, title: str, length: float) -> None:
+        day = self.lull.scheduler.day
+        for todo in all_todos(day.facts()).values():
+            if todo.title == title:
+                day.pick(todo.key, length)
 
     def _goal_ids(self) -> dict[str, int]:
         return {assessment.goal.title: assessment.goal.id for assessment in self.lull.goals.open_assessments()}
@@ -123,18 +141,22 @@ class Demo:
 
 
 @asynccontextmanager
-async def staged(home: Home) -> AsyncIterator[Demo]:
+async def staged(home: Home, weekday: int = THURSDAY, *, is_opened: bool = True) -> AsyncIterator[Demo]:
+    """The week up to that day. Unless it `is_opened`, it is still Monday morning."""
     home.config.write_text(_CONFIG)
     settings = load_settings(home)
     today = local_date(SystemClock().now(), settings.zone)
     monday = today - timedelta(days=today.weekday())
     home.resolve("work.ics").write_bytes(script.calendar(monday, settings.zone).encode())
+    home.resolve("work.md").write_bytes(script.checklist(monday).encode())
     clock = VirtualClock(instant_on(monday, settings.zone, time(7, 30)))
     with claim(home), closing(Database(home.database)) as db:
         db.execute("PRAGMA synchronous=OFF")
-        demo = Demo(Lull(home, settings, db, clock), clock, monday)
+        demo = Demo(Lull(home, settings, db, clock), clock, monday, weekday)
         async with demo.lull.running(with_desktop=False):
             await demo.set_scene()
+            if is_opened:
+                await demo.play_to(demo.opens_at)
             yield demo
 
 

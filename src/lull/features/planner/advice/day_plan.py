@@ -78,7 +78,7 @@ def clashes_on(facts: Facts, day: date) -> dict[CalendarEvent, CalendarEvent]:
 def meeting_time(facts: Facts, day: date) -> float:
     """Meetings that overlap count once."""
     start, end = bounds(facts, day)
-    return end - start - _length(_gaps((start, end), meetings_on(facts, day)))
+    return end - start - _length(gaps((start, end), meetings_on(facts, day)))
 
 
 def most_back_to_back(facts: Facts, day: date) -> int:
@@ -98,7 +98,7 @@ def working_hours(facts: Facts, day: date) -> Stretch:
 
 
 def is_out_of_office(facts: Facts, stretch: Stretch) -> bool:
-    return not any(_gaps(stretch, facts.absences))
+    return not any(gaps(stretch, facts.absences))
 
 
 def is_day_off(facts: Facts, day: date) -> bool:
@@ -114,7 +114,7 @@ def working_days(facts: Facts, first: date) -> Iterator[date]:
 def open_time(facts: Facts, day: date) -> float:
     """Working hours outside meetings and absences. Focus time is open."""
     busy = (event for event in facts.events if event.kind in (EventKind.MEETING, EventKind.AWAY))
-    return _length(_gaps(working_hours(facts, day), busy))
+    return _length(gaps(working_hours(facts, day), busy))
 
 
 def free_slots(facts: Facts, first: date) -> Iterator[Stretch]:
@@ -127,7 +127,7 @@ def free_slots(facts: Facts, first: date) -> Iterator[Stretch]:
     busy = [e for e in booked if (e.start, e.end) not in facts.ended_early or sharing[e.start, e.end] > 1]
     for day in working_days(facts, first):
         opens, closes = working_hours(facts, day)
-        for gap_start, gap_end in _gaps((opens, closes), busy):
+        for gap_start, gap_end in gaps((opens, closes), busy):
             start = opens + ceil((max(gap_start, facts.now) - opens) / SLOTS_BEGIN_EVERY) * SLOTS_BEGIN_EVERY
             while gap_end - start >= SHORTEST_SLOT:
                 yield start, min(gap_end, start + LONGEST_SLOT)
@@ -142,7 +142,7 @@ def say_slot(facts: Facts, slot: Stretch) -> str:
     return f"{say_day(local_date(slot[0], facts.zone), facts.today)} {say_hours(facts, slot)}"
 
 
-def _gaps(within: Stretch, events: Iterable[CalendarEvent]) -> Iterator[Stretch]:
+def gaps(within: Stretch, events: Iterable[CalendarEvent]) -> Iterator[Stretch]:
     free_from, end = within
     for event in events:
         if free_from < event.start < end:

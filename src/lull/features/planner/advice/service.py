@@ -14,6 +14,7 @@ from lull.features.planner.advice.meetings import is_joined, meeting_advice, nex
 from lull.features.planner.advice.modes.service import ModeService
 from lull.features.planner.advice.modes.suggestions import Switch, mode_advice
 from lull.features.planner.advice.store import Given
+from lull.features.planner.picks import load_picks
 from lull.features.planner.store import days_done
 from lull.features.planner.timetable import JobHistory, next_due
 from lull.features.status.service import StatusService
@@ -71,10 +72,11 @@ class AdviceService:
             goals=self._status.goals.open_assessments(),
             tasks=self._status.tasks.open(),
             task_problems=self._status.tasks.problems,
+            picked=[*load_picks(hub.db, local_date(now, hub.settings.zone)).chosen],
             preparation={e.title: self._assistant.notes_about(e.title) for e in coming[:MEETINGS_PREPARED]},
             notes=self._assistant.notes_between(midnight, NEVER),
             briefing_is_due=self._briefing_is_due(),
-            cockpit=self._cockpit(),
+            cockpit=self.cockpit(),
         )
 
     async def advise(self, *rules: Rule, asked: bool = False) -> list[Message]:
@@ -159,7 +161,7 @@ class AdviceService:
         due = next_due(hub.settings.jobs.daily_briefing, record, hub.now(), hub.settings)
         return due is not None and due.at <= hub.now()
 
-    def _cockpit(self) -> str | None:
+    def cockpit(self) -> str | None:
         with suppress(FileNotFoundError):  # The server is not listening yet.
             return self._hub.home.address.read_text().strip()
         return None

@@ -175,6 +175,7 @@ class ReportService:
             title=report.title,
             content=report.text,
             choices=report.choices,
+            url=(cockpit := self._adviser.cockpit()) and f"{cockpit}/cockpit/plan{'/review' * (kind == 'review')}",
             expires_in=max(HOUR, self._stale_at(kind, day) - hub.now()),
         )
         message = await self._inbox.submit(draft, scheduled=kind)

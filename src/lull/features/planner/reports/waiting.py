@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
+from zlib import crc32
 
 from lull.client.reports import AGENT_NAMES
 from lull.core.draft import LULL, STRATEGIST
@@ -36,6 +37,10 @@ class Waiting(NamedTuple):
     message: Message | None = None
     terminal: str | None = None
     """The id of a run whose terminal can be brought to the front."""
+
+    @property
+    def key(self) -> str:
+        return f"waiting-{crc32(ascii((self.who, self.url or self.since, self.what)).encode()):08x}"
 
     @property
     def line(self) -> str:
