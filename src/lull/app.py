@@ -14,6 +14,7 @@ from lull.features.clients.service import ClientService
 from lull.features.desktop.service import DesktopService
 from lull.features.desktop.switching import DesktopWindows
 from lull.features.git.service import GitService
+from lull.features.github.service import GitHubService
 from lull.features.goals.service import GoalService
 from lull.features.on_state.service import StateHooks
 from lull.features.phone.service import PhoneService
@@ -44,6 +45,7 @@ SERVICES: tuple[type[Service], ...] = (
     HomeFiles,
     CalendarService,
     GitService,
+    GitHubService,
     ActivityWatchService,
     TimingService,
     AmbientService,
@@ -80,8 +82,9 @@ class Lull:
         self.ambient = AmbientService(hub, inbox)
         self.goals = GoalService(hub)
         self.tasks = TaskService(hub)
+        self.github = GitHubService(hub, inbox)
         self.status = StatusService(
-            hub, self.calendars, self.git, self.desktop, self.ambient, self.goals, self.agents, self.tasks
+            hub, self.calendars, self.git, self.desktop, self.ambient, self.goals, self.agents, self.tasks, self.github
         )
         self.clients = ClientService(hub, self.delivery, self.status)
         self.tray = TrayService(hub, inbox, self.status)

@@ -28,6 +28,7 @@ class Part(Enum):
     FILES = "Files"
     GATE = "Gate"
     GIT = "Git"
+    GITHUB = "GitHub"
     GOALS = "Goals"
     GOOGLE_SIGN_IN = "Google sign-in"
     HEARTBEAT = "Heartbeat"

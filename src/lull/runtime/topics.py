@@ -9,6 +9,7 @@ class Topic(StrEnum):
     CALENDARS = auto()
     CHAT = auto()
     GIT = auto()
+    GITHUB = auto()
     GOALS = auto()
     HEALTH = auto()
     JOBS = auto()

@@ -18,7 +18,7 @@ from lull.settings.ocr import OcrSettings
 from lull.settings.outbound import OnStateSettings, PhoneSettings
 from lull.settings.retention import YEAR, Retention
 from lull.settings.rules import TextRules
-from lull.settings.sources import ActivityWatchSettings, CalendarSettings, GitSettings, TaskSettings
+from lull.settings.sources import ActivityWatchSettings, CalendarSettings, GitHubSettings, GitSettings, TaskSettings
 from lull.settings.timing import TimingSettings
 
 Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
@@ -65,6 +65,7 @@ class Settings(Section):
     tasks: TaskSettings = Field(default_factory=TaskSettings)
     git: GitSettings = Field(default_factory=GitSettings)
     agents: AgentSettings = Field(default_factory=AgentSettings)
+    github: GitHubSettings = Field(default_factory=GitHubSettings)
     activitywatch: ActivityWatchSettings = Field(default_factory=ActivityWatchSettings)
     desktop: DesktopSettings = Field(default_factory=DesktopSettings)
     privacy: PrivacySettings = Field(default_factory=PrivacySettings)

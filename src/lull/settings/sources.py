@@ -40,6 +40,11 @@ class GitSettings(Section):
     """How often to look for a new commit."""
 
 
+class GitHubSettings(Section):
+    enabled: bool = False
+    """Ask GitHub, through your own `gh`, for reviews, pull requests and issues that wait for you."""
+
+
 class ActivityWatchSettings(Section):
     enabled: bool = False
     """Take the window in front and idle time from a running ActivityWatch."""

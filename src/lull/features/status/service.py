@@ -11,6 +11,7 @@ from lull.features.ambient.service import AmbientService
 from lull.features.calendars.service import CalendarService
 from lull.features.desktop.service import DesktopService
 from lull.features.git.service import GitService
+from lull.features.github.service import GitHubService
 from lull.features.goals.service import GoalService
 from lull.features.tasks.service import TaskService
 from lull.runtime.forgotten import Forgotten, Plan
@@ -36,6 +37,7 @@ class StatusService(Service):
     goals: GoalService
     agents: AgentService
     tasks: TaskService
+    github: GitHubService
 
     def current_context(self) -> dict[str, Any]:
         """The answer of GET /api/observer/state."""

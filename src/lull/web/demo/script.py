@@ -10,6 +10,7 @@ from lull.core.days import instant_on
 from lull.core.draft import Draft
 from lull.core.events import Committed, Observed
 from lull.features.agents.runs import AgentReport
+from lull.features.github.search import Concern, Found, Reason
 from lull.features.goals.forms import NewGoal
 from lull.settings.fields import parse_time
 
@@ -30,7 +31,7 @@ class Picked(NamedTuple):
     hours: float
 
 
-Happening = tuple[float, Observed | Committed | Draft | AgentReport | Progress | Ticked | Picked]
+Happening = tuple[float, Observed | Committed | Draft | AgentReport | Progress | Ticked | Picked | Found]
 
 _APPS = {
     "mail": ["Mail", "Slack", "Firefox"],
@@ -124,7 +125,10 @@ def happenings(day: date, zone: tzinfo, is_today: bool) -> list[Happening]:
     progress: list[Happening] = [(_at(day, zone, at), Progress(goal, amount)) for at, goal, amount in steps]
     runs: list[Happening] = [(_at(day, zone, at), report) for at, report in _AGENT_RUNS.get(day.weekday(), ())]
     plans: list[Happening] = [(_at(day, zone, at), step) for at, step in _PLANS[day.weekday()]]
-    everything = [*_reports(day, zone, chance), *drafts, *commits, *progress, *runs, *plans]
+    asked_at = _at(day, zone, "13:20")
+    review = Concern(Reason.REVIEW, "shop#412", "Validate the postcode", "https://git.example/412", asked_at)
+    reviews: list[Happening] = [(asked_at, Found([review], 1, is_whole=True))] if is_today else []
+    everything = [*_reports(day, zone, chance), *drafts, *commits, *progress, *runs, *plans, *reviews]
     return sorted(everything, key=lambda entry: entry[0])
 
 

@@ -32,7 +32,11 @@ EVENTS_SHOWN = 100
 
 
 def write_briefing(
-    facts: Facts, user: str | None, unreviewed: DaySummary | None = None, waiting: Sequence[Waiting] = ()
+    facts: Facts,
+    user: str | None,
+    unreviewed: DaySummary | None = None,
+    waiting: Sequence[Waiting] = (),
+    waiting_problems: Sequence[str] = (),
 ) -> Report:
     """Each goal or task has one line: as the priority, or else by its deadline, or else by its progress."""
     events = day_plan.listed_on(facts, facts.today)
@@ -45,11 +49,12 @@ def write_briefing(
     progress = [_progress(facts, todo) for todo in moving if todo.progress or todo.is_off_pace]
     deadlines = [_deadline(facts, todo) for todo in due_soon]
     schedule = first_few(_schedule(facts, events), EVENTS_SHOWN) + calendar_warnings(facts)
+    doubts = [f"There may be more. {problem}" for problem in waiting_problems]
     sections = [
         ReportSection(Heading.SCHEDULE, schedule),
         ReportSection(Heading.PROGRESS, first_few(progress, GOALS_SHOWN)),
         ReportSection(Heading.PRIORITY, [_priority(facts, first)] if first else [], bullet="→"),
-        ReportSection(Heading.WAITING, first_few([each.line for each in waiting], WAITING_SHOWN)),
+        ReportSection(Heading.WAITING, first_few([each.line for each in waiting], WAITING_SHOWN) + doubts),
         ReportSection(Heading.HEADS_UP, first_few(deadlines, GOALS_SHOWN) + task_warnings(facts)),
     ]
     sections = [section for section in sections if section.lines]

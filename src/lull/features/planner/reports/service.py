@@ -99,7 +99,7 @@ class ReportService:
         today = local_date(hub.now(), hub.settings.zone)
         if kind == "briefing":
             facts = self._adviser.gather(prepare_until=instant_on(today + ONE_DAY, hub.settings.zone))
-            return write_briefing(facts, user, self._unreviewed(today), self.waiting())
+            return write_briefing(facts, user, self._unreviewed(today), self.waiting(), self._status.github.problems)
         facts = self._adviser.gather()
         day, end = day or today, facts.now + 1  # A late review takes in the hours after midnight.
         notes = self._assistant.notes_between(instant_on(day, facts.zone), end)
@@ -129,7 +129,7 @@ class ReportService:
         return next((day for day in earlier if WEEKDAYS[day.weekday()] in settings.working_days), today - ONE_DAY)
 
     def waiting(self) -> list[Waiting]:
-        return gather_waiting(self._hub.db, self._status.agents.runs(), self._hub.now())
+        return gather_waiting(self._hub.db, self._status.agents.runs(), self._status.github.concerns, self._hub.now())
 
     def is_wrapping_up(self, day: date) -> bool:
         """The working day is ending, no meeting is left, and a user who has been at it has put their work down."""

@@ -8,6 +8,7 @@ from zlib import crc32
 from lull.client.reports import AGENT_NAMES
 from lull.core.draft import LULL, STRATEGIST
 from lull.features.agents.store import AgentRun
+from lull.features.github.search import SENDER, Concern, Reason
 from lull.settings.fields import DAY
 from lull.store.database import Database
 from lull.store.messages import Message, find_message
@@ -48,7 +49,7 @@ class Waiting(NamedTuple):
         return shorten(f"{self.who}: {self.what}", 140)
 
 
-def gather_waiting(db: Database, runs: Iterable[AgentRun], now: float) -> list[Waiting]:
+def gather_waiting(db: Database, runs: Iterable[AgentRun], concerns: Iterable[Concern], now: float) -> list[Waiting]:
     agents = [_agent(db, run) for run in sorted(runs, key=lambda run: run.since) if run.state == "blocked"]
     listed = {waiting.message.id for waiting in agents if waiting.message}
     wanted = {"since": now - QUESTIONS_STAND_FOR, "now": now, "most": MOST_QUESTIONS}
@@ -56,9 +57,14 @@ def gather_waiting(db: Database, runs: Iterable[AgentRun], now: float) -> list[W
     questions = [
         Waiting("question", message.title or message.sender, message.content, message.created_at, message.url, message)
         for message in found
-        if message.id not in listed and (message.choices or _ASKS.search(message.content, 0, 1000))
+        if message.id not in listed
+        and message.sender != SENDER
+        and (message.choices or _ASKS.search(message.content, 0, 1000))
     ]
-    return [*agents, *questions]
+    github = [Waiting("github", c.reason.label, c.text, c.updated_at, c.url) for c in concerns]
+    # An issue may stay assigned for months, and nobody is held up by it as by a question.
+    issues = [each for each in github if each.who == Reason.ASSIGNED.label]
+    return [*agents, *(each for each in github if each not in issues), *questions, *issues]
 
 
 def _agent(db: Database, run: AgentRun) -> Waiting:

@@ -8,7 +8,16 @@ from lull.web.cockpit.parts import Page, Panel, Values, Visit
 
 WAITING_SHOWN = 6
 
-_TOPICS = (Topic.PLAN, Topic.GOALS, Topic.TASKS, Topic.CALENDARS, Topic.MESSAGES, Topic.AGENTS, Topic.HEALTH)
+_TOPICS = (
+    Topic.PLAN,
+    Topic.GOALS,
+    Topic.TASKS,
+    Topic.CALENDARS,
+    Topic.MESSAGES,
+    Topic.AGENTS,
+    Topic.GITHUB,
+    Topic.HEALTH,
+)
 
 
 def _plan(visit: Visit) -> Values:
@@ -24,6 +33,7 @@ def _plan(visit: Visit) -> Values:
         "gap_at": gap and gap[0],
         "block": day.block,
         "problems": facts.task_problems,
+        "github_problems": lull.github.problems,
         "has_tasks": bool(lull.tasks.sources),
         "has_several_lists": len({task.source for task in facts.tasks}) > 1,
         "opened": OPENED,

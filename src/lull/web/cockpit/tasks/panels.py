@@ -6,7 +6,7 @@ from lull.web.cockpit.parts import Panel, Values, Visit
 
 
 def _sources(visit: Visit) -> Values:
-    return {"conditions": visit.lull.hub.health.of(Part.TASK_SOURCE)}
+    return {"conditions": visit.lull.hub.health.of(Part.TASK_SOURCE, Part.GITHUB)}
 
 
 PARTS = [

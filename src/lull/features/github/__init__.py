@@ -1,0 +1,1 @@
+"""What waits for the user on GitHub, asked through their own `gh`."""

@@ -1,0 +1,143 @@
+"""Sends a message for each new thing that waits on GitHub, and withdraws it once it is settled there."""
+
+import time
+from collections.abc import Iterator
+
+from lull.core.draft import Draft
+from lull.core.vocabulary import LONG_AGO
+from lull.errors import LullError
+from lull.features.github.search import (
+    MOST_PAGES,
+    PAGE_SIZE,
+    SENDER,
+    Concern,
+    Found,
+    RateLimited,
+    Reason,
+    search,
+    signed_in_as,
+)
+from lull.runtime.checks import Check, Checkup, judged, not_set_up
+from lull.runtime.forgotten import Forgotten, Plan
+from lull.runtime.health import Condition, Part
+from lull.runtime.hub import Hub
+from lull.runtime.inbox import Inbox
+from lull.runtime.service import PollingService
+from lull.runtime.topics import Topic
+from lull.settings.fields import MINUTE
+from lull.store.messages import ids_with_key
+from lull.store.values import read_value, write_value
+from lull.text import count, sentence
+
+ASKED_EVERY = 3 * MINUTE
+SETTLED = "It was settled on GitHub."
+SWITCHED_OFF = "GitHub was switched off in the settings."
+NOT_ENABLED = "To hear of reviews, your pull requests and your issues, set enabled = true under [github]."
+
+_ANNOUNCED = "github_announced"
+
+
+class GitHubService(PollingService):
+    part = Part.GITHUB
+
+    def __init__(self, hub: Hub, inbox: Inbox) -> None:
+        super().__init__(hub)
+        self._inbox = inbox
+        self._concerns: dict[str, Concern] = {}
+        self._announced: set[str] = set(read_value(hub.db, _ANNOUNCED) or ())
+        """The keys of those that have had their message, so that neither a restart nor forgetting repeats it."""
+        self._asked_at, self._wait = LONG_AGO, 0.0
+
+    @property
+    def concerns(self) -> list[Concern]:
+        """Each pull request or issue once, for its most pressing reason."""
+        in_order = [concern for reason in Reason for concern in self._concerns.values() if concern.reason is reason]
+        first = {concern.url: concern for concern in reversed(in_order)}
+        return [concern for concern in in_order if concern is first[concern.url]]
+
+    @property
+    def problems(self) -> list[str]:
+        condition = self._hub.health.get(self.part)
+        return [f"GitHub: {condition.detail}"] if condition and condition.level == "problem" else []
+
+    async def poll(self) -> float | None:
+        hub = self._hub
+        if not hub.settings.github.enabled:
+            hub.health.off(self.part, NOT_ENABLED)
+            await self._settle(set(self._announced), SWITCHED_OFF)
+            return None
+        # A change of settings wakes this, and must not cut short the wait that GitHub asked for.
+        if 0 <= (waited := hub.now() - self._asked_at) < self._wait - 1:
+            return self._wait - waited
+        await self.look()
+        return self._wait
+
+    async def look(self) -> None:
+        """What was found before a failure still counts, and nothing is withdrawn for a search that failed."""
+        hub = self._hub
+        self._asked_at, self._wait = hub.now(), ASKED_EVERY
+        doubts = []
+        try:
+            for reason in Reason:
+                found = await search(reason, hub.now())
+                await self.take(reason, found)
+                if found.total > MOST_PAGES * PAGE_SIZE:
+                    doubts.append(f"Of {found.total:,} under “{reason.label}”, Lull follows only the newest.")
+                elif not found.is_whole:
+                    doubts.append("GitHub's answer was incomplete, so there may be more. Lull will ask again.")
+        except LullError as error:
+            self._wait = max(self._wait, error.wait) if isinstance(error, RateLimited) else self._wait
+            doubts = [sentence(str(error))]
+        if doubts:
+            hub.health.problem(self.part, doubts[0])
+        else:
+            hub.health.ok(self.part, f"{count(len(self.concerns), 'thing')} waiting for you.")
+
+    @classmethod
+    def check(cls, checkup: Checkup) -> Iterator[Check]:
+        yield _check_login() if checkup.settings.github.enabled else not_set_up(cls.part, NOT_ENABLED)
+
+    def forget(self, what: Forgotten) -> Plan:
+        """Besides its messages, it stores only hashes."""
+        return ()
+
+    async def take(self, reason: Reason, found: Found) -> None:
+        """Bring the messages in step with one search."""
+        current = {concern.key: concern for concern in found.concerns}
+        self._concerns |= current
+        for key, concern in reversed(current.items()):
+            if key not in self._announced:
+                await self._inbox.submit(_draft(concern))
+                self._save(self._announced | {key})
+        if found.is_whole:
+            await self._settle({key for key in self._announced if reason.owns(key)} - current.keys(), SETTLED)
+        self._hub.announce(Topic.GITHUB)
+
+    async def _settle(self, keys: set[str], why: str) -> None:
+        if keys:
+            ids = [id for key in keys for id in ids_with_key(self._hub.db, SENDER, key)]
+            await self._inbox.withdraw(*ids, reason=why)
+            self._concerns = {key: concern for key, concern in self._concerns.items() if key not in keys}
+            self._save(self._announced - keys)
+
+    def _save(self, announced: set[str]) -> None:
+        write_value(self._hub.db, _ANNOUNCED, sorted(announced))
+        self._announced = announced
+
+
+def _draft(concern: Concern) -> Draft:
+    return Draft(
+        title=concern.reason.label,
+        content=concern.text,
+        urgency=concern.reason.urgency,
+        sender=SENDER,
+        key=concern.key,
+        url=concern.url,
+    )
+
+
+async def _check_login() -> list[Condition]:
+    try:
+        return [Condition(Part.GITHUB.label, "ok", f"`gh` is signed in as {await signed_in_as(time.time())}.")]
+    except LullError as error:
+        return [judged(Part.GITHUB, str(error))]
