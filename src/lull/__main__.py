@@ -43,6 +43,8 @@ def _is_quick(arguments: list[str]) -> bool:
             return first not in ("install", "uninstall") and not is_typed and not HELP & {first, *rest[:1]}
         case ["notify" | "serve", *rest]:
             return not HELP & set(rest)
+        case ["apps", "wrap", *rest]:
+            return not HELP & set(rest[:1])
         case ["status", "--format", _]:
             return True
     return False

@@ -8,6 +8,7 @@ from lull.errors import LullError
 from lull.features.activitywatch.service import ActivityWatchService
 from lull.features.agents.service import AgentService
 from lull.features.ambient.service import AmbientService
+from lull.features.apps.service import AppService
 from lull.features.assistant.service import Assistant
 from lull.features.calendars.service import CalendarService
 from lull.features.clients.service import ClientService
@@ -58,6 +59,7 @@ SERVICES: tuple[type[Service], ...] = (
     PhoneService,
     StateHooks,
     AgentService,
+    AppService,
 )
 
 
@@ -79,6 +81,7 @@ class Lull:
             hub, self.delivery, inbox, self.timing, self.agents, self.state_hooks.do_not_disturb
         )
         self.activitywatch = ActivityWatchService(hub, self.desktop)
+        self.apps = AppService(hub, self.delivery, inbox, self.desktop)
         self.ambient = AmbientService(hub, inbox)
         self.goals = GoalService(hub)
         self.tasks = TaskService(hub)

@@ -12,6 +12,7 @@ from lull.errors import BadInput
 MODULES = (
     "agenda",
     "agents",
+    "apps",
     "attention",
     "calendar",
     "data",
@@ -44,7 +45,7 @@ SECTIONS = {
     "Every day": "serve open status notify inbox why read snooze remind rate mode focus pause",
     "Agents and scripts": "run ask answer wait hook mcp agents go",
     "Thinking ahead": "goal tasks briefing review agenda remember memory soul jobs",
-    "Setting up": "doctor service calendar phone ack model token sensor gnome-extension",
+    "Setting up": "doctor service apps calendar phone ack model token sensor gnome-extension",
     "Your data": "knows timing demo replay import export backup restore forget",
 }
 

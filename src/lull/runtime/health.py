@@ -15,6 +15,7 @@ class Part(Enum):
     ACTIVITYWATCH = "ActivityWatch"
     AGENT_HOOKS = "Agent hooks"
     AMBIENT = "Ambient awareness"
+    APPS = "Other apps"
     BROWSER = "Browser"
     CALENDAR = "Calendar {}"
     CALENDARS = "Calendars"

@@ -18,7 +18,14 @@ from lull.settings.ocr import OcrSettings
 from lull.settings.outbound import OnStateSettings, PhoneSettings
 from lull.settings.retention import YEAR, Retention
 from lull.settings.rules import TextRules
-from lull.settings.sources import ActivityWatchSettings, CalendarSettings, GitHubSettings, GitSettings, TaskSettings
+from lull.settings.sources import (
+    ActivityWatchSettings,
+    AppsSettings,
+    CalendarSettings,
+    GitHubSettings,
+    GitSettings,
+    TaskSettings,
+)
 from lull.settings.timing import TimingSettings
 
 Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
@@ -68,6 +75,7 @@ class Settings(Section):
     github: GitHubSettings = Field(default_factory=GitHubSettings)
     activitywatch: ActivityWatchSettings = Field(default_factory=ActivityWatchSettings)
     desktop: DesktopSettings = Field(default_factory=DesktopSettings)
+    apps: AppsSettings = Field(default_factory=AppsSettings)
     privacy: PrivacySettings = Field(default_factory=PrivacySettings)
     ocr: OcrSettings = Field(default_factory=OcrSettings)
     ambient: AmbientSettings = Field(default_factory=AmbientSettings)

@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
-from lull.settings.fields import Interval, Names, Section
+from lull.settings.fields import DAY, Interval, Names, Section
 
 
 class CalendarSettings(Section):
@@ -31,6 +31,17 @@ class TaskSettings(Section):
     """Markdown checklists, each a file or a folder of notes, and todo.txt files."""
     taskwarrior: bool = False
     """Read Taskwarrior's tasks, through its `task` command."""
+
+
+class AppsSettings(Section):
+    enabled: bool = False
+    """Pass this desktop's notifications through the gate. `lull apps on` sets this, and the desktop up for it."""
+    let_through: Names = ()
+    """Apps and sites whose notifications show untouched, such as `"signal"` or `"pager.example.com"`."""
+    keep: Interval = 7 * DAY
+    """How long other apps' notifications are kept."""
+    to_phone: bool = False
+    """Let those that your rules make urgent go to your phone."""
 
 
 class GitSettings(Section):

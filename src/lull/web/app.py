@@ -11,6 +11,7 @@ from lull.web.guard import Guard
 from lull.web.routes import (
     agents,
     ambient,
+    apps,
     attention,
     chat,
     cockpit,
@@ -41,6 +42,7 @@ ROUTERS = (
     socket.router,
     agents.router,
     ambient.router,
+    apps.router,
     chat.router,
     cockpit.router,
     forget.router,

@@ -33,7 +33,7 @@ def sensor(
 ) -> None:
     """Watch this desktop for a Lull in a container or on another machine, and show its pop-ups here.
 
-    What is left out comes from [desktop], [privacy] and [ocr] in this machine's config.toml.
+    What is left out comes from [desktop], [apps], [privacy] and [ocr] in this machine's config.toml.
 
     \b
     Examples:
@@ -43,6 +43,7 @@ def sensor(
     import asyncio
     import logging
 
+    from lull.features.apps.remote import RemoteApps
     from lull.features.desktop.remote import RemoteDesktop
     from lull.features.tray.remote import RemoteTray
     from lull.settings.file import load_settings
@@ -61,7 +62,8 @@ def sensor(
     async def run() -> None:
         stop = stop_on_signals()
         print("Watching this desktop. Ctrl+C stops it.", flush=True)
-        jobs = [stop.wait(), RemoteDesktop(settings, home, device).run()]
+        desktop = RemoteDesktop(settings, home, device)
+        jobs = [stop.wait(), desktop.run(), RemoteApps(settings, home, lambda: desktop.device).run()]
         if settings.desktop.tray:
             jobs.append(RemoteTray().run())
         await next(asyncio.as_completed(map(asyncio.create_task, jobs)))

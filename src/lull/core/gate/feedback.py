@@ -5,7 +5,7 @@ from enum import StrEnum
 from hashlib import blake2s
 from typing import NamedTuple
 
-from lull.core.draft import DEFAULT_SENDER, LULLS_IDS
+from lull.core.draft import DEFAULT_SENDER, LULLS_IDS, is_from_app
 from lull.settings.timing import TimingSettings
 
 MOST_QUIETED = 200
@@ -28,7 +28,7 @@ class Subject(NamedTuple):
 
     @classmethod
     def of(cls, sender: str, key: str | None, id: str, title: str | None, content: str) -> "Subject":
-        if key:
+        if key and not is_from_app(sender, key):  # A notification's key names only itself.
             return cls(sender, key)
         if id.startswith(LULLS_IDS):  # Lull's own advice has no key, but its id names its kind.
             return cls(sender, id.split("-")[1])

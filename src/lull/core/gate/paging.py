@@ -13,6 +13,7 @@ a page is open is stored, as `Ticket.paging`, so after a restart a delivered mes
 
 from enum import Enum, auto
 
+from lull.core.draft import is_from_app
 from lull.core.gate.deadlines import Deadlines
 from lull.core.gate.send_queue import SendQueue
 from lull.core.gate.senders import lane_key
@@ -68,6 +69,8 @@ class Pager:
 
     def wants(self, ticket: Ticket) -> bool:
         settings = self.queue.settings
+        if is_from_app(ticket.sender, ticket.key) and not settings.apps.to_phone:
+            return False
         wanted = settings.phone.briefing if ticket.scheduled == "briefing" else lane_key(ticket, settings).is_urgent
         return wanted and self.has_phone
 

@@ -4,6 +4,7 @@ from lull.errors import NotFound
 from lull.web.cockpit.activitywatch import panels as activitywatch
 from lull.web.cockpit.agents import panels as agents
 from lull.web.cockpit.ambient import panels as ambient
+from lull.web.cockpit.apps import panels as apps
 from lull.web.cockpit.assets import SCRIPTS, STYLES
 from lull.web.cockpit.assistant import panels as assistant
 from lull.web.cockpit.calendars import panels as calendars
@@ -31,6 +32,7 @@ PARTS: list[Page | Panel] = [
     *activitywatch.PARTS,
     *agents.PARTS,
     *ambient.PARTS,
+    *apps.PARTS,
     *assistant.PARTS,
     *calendars.PARTS,
     *demo.PARTS,

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from lull.core.draft import LULL
+from lull.core.draft import APP_SENDER, LULL, is_from_app
 from lull.core.vocabulary import Status
 from lull.features.git.reflog import Commit
 from lull.features.goals.store import Goal
@@ -110,4 +110,6 @@ def say_saved(saved: Saved | None) -> list[str]:
 def say_unseen(message: Message) -> str:
     content = plain(message.content[:1000], keep_asterisks=bool(message.choices))
     text = content if message.sender == LULL else f"{message.title or message.sender}: {content}"
+    if is_from_app(message.sender, message.key):  # A report is kept for longer, and may go to the phone.
+        text = f"A notification from {message.sender.removeprefix(APP_SENDER)}"
     return f"{shorten(text, 140)} ({_WHY_UNSEEN[message.status]})"

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from zlib import crc32
 
 from lull.client.reports import AGENT_NAMES
-from lull.core.draft import LULL, STRATEGIST
+from lull.core.draft import APP_SENDER, LULL, STRATEGIST, is_from_app
 from lull.features.agents.store import AgentRun
 from lull.features.github.search import SENDER, Concern, Reason
 from lull.settings.fields import DAY
@@ -46,6 +46,8 @@ class Waiting(NamedTuple):
     @property
     def line(self) -> str:
         """In the form in which forgetting a message looks for its quotes."""
+        if self.message and is_from_app(self.message.sender, self.message.key):  # Reports keep none of their text.
+            return f"A question in {self.message.sender.removeprefix(APP_SENDER)}"
         return shorten(f"{self.who}: {self.what}", 140)
 
 

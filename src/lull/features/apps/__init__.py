@@ -1,0 +1,1 @@
+"""Other apps' notifications, passed through the gate."""
