@@ -63,8 +63,8 @@ def _texts(tokens: Sequence["Token"], keep_asterisks: bool) -> Iterator[str]:
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    class Parser(MarkdownIt):
+    class StrictLinkParser(MarkdownIt):
         def validateLink(self, url: str) -> bool:  # noqa: N802
             return bool(_ADDRESS.search(url))  # `rows[0](x)` is code.
 
-    return Parser("zero").enable(["emphasis", "strikethrough", "backticks", "link", "image", "autolink"])
+    return StrictLinkParser("zero").enable(["emphasis", "strikethrough", "backticks", "link", "image", "autolink"])

@@ -1,4 +1,4 @@
-"""A progress bar on standard error, for those who are watching."""
+"""A progress bar on standard error, shown only on a terminal."""
 
 import sys
 from collections.abc import Callable, Iterator

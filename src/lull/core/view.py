@@ -19,6 +19,8 @@ from lull.core.vocabulary import CalendarEvent, Mode, Situation
 
 
 class EngineView:
+    """The engine, read-only. Services get it as `hub.engine`."""
+
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
 

@@ -37,6 +37,8 @@ PRUNED_AT_ONCE = 500
 
 
 class History(Service):
+    """The service for stored messages and the timeline. It also checks the database for damage each day."""
+
     part = Part.RETENTION
 
     def __init__(self, hub: Hub, delivery: DeliveryService) -> None:

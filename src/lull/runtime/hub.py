@@ -60,7 +60,7 @@ class Hub:
         self._uncommitted: list[Step] = []
         self._waiters: list[asyncio.Future[None]] = []
         self._about_to_run: set[object] = set()
-        """Tasks that have yet to start, and callers that wait for a commit."""
+        """What `settled` waits for: tasks that have yet to start, and callers that wait for a commit."""
         self._out_of_step = False
         self._must_match_again = False
         """A write failed, and may have been the one that brought new rules on text to what is held."""

@@ -14,7 +14,7 @@ from lull.store.database import Database
 from lull.store.values import read_value, write_value
 
 JUMP = DAY
-"""A night's sleep is shorter."""
+"""A longer gap counts as a jump of the clock. A night's suspend does not."""
 BELIEVED_AFTER = 3 * DAY
 _STORED_AS = "retention_clock"
 _LAST_RECORD = """SELECT max(coalesce((SELECT max(created_at) FROM messages), 0),

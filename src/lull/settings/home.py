@@ -6,6 +6,8 @@ from typing import BinaryIO, NamedTuple
 
 
 class Home(NamedTuple):
+    """The folders for settings and for data, and the path of each file in them. LULL_HOME makes them one."""
+
     config_dir: Path
     data_dir: Path
 

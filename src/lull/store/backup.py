@@ -18,7 +18,7 @@ from lull.store.unfinished import leftovers, remove_leftover, work_folder
 
 
 def back_up(home: Home, target: Path) -> None:
-    """Safe while Lull runs."""
+    """Write a backup. This is safe while Lull runs."""
     require_database(home)
     with work_folder(home, target) as folder:
         copy, archive = folder / home.database.name, folder / "backup.zip"

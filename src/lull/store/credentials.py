@@ -34,7 +34,7 @@ class Token(NamedTuple):
 
 
 def new_token() -> str:
-    """Shaped as ntfy's clients expect."""
+    """A random token, in the format that ntfy's clients expect."""
     return "tk_" + "".join(secrets.choice("abcdefghijklmnopqrstuvwxyz0123456789") for _ in range(29))
 
 

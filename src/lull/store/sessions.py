@@ -11,7 +11,7 @@ _LINK, _BROWSER = "sign-in link", "browser"
 
 
 def issue_link(db: Database, now: float, lifetime: float = LINK_LIFETIME) -> str:
-    """The link's path."""
+    """Make a one-time sign-in link, and return its path."""
     db.execute("DELETE FROM credentials WHERE scope = 'session' AND expires_at <= ?", (now,))
     return f"/sign-in/{issue_credential(db, 'session', _LINK, now, lifetime)}"
 

@@ -85,7 +85,7 @@ def test_it_learns_which_switch_is_a_detour_and_which_a_seam():
     assert habits.goes_on(Move("Writer", "Mail", False)) < 0.2
     figures = summarise(replay.outcomes())
     assert figures.cut_in < 0.15 < 0.5 < figures.cut_in_at_once
-    assert not any(app in fate.reason for fate in replay.messages for app in ("Mail", "Docs", "Writer"))
+    assert not any(app in message.reason for message in replay.messages for app in ("Mail", "Docs", "Writer"))
 
 
 def test_with_adapting_off_it_learns_nothing():

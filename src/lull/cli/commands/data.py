@@ -127,7 +127,7 @@ def forget(
 
 
 def _ask(route: str, what: "Forgetting") -> Any:
-    """Of the running server, or else of the files."""
+    """Send the request to the running server or, with none, run it on the files."""
     from lull import forgetting
 
     home = Home.find()

@@ -26,6 +26,8 @@ class Break(NamedTuple):
 
 
 class Context:
+    """Works out the user's `Situation` from the devices, the calendar and the clock, and notes each break."""
+
     def __init__(self, settings: Settings, saved: SavedState) -> None:
         self.settings = settings
         self.saved = saved

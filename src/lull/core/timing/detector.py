@@ -46,7 +46,7 @@ class Learned:
     pace: Pace = field(default_factory=Pace)
 
     def adopt(self, other: "Learned") -> None:
-        """Take each thing that the other knows better, so that adopting twice changes nothing."""
+        """Merge: of two versions, keep the one with more evidence. Merging twice changes nothing."""
         self.habits.adopt(other.habits)
         if other.pace.watched > self.pace.watched:
             self.pace.drift, self.pace.watched = other.pace.drift, other.pace.watched
@@ -60,6 +60,8 @@ class Lesson(NamedTuple):
 
 
 class SeamDetector:
+    """Follows the window in front. After a switch of app, `look` scores the moment as a place to deliver."""
+
     def __init__(self, settings: TimingSettings) -> None:
         self.risk: Callable[[Signs], float] = FITTED.risk
         self.learned = Learned()
@@ -98,27 +100,27 @@ class SeamDetector:
     def look(self, now: float, wanted: bool) -> Seam | None:
         self.next_look = self._look_by = NEVER
         self._catch_up(now)
-        scene = self.trail.front and RecentWork(self.trail, self.trail.front, now)
-        if not scene or scene.is_settled:
+        work = self.trail.front and RecentWork(self.trail, self.trail.front, now)
+        if not work or work.is_settled:
             return None
         self.next_look = next((at for after in LOOKS if (at := self._switched_at + after) > now), NEVER)
-        if self._adapts and scene.is_typical and self._studied != (self._switched_at, scene.move.lasted):
-            self._studied = (self._switched_at, scene.move.lasted)
-            self._lessons.append(Lesson(now, scene.move, scene.front, scene.before))
-        if scene.is_glance or not (wanted or self._adapts):
+        if self._adapts and work.is_typical and self._studied != (self._switched_at, work.move.lasted):
+            self._studied = (self._switched_at, work.move.lasted)
+            self._lessons.append(Lesson(now, work.move, work.front, work.before))
+        if work.is_glance or not (wanted or self._adapts):
             return None
 
         habits, pace, notch = self.learned.habits, self.learned.pace, self.notch
-        risk = self._risk(scene, habits)
+        risk = self._risk(work, habits)
         pace.offer(risk, notch)
         if not wanted:
             return None
-        self._offered.append((now, scene.move))
+        self._offered.append((now, work.move))
         excess = risk - pace.tolerance(notch)
-        return Seam(scene.explain(habits), excess, lambda: self._risk(scene, _NO_HABITS) - notch.tolerance)
+        return Seam(work.explain(habits), excess, lambda: self._risk(work, _NO_HABITS) - notch.tolerance)
 
     def hear_not_now(self, popup_at: float) -> None:
-        """Think worse of the switch that the pop-up followed."""
+        """Count the switch before that pop-up as one after which the work went on."""
         for at, move in self._offered:
             if 0 <= popup_at - at < LOOKS[0]:
                 self.learned.habits.learn_not_now(move, popup_at)
@@ -130,8 +132,8 @@ class SeamDetector:
         self._lessons.clear()
         self._offered.clear()
 
-    def _risk(self, scene: RecentWork, habits: Habits) -> float:
-        return CERTAIN if scene.is_plain_move(habits) else self.risk(scene.signs(habits))
+    def _risk(self, work: RecentWork, habits: Habits) -> float:
+        return CERTAIN if work.is_plain_move(habits) else self.risk(work.signs(habits))
 
     def _catch_up(self, now: float) -> None:
         if self._adapts:

@@ -8,15 +8,15 @@ from lull.core.context.apps import is_same_app
 from lull.core.timing.model import went_on
 from lull.core.timing.trail import SPAN, Mix, Window
 
-MEMORY = 0.97
+DECAY = 0.97
 """Each lesson fades the ones before it, so a habit rests on about the last thirty."""
-TELLING_LESSONS = 3
+ENOUGH_LESSONS = 3
 NOT_NOW_LESSONS = 3
 MOST_NOT_NOWS = 100
 MOST_HABITS = 500
 MOST_APPS_IN_A_HABIT = 12
 
-# What is assumed of everyone, and how many lessons that counts for.
+# The priors, and their weight in lessons.
 STAYS, GOES_BACK, WENT_ON, HOLDS = 0.4, 0.55, 0.5, 0.25
 PRIOR_LESSONS = 2.0
 
@@ -49,14 +49,14 @@ class SwitchStats:
         return (self.total + PRIOR_LESSONS * assumed) / (self.lessons + PRIOR_LESSONS)
 
     def add(self, value: float) -> None:
-        self.lessons, self.total = self.lessons * MEMORY + 1, self.total * MEMORY + value
+        self.lessons, self.total = self.lessons * DECAY + 1, self.total * DECAY + value
 
     def remove_not_now(self, later: "SwitchStats") -> None:
         """Become what it would be without one "not now", given the lessons that came after that."""
-        unfade = MEMORY**-NOT_NOW_LESSONS
-        weight = sum(MEMORY**age for age in range(NOT_NOW_LESSONS)) * (1 - later.lessons * (1 - MEMORY))
+        unfade = DECAY**-NOT_NOW_LESSONS
+        weight = sum(DECAY**age for age in range(NOT_NOW_LESSONS)) * (1 - later.lessons * (1 - DECAY))
         # The bounds matter where an import or a lack of room has replaced the habit since.
-        self.lessons = min(1 / (1 - MEMORY), later.lessons + max(0.0, self.lessons - later.lessons - weight) * unfade)
+        self.lessons = min(1 / (1 - DECAY), later.lessons + max(0.0, self.lessons - later.lessons - weight) * unfade)
         self.total = min(self.lessons, later.total + max(0.0, self.total - later.total - weight) * unfade)
 
 
@@ -75,6 +75,8 @@ Habit = TypeVar("Habit", NextApps, SwitchStats)
 
 @dataclass(slots=True)
 class Habits:
+    """What has been learned of this user's switches. A lesson is one switch, and the five minutes after it."""
+
     next_apps: dict[str, NextApps] = field(default_factory=dict)
     moves: dict[Move, SwitchStats] = field(default_factory=dict)
     """How often the earlier work went on."""
@@ -97,7 +99,7 @@ class Habits:
         return self.moves[move].mean(WENT_ON) if move in self.moves else WENT_ON
 
     def is_known_seam(self, move: Move) -> bool:
-        return move in self.moves and self.moves[move].lessons >= TELLING_LESSONS and self.goes_on(move) < 0.35
+        return move in self.moves and self.moves[move].lessons >= ENOUGH_LESSONS and self.goes_on(move) < 0.35
 
     def holds(self, window: Window) -> float:
         return self.windows[window].mean(HOLDS) if window in self.windows else HOLDS
@@ -112,16 +114,16 @@ class Habits:
         return sorted(
             (record.total / record.lessons, record.lessons, move.origin, move.app)
             for move, record in self.moves.items()
-            if record.lessons >= TELLING_LESSONS and move.origin != move.app and not move.lasted
+            if record.lessons >= ENOUGH_LESSONS and move.origin != move.app and not move.lasted
         )
 
     def learn(self, move: Move, window: Window, before: Mix, after: Mix) -> None:
         self.learn_move(move, went_on(before.overlap(after)))
         self._learn_next_apps(move.app, after.apps)
-        _recall(self.windows, window, SwitchStats()).add(after.windows.get(window, 0.0) / SPAN)
+        _get_or_add(self.windows, window, SwitchStats()).add(after.windows.get(window, 0.0) / SPAN)
 
     def learn_move(self, move: Move, outcome: float) -> None:
-        _recall(self.moves, move, SwitchStats()).add(outcome)
+        _get_or_add(self.moves, move, SwitchStats()).add(outcome)
         for not_now in self.not_nows:
             if not_now.move == move:
                 not_now.later.add(outcome)
@@ -164,23 +166,23 @@ class Habits:
         self.not_nows = [not_now for not_now in self.not_nows if differs(not_now.move.origin, not_now.move.app)]
 
     def _learn_next_apps(self, app: str, seconds: dict[str, float]) -> None:
-        habit = _recall(self.next_apps, app, NextApps())
-        shares = {name: share * MEMORY for name, share in habit.shares.items()}
+        habit = _get_or_add(self.next_apps, app, NextApps())
+        shares = {name: share * DECAY for name, share in habit.shares.items()}
         for name, spent in seconds.items():
             shares[name] = shares.get(name, 0.0) + spent / SPAN
         if len(shares) > MOST_APPS_IN_A_HABIT:
             shares = dict(nlargest(MOST_APPS_IN_A_HABIT, shares.items(), key=lambda item: item[1]))
-        habit.lessons, habit.shares = habit.lessons * MEMORY + 1, shares
+        habit.lessons, habit.shares = habit.lessons * DECAY + 1, shares
 
 
 def _adopt(habits: dict[Name, Habit], others: dict[Name, Habit]) -> None:
     for name, other in others.items():
-        if other.lessons > _recall(habits, name, other).lessons:
+        if other.lessons > _get_or_add(habits, name, other).lessons:
             habits[name] = other
 
 
-def _recall(habits: dict[Name, Habit], name: Name, new: Habit) -> Habit:
-    """The habit of that name, moved to the end: the one unused for longest makes room."""
+def _get_or_add(habits: dict[Name, Habit], name: Name, new: Habit) -> Habit:
+    """Also marks it as the most recently used. When there are too many, the least recently used goes."""
     habits[name] = habit = habits.pop(name, new)
     if len(habits) > MOST_HABITS:
         del habits[next(iter(habits))]

@@ -35,7 +35,7 @@ class Model(NamedTuple):
 
 
 def went_on(overlap: float) -> float:
-    """What is learned from a moment: near 1 if it would have cut in, and a half on the line."""
+    """The training label: near 1 if a message would have cut in, and 0.5 at an overlap of SETTLED."""
     return _logistic(15 * (overlap - SETTLED))
 
 

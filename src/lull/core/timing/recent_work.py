@@ -26,14 +26,14 @@ class RecentWork:
         self._seen = seen = sum(self.before.apps.values())
         self._shares = {app: seconds / seen for app, seconds in self.before.apps.items()}
         origin = max(self._shares, key=self._shares.__getitem__, default=front[0])
-        self._work = self._kin(origin)
+        self._work = self._same_work_apps(origin)
         self._time_away = now - trail.last_in(self._work) + ROUNDING
         self.move = Move(origin, front[0], lasted=self._time_away >= MOVED)
 
     @property
     def is_settled(self) -> bool:
         """The app in front has become the work, which stays true until the next switch."""
-        return not self._seen or self._share_of(self._kin(self.move.app)) > SETTLED_SHARE
+        return not self._seen or self._share_of(self._same_work_apps(self.move.app)) > SETTLED_SHARE
 
     @property
     def is_typical(self) -> bool:
@@ -81,7 +81,7 @@ class RecentWork:
             return "You were moving between several apps, and had not settled into one."
         return "The windows you were using had changed, as they do between tasks."
 
-    def _kin(self, app: str) -> list[str]:
+    def _same_work_apps(self, app: str) -> list[str]:
         return [other for other in self._shares if is_work_app(other)] if is_work_app(app) else [app]
 
     def _share_of(self, apps: list[str]) -> float:

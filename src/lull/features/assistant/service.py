@@ -128,7 +128,7 @@ class Assistant(Service):
     ) -> str | None:
         if not self.has_model or (not asked and is_absent(self._context.present_state(), self._hub.now())):
             return None
-        with suppress(ModelError):  # It stands as a notice and in the log, and the report does without.
+        with suppress(ModelError):  # Already shown as a notice and logged. The report has no narrative.
             if self._soul() is not None:
                 return await narrative.narrate(self._context, self.model, report, facts, asked)
         return None

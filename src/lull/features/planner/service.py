@@ -33,11 +33,11 @@ from lull.store.messages import Message
 from lull.store.values import read_value, write_value
 from lull.text import say_duration, shorten
 
-SHORTEST_REST = 0.25
+DEBOUNCE = 0.25
 """Debounce: a burst of changes triggers one check."""
-LONGEST_REST = 5 * MINUTE
+LONGEST_SLEEP = 5 * MINUTE
 LONGEST_RUN = 15 * MINUTE
-FIRST_REST = 1.0
+START_DELAY = 1.0
 """The server answers before APScheduler is loaded, and sensors report before a job looks at them."""
 
 
@@ -58,10 +58,10 @@ class Scheduler(Service):
         # Kept in memory too, so that a full disk cannot make a job run over and over.
         self._last = last_runs(hub.db)
         self._days_done = {name: days_done(hub.db, name) for name in JOB_NAMES}
-        self._turns: dict[JobName, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._locks: dict[JobName, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._scheduled: dict[JobName, asyncio.Task[None]] = {}
         self._woken = asyncio.Event()
-        self._looked_at = self._rests_until = LONG_AGO
+        self._looked_at = self._next_check_at = LONG_AGO
         self._seen: object = None
         self._paces: object = None
         hub.on_step.append(self._follow)
@@ -71,14 +71,14 @@ class Scheduler(Service):
 
     async def run(self) -> None:
         write_value(self._hub.db, "installed_at", self._installed_at)
-        await asyncio.sleep(FIRST_REST)
+        await asyncio.sleep(START_DELAY)
         await self._status.calendars.ready()
         with alarm_clock(self._woken) as set_alarm:
             while True:
                 self._woken.clear()
                 await self._look()
-                set_alarm(max(0.01, self._rests_until - self._hub.now()))
-                await asyncio.sleep(SHORTEST_REST)
+                set_alarm(max(0.01, self._next_check_at - self._hub.now()))
+                await asyncio.sleep(DEBOUNCE)
                 await self._woken.wait()
 
     async def settle(self) -> None:
@@ -100,7 +100,7 @@ class Scheduler(Service):
             "at": f"{job.at:%H:%M}" if isinstance(job, DailyJob) else None,
             "every": None if isinstance(job, DailyJob) else job.every,
             "model": job.model if isinstance(job, DailyJob | ModelJob) else None,
-            "running": self._turns[name].locked(),
+            "running": self._locks[name].locked(),
             "last_run": last and iso(last.at, zone),
             "last_result": last and last.result,
             "failed": bool(last and last.failed),
@@ -108,7 +108,7 @@ class Scheduler(Service):
         }
 
     def forget(self, what: Forgotten) -> Plan:
-        """That a job ran is kept, or it would run again."""
+        """Erase jobs' results, but not the record that they ran, or they would run again."""
         yield from self.jobs.reporter.forget(what)
         yield from self.day.forget(what)
         if not isinstance(what, ForgottenNote | ForgottenQuotes):
@@ -137,19 +137,19 @@ class Scheduler(Service):
     async def _look(self) -> None:
         hub = self._hub
         self._looked_at = now = hub.now()
-        self._rests_until = now + LONGEST_REST
+        self._next_check_at = now + LONGEST_SLEEP
         await self.jobs.adviser.advise("meeting")
         self.jobs.reporter.follow()
         await self.day.follow(self._status.calendars.events)
-        moments = [self._rests_until, self.jobs.adviser.next_moment, self.day.next_moment]
+        moments = [self._next_check_at, self.jobs.adviser.next_moment, self.day.next_moment]
         for name in JOB_NAMES:
-            if name in self._scheduled or self._turns[name].locked() or not (due := self._due(name)):
+            if name in self._scheduled or self._locks[name].locked() or not (due := self._due(name)):
                 continue
             if due.at <= hub.now() or self._comes_early(name, due):
                 self._start(name, due.day)
             else:
                 moments.append(due.at)
-        self._rests_until = min(moments)
+        self._next_check_at = min(moments)
         # Time alone changes a goal's pace, and with it the presence.
         if self._paces != (paces := [assessment.pace for assessment in self._status.goals.open_assessments()]):
             self._paces = paces
@@ -180,7 +180,7 @@ class Scheduler(Service):
     async def _run(self, name: JobName, day: date | None, asked: bool) -> JobResult:
         """A failure is recorded and then raised, to become a notice or the answer to a request."""
         hub = self._hub
-        async with self._turns[name]:
+        async with self._locks[name]:
             began = hub.now()
             hub.announce(Topic.JOBS)
             try:
@@ -206,10 +206,10 @@ class Scheduler(Service):
         record_run(self._hub.db, name, run, done)
 
     def _follow(self, step: Step) -> None:
-        """Timers count no suspend and know of no clock being set, but the core's steps show both."""
+        """Wake on a change of state, and after a suspend or a clock change, which timers would miss."""
         situation = step.situation
         in_front = situation.meeting and (situation.app, situation.title, situation.in_call)
         seen = situation.state, situation.desk, self._hub.engine.mode, in_front
-        if seen != self._seen or not self._looked_at <= step.at < self._rests_until:
+        if seen != self._seen or not self._looked_at <= step.at < self._next_check_at:
             self._seen = seen
             self._woken.set()

@@ -12,7 +12,7 @@ from lull.settings.schema import WEEKDAYS, Settings
 
 RETRY_AFTER = 5 * MINUTE
 MISSED_BEFORE_INSTALLING = 90 * MINUTE
-"""A new Lull has missed nothing that is older than this."""
+"""A new installation does not catch up on a job that was due more than this long before it."""
 
 
 class JobHistory(NamedTuple):

@@ -23,12 +23,12 @@ def replay_page(replay: Replay) -> str:
     states = _by_day(replay.states, zone)
     apps = _by_day(replay.apps, zone)
     meetings = _by_day((Span(e.start, e.end, e.title) for e in replay.meetings if e.kind == EventKind.MEETING), zone)
-    sent = [fate for fate in replay.messages if fate.history]
+    sent = [message for message in replay.messages if message.history]
     passages: dict[date, list[Passage]] = defaultdict(list)
     arrived: dict[date, list[ReplayedMessage]] = defaultdict(list)
-    for fate in sent:
-        passage = _passage(fate)
-        arrived[local_date(fate.created_at, zone)].append(fate)
+    for message in sent:
+        passage = _passage(message)
+        arrived[local_date(message.created_at, zone)].append(message)
         for day in _days(max(passage.arrived_at, replay.recording.start), passage.ended_at or end, zone):
             passages[day].append(passage)
 
@@ -71,12 +71,15 @@ def _by_day(spans: Iterable[Span], zone: tzinfo) -> dict[date, list[Span]]:
     return days
 
 
-def _passage(fate: ReplayedMessage) -> Passage:
-    ended_at = None if fate.status == Status.HELD else fate.history[-1][0]
-    text = fate.draft.title or fate.draft.content
-    return Passage(fate.ticket.sender if fate.ticket else "", text, fate.status, fate.reason, fate.created_at, ended_at)
+def _passage(message: ReplayedMessage) -> Passage:
+    ended_at = None if message.status == Status.HELD else message.history[-1][0]
+    text = message.draft.title or message.draft.content
+    sender = message.ticket.sender if message.ticket else ""
+    return Passage(sender, text, message.status, message.reason, message.created_at, ended_at)
 
 
-def _traffic(fates: list[ReplayedMessage], popups: int) -> Traffic:
-    at_once = sum(fate.delivered_at is not None and fate.delivered_at - fate.created_at < AT_ONCE for fate in fates)
-    return Traffic(len(fates), len(fates) - at_once, popups)
+def _traffic(messages: list[ReplayedMessage], popups: int) -> Traffic:
+    at_once = sum(
+        message.delivered_at is not None and message.delivered_at - message.created_at < AT_ONCE for message in messages
+    )
+    return Traffic(len(messages), len(messages) - at_once, popups)

@@ -38,7 +38,7 @@ export function closeConversation() {
   if (hadFocus) (opener instanceof HTMLElement && opener.isConnected ? opener : byId("presence")).focus();
 }
 
-/** What is held unfolds only when the user asks, and never because something else was delivered. */
+/** The list of held messages expands only on the user's request, never when a delivery opens the panel. */
 export async function toggleConversation() {
   const insights = () => document.getElementById("insights");
   const wantsInsights = byId("presence").dataset.state === "has_insight" && !insights()?.hasAttribute("open");
