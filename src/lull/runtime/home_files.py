@@ -39,6 +39,8 @@ SYSTEM_ZONE = Path("/etc/localtime")
 
 
 class HomeFiles(Service):
+    """The service that polls the home, reloads changed settings and submits what is in the outbox."""
+
     part = Part.FILES
     checks_this_machine = True
 

@@ -40,6 +40,8 @@ def cookie_name(connection: HTTPConnection) -> str:
 
 
 class Guard:
+    """ASGI middleware that refuses a request or names its caller, in `scope["caller"]`."""
+
     def __init__(self, app: ASGIApp, hub: Hub, token: str, host: str) -> None:
         self._app = app
         self._hub = hub

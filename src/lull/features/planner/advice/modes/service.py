@@ -18,6 +18,8 @@ DECLINES_KEPT = 8
 
 
 class ModeService:
+    """Switches to an accepted mode when its day begins, and back when it ends."""
+
     def __init__(self, hub: Hub, inbox: Inbox) -> None:
         self._hub = hub
         self.on_change: list[Callable[[], None]] = []
