@@ -6,7 +6,7 @@ Window = tuple[str | None, str | None]
 MOST_WINDOWS = 64
 
 
-class Windows:
+class RecentWindows:
     """The different windows that were lately in front. Held in memory only."""
 
     def __init__(self) -> None:

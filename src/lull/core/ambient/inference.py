@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from lull.core.ambient.activity import Windows
+from lull.core.ambient.activity import RecentWindows
 from lull.core.ambient.devices import DeviceContext
 from lull.core.ambient.dimensions import AmbientContext, Attention, Energy, Estimate, Mobility, Place, Tempo
 from lull.core.ambient.knowledge import Knowledge
@@ -25,7 +25,7 @@ class Evidence:
     device: DeviceContext
     """The one with the latest input."""
     here: KnownPlace | None
-    windows: Windows
+    windows: RecentWindows
     input_at: float
     stretch: float
     """Seconds since the last rest."""

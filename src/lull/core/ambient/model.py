@@ -1,7 +1,7 @@
 """Ambient awareness as the engine sees it: telemetry and situations go in, and triggers come out."""
 
 from lull import limits
-from lull.core.ambient.activity import Stretch, Windows
+from lull.core.ambient.activity import RecentWindows, Stretch
 from lull.core.ambient.bridge import AmbientEvent, Bridge, ChangeKind, Trigger
 from lull.core.ambient.devices import DeviceContext
 from lull.core.ambient.dimensions import AmbientContext, Attention, Mobility, Place
@@ -37,7 +37,7 @@ class AmbientModel:
         self.devices: dict[str, DeviceContext] = {}
         self.device = self._find_device(LOCAL_DEVICE)
         """Where the user is: the one with the latest input or, before any input, the latest report."""
-        self._windows = Windows()
+        self._windows = RecentWindows()
         self._stretch = Stretch()
         self._whereabouts = Fingerprint()
         self._input_at = self._present_at = self._counted_at = self._connected_at = LONG_AGO

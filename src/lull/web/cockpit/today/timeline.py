@@ -19,7 +19,7 @@ _USUAL_DAY = (time(9), time(17))
 _AT_REST = (State.AWAY, State.WINDING_DOWN)
 
 
-class Block(NamedTuple):
+class SpanBox(NamedTuple):
     x: float
     width: float
     span: Span
@@ -92,9 +92,9 @@ class Timeline:
     def _x(self, instant: float) -> float:
         return round(100 * min(1.0, max(0.0, (instant - self.start) / (self.end - self.start))), 2)
 
-    def _blocks(self, spans: Iterable[Span]) -> list[Block]:
+    def _blocks(self, spans: Iterable[Span]) -> list[SpanBox]:
         edges = ((self._x(span.start), self._x(span.end), span) for span in spans)
-        return [Block(left, round(right - left, 2), span) for left, right, span in edges if right > left]
+        return [SpanBox(left, round(right - left, 2), span) for left, right, span in edges if right > left]
 
     def _leading_apps(self) -> list[Span]:
         """A day has thousands of switches and a chart has no room for them, so each slice shows its leading app."""
