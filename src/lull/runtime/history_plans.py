@@ -8,6 +8,7 @@ from lull.core.activity import Track
 from lull.core.draft import LULL, STRATEGIST
 from lull.core.requests import Withdraw
 from lull.core.vocabulary import Span
+from lull.markdown import plain
 from lull.runtime.delivery import DeliveryService
 from lull.runtime.forgotten import (
     Erasure,
@@ -49,7 +50,7 @@ def of_messages(hub: Hub, delivery: DeliveryService, period: ForgottenPeriod) ->
         for row in rows:
             delivery.retract(row["id"])
 
-    quotes = [] if period.is_everything else [_message_quote(row) for row in rows]
+    quotes = [] if period.is_everything else [quote for row in rows for quote in _message_quotes(row)]
     yield Erasure(counted(len(rows), "message", f"({held:,} still held)" if held else ""), erase, quotes)
     arrived = Rows.between(hub.db, "messages", "created_at", period.start, period.end)
     yield Kept(counted(arrived.size() - len(rows), "pending reminder", "that you set or snoozed"))
@@ -133,10 +134,11 @@ def _messages_in(db: Database, period: ForgottenPeriod) -> Rows:
     return arrived if period.is_everything else arrived.only(f"NOT ({_PENDING_REMINDER})")
 
 
-def _message_quote(row: Row) -> Quote:
-    """As a report lists one that is unseen, a question that is open, or an agent's result."""
-    text = row["content"] if row["sender"] == LULL else f"{row['title'] or row['sender']}: {row['content']}"
-    return Quote(text, row["created_at"])
+def _message_quotes(row: Row) -> list[Quote]:
+    """As a report lists one that is unseen (without Markdown's marks), an open question, or an agent's result."""
+    source = "" if row["sender"] == LULL else f"{row['title'] or row['sender']}: "
+    texts = {row["content"], *(plain(row["content"][:1000], keep_asterisks) for keep_asterisks in (False, True))}
+    return [Quote(source + text, row["created_at"]) for text in texts]
 
 
 def _title_quote(title: Span) -> Quote:

@@ -43,6 +43,7 @@ SAVED_AS = {
     "plain": lambda text: text.encode(),
     "crlf and bom": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     "cr": lambda text: text.replace("\n", "\r").encode(),
+    "from a terminal": lambda text: "".join(f"\x1b[1;32m{line}\x1b[0m\n" for line in text.splitlines()).encode(),
     "utf-16": lambda text: text.encode("utf-16"),
     "tabs and trailing spaces": lambda text: text.replace("    ", "\t").replace("\n", "  \n").rstrip().encode(),
 }

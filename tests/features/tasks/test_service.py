@@ -8,10 +8,12 @@ import pytest
 
 from lull.errors import LullError
 from lull.features.assistant.llm.disclosure import Disclosure
+from lull.features.calendars import setup
 from lull.features.calendars.source import Source
 from lull.features.tasks import files
-from lull.features.tasks.caldav import read_account
+from lull.features.tasks.sources import configured
 from lull.features.tasks.taskwarrior import read_taskwarrior
+from lull.settings.file import load_settings
 from tests.support.assistant import post
 from tests.support.forgetting import on_disk
 from tests.support.model_server import ModelServer
@@ -65,6 +67,20 @@ async def test_tasks_take_part_in_the_day_and_one_that_is_ticked_off_is_in_the_r
             "",
             "Tomorrow preview:",
             "- Book the room: due tomorrow, suggest 09:00–10:00",
+        ]
+
+
+async def test_a_task_that_does_not_press_can_be_found_picked_and_offered_again(home, notes):
+    async with running_lull(home, at("09:00")) as live:
+        await live.lull.tasks.look()
+        day = live.lull.scheduler.day
+        (found,) = day.plan(day.facts(), search="SOME").others
+        assert day.pick(found.todo.key, None).lead.todo.title == "Some day"
+        await jump(live, "Wed 09:00")
+        plan = day.plan(day.facts())
+        assert [[entry.todo.title for entry in part] for part in (plan.left_over, plan.others)] == [
+            ["Some day"],
+            ["From an old note"],
         ]
 
 
@@ -169,7 +185,7 @@ async def test_taskwarrior_is_read_and_left_as_it_is(tmp_path, monkeypatch):
     assert stored == {path: path.read_bytes() for path in (tmp_path / "data").glob("*.data")}
 
 
-async def test_the_task_lists_of_a_caldav_account_are_read(tmp_path):
+async def test_the_task_lists_of_a_caldav_account_are_read(home, tmp_path):
     todos = [
         "SUMMARY:Send the invoice\\, twice\nDUE:20260324T233000Z\nPRIORITY:1",
         "SUMMARY:Book the room\nDUE;VALUE=DATE:20260326",
@@ -185,12 +201,15 @@ async def test_the_task_lists_of_a_caldav_account_are_read(tmp_path):
         for uid, todo in enumerate(todos):
             text = f"BEGIN:VCALENDAR\nVERSION:2.0\nPRODID:t\nBEGIN:VTODO\nUID:{uid}\n{todo}\nEND:VTODO\nEND:VCALENDAR\n"
             server.put(f"/kim/tasks/{uid}.ics", content=text).raise_for_status()
-        accounts = [Source("work", str(server.base_url), "caldav", "kim", secret) for secret in (PASSWORD, "wrong")]
-        reads = (read_account(account, date(2026, 3, 24), BERLIN) for account in accounts)
-        reading, refusal = await asyncio.gather(*reads, return_exceptions=True)
-    assert {(t.title, t.due, t.is_important, t.done_on) for t in reading.tasks} == {
+        set_up(home, config=NO_REPORTS)
+        setup.save(home, Source("work", str(server.base_url), "caldav", "kim", PASSWORD), overwrite=False)
+        (account,) = configured(home, load_settings(home))
+        await account.refresh(at("10:00"), {})
+        assert account.describe(date(2026, 3, 24)) == "2 open tasks."
+    await account.refresh(at("10:15"), {})
+    assert account.problem
+    assert {(t.title, t.due, t.is_important, t.done_on) for t in account.tasks} == {
         ("Send the invoice, twice", date(2026, 3, 25), True, None),
         ("Book the room", date(2026, 3, 26), False, None),
         ("Finished", None, False, date(2026, 3, 23)),
     }
-    assert "refused the user name or password" in str(refusal)

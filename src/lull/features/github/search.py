@@ -62,7 +62,7 @@ class Concern(NamedTuple):
         return f"{self.reason.name.lower()}-{sha256(ascii(self.url).encode()).hexdigest()[:16]}"
 
 
-class Found(NamedTuple):
+class SearchResult(NamedTuple):
     concerns: list[Concern]
     total: int
     is_whole: bool
@@ -75,7 +75,7 @@ class RateLimited(LullError):
         self.wait = min(max(wait, SHORTEST_WAIT), LONGEST_WAIT)
 
 
-async def search(reason: Reason, now: float) -> Found:
+async def search(reason: Reason, now: float) -> SearchResult:
     concerns: dict[str, Concern] = {}
     total, timed_out = 0, False
     for page in range(1, MOST_PAGES + 1):
@@ -90,7 +90,7 @@ async def search(reason: Reason, now: float) -> Found:
         if 'rel="next"' not in headers.get("link", ""):
             break
     # An item that closes between two pages moves another across the gap, and then the count is short.
-    return Found(list(concerns.values()), total, not timed_out and len(concerns) >= total)
+    return SearchResult(list(concerns.values()), total, not timed_out and len(concerns) >= total)
 
 
 async def signed_in_as(now: float) -> str:

@@ -11,9 +11,9 @@ from lull.features.github.search import (
     PAGE_SIZE,
     SENDER,
     Concern,
-    Found,
     RateLimited,
     Reason,
+    SearchResult,
     search,
     signed_in_as,
 )
@@ -101,7 +101,7 @@ class GitHubService(PollingService):
         """Besides its messages, it stores only hashes."""
         return ()
 
-    async def take(self, reason: Reason, found: Found) -> None:
+    async def take(self, reason: Reason, found: SearchResult) -> None:
         """Bring the messages in step with one search."""
         current = {concern.key: concern for concern in found.concerns}
         self._concerns |= current

@@ -13,7 +13,7 @@ OFFERED_AGAIN_FOR = timedelta(days=7)
 _NAME = "picks"
 
 
-class Block(NamedTuple):
+class FocusBlock(NamedTuple):
     """A focus block for one goal, task or thing that waits."""
 
     key: str
@@ -29,7 +29,7 @@ class Picks:
     """The seconds that each is expected to take, in the order of picking."""
     left: dict[str, float] = field(default_factory=dict)
     """Those of the last day that had any, until they are picked again or turned down."""
-    block: Block | None = None
+    block: FocusBlock | None = None
 
 
 def load_picks(db: Database, today: date) -> Picks:
@@ -37,7 +37,7 @@ def load_picks(db: Database, today: date) -> Picks:
         return Picks(today)
     day = date.fromisoformat(stored["day"])
     if day >= today:  # Later, after flying west.
-        return Picks(day, stored["chosen"], stored["left"], stored["block"] and Block(*stored["block"]))
+        return Picks(day, stored["chosen"], stored["left"], stored["block"] and FocusBlock(*stored["block"]))
     return Picks(today, left=stored["chosen"] if today - day <= OFFERED_AGAIN_FOR else {})
 
 

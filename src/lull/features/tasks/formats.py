@@ -11,6 +11,7 @@ LINE_CHARS = 2000
 """The rest of a longer line is not looked at."""
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _LIST_MARK = r"(?:[-*+]|\d{1,9}[.)])\s+"
 _MARGIN = re.compile(r"[\s>\ufeff]*")
 _ITEM = re.compile(rf"(?:{_LIST_MARK}(?:>\s*)*)+")
@@ -108,7 +109,7 @@ def read_todo_txt(text: str, source: str) -> TaskReading:
 
 
 def _lines(text: str) -> list[str]:
-    return [line[:LINE_CHARS] for line in _LINE_END.split(text.rstrip("\x1a\0"))]
+    return [line[:LINE_CHARS] for line in _LINE_END.split(_COLOUR.sub("", text).rstrip("\x1a\0"))]
 
 
 def _list_items(text: str) -> Iterator[tuple[int, str]]:

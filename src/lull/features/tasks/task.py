@@ -10,6 +10,7 @@ from lull.text import printable, shorten
 TaskFormat = Literal["markdown", "todo.txt", "taskwarrior", "caldav"]
 
 TITLE_CHARS = 300
+NAME_CHARS = 100
 FINISHED_KEPT_FOR = timedelta(days=8)
 """Long enough for the week's review."""
 DUE_SOON_WITHIN = timedelta(days=7)
@@ -32,15 +33,15 @@ class Task:
     uid: str = ""
     """The source's own id. Text files have none."""
     line: int | None = None
+    id: str = field(init=False)
+    """It outlasts moving the line, changing its date, and ticking it off."""
 
-    @property
-    def id(self) -> str:
-        """It outlasts moving the line, changing its date, and ticking it off."""
-        return sha256(ascii((self.source, self.uid or self.title)).encode()).hexdigest()[:12]
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "id", sha256(ascii((self.source, self.uid or self.title)).encode()).hexdigest()[:12])
 
     @property
     def name(self) -> str:
-        return shorten(self.title, 100)
+        return self.title if len(self.title) <= NAME_CHARS else shorten(self.title, NAME_CHARS)
 
     def is_open(self, today: date) -> bool:
         return not self.is_done and (self.hidden_until or today) <= today

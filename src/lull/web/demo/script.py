@@ -10,7 +10,7 @@ from lull.core.days import instant_on
 from lull.core.draft import Draft
 from lull.core.events import Committed, Observed
 from lull.features.agents.runs import AgentReport
-from lull.features.github.search import Concern, Found, Reason
+from lull.features.github.search import Concern, Reason, SearchResult
 from lull.features.goals.forms import NewGoal
 from lull.settings.fields import parse_time
 
@@ -31,7 +31,7 @@ class Picked(NamedTuple):
     hours: float
 
 
-Happening = tuple[float, Observed | Committed | Draft | AgentReport | Progress | Ticked | Picked | Found]
+Happening = tuple[float, Observed | Committed | Draft | AgentReport | Progress | Ticked | Picked | SearchResult]
 
 _APPS = {
     "mail": ["Mail", "Slack", "Firefox"],
@@ -127,7 +127,7 @@ def happenings(day: date, zone: tzinfo, is_today: bool) -> list[Happening]:
     plans: list[Happening] = [(_at(day, zone, at), step) for at, step in _PLANS[day.weekday()]]
     asked_at = _at(day, zone, "13:20")
     review = Concern(Reason.REVIEW, "shop#412", "Validate the postcode", "https://git.example/412", asked_at)
-    reviews: list[Happening] = [(asked_at, Found([review], 1, is_whole=True))] if is_today else []
+    reviews: list[Happening] = [(asked_at, SearchResult([review], 1, is_whole=True))] if is_today else []
     everything = [*_reports(day, zone, chance), *drafts, *commits, *progress, *runs, *plans, *reviews]
     return sorted(everything, key=lambda entry: entry[0])
 

@@ -18,7 +18,7 @@ from lull.core.events import Committed, Observed
 from lull.core.requests import ChannelKind
 from lull.core.vocabulary import LOCAL_DEVICE
 from lull.features.agents.runs import AgentReport
-from lull.features.github.search import Found, Reason
+from lull.features.github.search import Reason, SearchResult
 from lull.features.planner.day.plan import all_todos
 from lull.runtime.clock import SystemClock, VirtualClock
 from lull.runtime.health import Part
@@ -108,7 +108,7 @@ class Demo:
                     await self.lull.agents.hear(happening, happening.agent)
                 case script.Progress(goal, amount) if goal in (ids := self._goal_ids()):
                     self.lull.goals.log(ids[goal], amount)
-                case Found():
+                case SearchResult():
                     await self.lull.github.take(Reason.REVIEW, happening)
                 case script.Ticked(task):
                     await self._tick_off(task)

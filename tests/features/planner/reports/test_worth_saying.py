@@ -80,14 +80,19 @@ async def test_what_reports_quote_of_agents_and_questions_goes_with_the_messages
         for run, happening in (("a", "finished"), ("b", "blocked")):
             report = {"agent": "codex", "run": run, "event": happening, "text": f"**secret{happening}**"}
             (await live.api.post("/api/agents", json=report)).raise_for_status()
-        await spend(live, "11:10", "10m", app="Firefox")
+        await spend(live, "10:50", "10m", app="Firefox")
+        await live.send("**secretbold** in [a link](https://example.com)", urgency=1)
+        await jump(live, "11:10")
         (briefing,), (review,) = await run_job(live, "daily_briefing"), await run_job(live, "evening_review")
         assert "secretblocked" in briefing["content"].split("Waiting on you:")[1].splitlines()[1]
+        assert "secretbold in a link (still held)" in review["content"]
         assert "secretquestion" in briefing["content"]
         assert "secretfinished" in review["content"].split("What agents did:")[1]
         await post(live, "/api/forget", since="2026-03-24 10:00", before="2026-03-24 11:00")
         assert [
-            word for word in (b"secretquestion", b"secretblocked", b"secretfinished") if word in on_disk(home)
+            word
+            for word in (b"secretquestion", b"secretbold", b"secretblocked", b"secretfinished")
+            if word in on_disk(home)
         ] == []
 
 

@@ -25,10 +25,10 @@ async def leaving(home, tmp_path):
         yield live
 
 
-async def back(live, **report):
+async def back(live):
     screen = live.screen()
     await spend(live, "10:09", app="Zoom")
-    await spend(live, "10:14", app="Code", **report)
+    await spend(live, "10:14", app="Code")
     return [popup.body for popup in screen.popups]
 
 
@@ -58,3 +58,16 @@ async def test_a_forgotten_app_is_not_said(leaving):
     await leaving.send("build finished")
     await post(leaving, "/api/forget", app="Code")
     assert await back(leaving) == ["build finished"]
+
+
+async def test_an_excluded_app_is_not_said(home):
+    set_up(home, config="privacy.exclude_apps = ['Signal']\njobs.daily_briefing.enabled = false")
+    async with running_lull(home, at("10:00")) as live:
+        screen = live.screen()
+        for report in ({"app": "Code"}, {"app": "Signal"}, {"locked": True}):
+            await live.api.post("/api/observer/context", json={"idle_seconds": 0, **report})
+            await live.wait("1m")
+        await live.send("build finished")
+        await live.api.post("/api/observer/context", json={"app": "Firefox", "idle_seconds": 0, "locked": False})
+        await live.wait("1m")
+        assert [popup.body for popup in screen.popups] == ["build finished"]

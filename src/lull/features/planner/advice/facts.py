@@ -61,7 +61,7 @@ class Facts:
     def zone(self) -> tzinfo:
         return self.settings.zone
 
-    @property
+    @cached_property
     def today(self) -> date:
         return local_date(self.now, self.zone)
 

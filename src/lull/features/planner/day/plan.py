@@ -1,8 +1,9 @@
 """The day's plan, worked out from the facts. Each goal or task is in it once."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import chain, islice
 from typing import NamedTuple
 
 from lull.core.vocabulary import CalendarEvent, EventKind
@@ -76,17 +77,18 @@ class DayPlan:
         return len(self.picked) < MOST_PICKS
 
 
-def all_todos(facts: Facts) -> dict[str, Todo]:
-    """By key, the most pressing first."""
-    todos = [*priorities.ranked(facts), *priorities.current(facts)]
-    titles = {todo.title.casefold() for todo in todos}
-    rest = [task for task in facts.tasks if task.name.casefold() not in titles]
-    rest.sort(key=lambda task: task.due is not None and task.due < facts.today)  # The long overdue come last.
-    return {todo.key: todo for todo in (*todos, *map(priorities.of_task, rest))}
+def all_todos(facts: Facts, wanted: Collection[str] = ()) -> dict[str, Todo]:
+    """By key, the most pressing first. Of the tasks that do not press, which may be thousands, only those `wanted`."""
+    ids = {key.removeprefix("task-") for key in wanted}
+    rest = (priorities.of_task(task) for task in facts.tasks if task.id in ids)
+    return {todo.key: todo for todo in (*priorities.ranked(facts), *priorities.current(facts), *rest)}
 
 
 def plan_day(facts: Facts, picks: Picks, today: DaySummary, search: str = "") -> DayPlan:
-    todos = all_todos(facts)
+    todos = all_todos(facts, picks.left)
+    words, titles = search.casefold(), {todo.title.casefold() for todo in todos.values()}
+    rest = [task for task in facts.tasks if (title := task.name.casefold()) not in titles and words in title]
+    rest.sort(key=lambda task: task.due is not None and task.due < facts.today)  # The long overdue come last.
     finished = {f"goal-{goal.id}": name(goal) for goal in today.finished}
     finished |= {priorities.of_task(task).key: task.name for task in today.finished_tasks}
     # What repeats is done for the day once it has advanced.
@@ -95,7 +97,9 @@ def plan_day(facts: Facts, picks: Picks, today: DaySummary, search: str = "") ->
             finished[todo.key] = todos.pop(todo.key).title
 
     def take(key: str, length: float | None = None) -> PlanEntry:
-        todo = todos.pop(key)
+        return describe(todos.pop(key), length)
+
+    def describe(todo: Todo, length: float | None = None) -> PlanEntry:
         progress = todo.progress and todo.progress.partition(", ")[0]  # The amounts say it without the percentage.
         reasons = [*priorities.reasons(facts, todo), progress, "blocked" if todo.is_blocked else None]
         why = " · ".join(filter(None, reasons))
@@ -107,15 +111,15 @@ def plan_day(facts: Facts, picks: Picks, today: DaySummary, search: str = "") ->
     left_over = [take(key) for key in picks.left if key in todos]
     pressing = (t for t in doable if t.key in todos and _presses(facts, t))
     suggested = [take(todo.key) for todo in [*pressing][:SUGGESTED]]
-    others = [key for key, todo in todos.items() if search.casefold() in todo.title.casefold()]
+    others = [todo for todo in todos.values() if words in todo.title.casefold()]
     return DayPlan(
         lead,
         picked,
         [finished[key] for key in picks.chosen if key in finished],
         left_over,
         suggested,
-        [take(key) for key in others[:OTHERS_LISTED]],
-        len(others),
+        [*map(describe, islice(chain(others, map(priorities.of_task, rest)), OTHERS_LISTED))],
+        len(others) + len(rest),
         None if facts.calendar_problems else sum(end - start for start, end in open_stretches(facts)),
     )
 

@@ -13,7 +13,7 @@ from lull.features.planner.advice.service import AdviceService
 from lull.features.planner.day import plan
 from lull.features.planner.day.changes import calendar_changes, forget_meetings, note_meetings
 from lull.features.planner.day.plan import ChangeLine, DayPlan, ScheduleRow
-from lull.features.planner.picks import MOST_PICKS, Block, Picks, delete_picks, load_picks, picked_on, save_picks
+from lull.features.planner.picks import MOST_PICKS, FocusBlock, Picks, delete_picks, load_picks, picked_on, save_picks
 from lull.features.planner.reports.service import ReportService
 from lull.runtime.forgotten import Erasure, Forgotten, ForgottenPeriod, Plan
 from lull.runtime.hub import Hub
@@ -33,7 +33,7 @@ class DayService:
         self.on_change: list[Callable[[], None]] = []
 
     @property
-    def block(self) -> Block | None:
+    def block(self) -> FocusBlock | None:
         """The one that is booked or running."""
         block, now = self._picks().block, self._hub.now()
         is_live = block and block.end > now and (not block.has_begun or self._hub.engine.block_until > now)
@@ -59,7 +59,7 @@ class DayService:
 
     def pick(self, key: str, length: float | None) -> DayPlan:
         facts, picks = self._adviser.gather(), self._picks()
-        if key not in plan.all_todos(facts):
+        if key not in plan.all_todos(facts, [key]):
             raise NotFound("That goal or task is no longer open")
         if key not in picks.chosen and not self.plan(facts).may_pick:
             raise BadInput(f"You have picked {MOST_PICKS} things already. Finish one or take it off first")
@@ -75,14 +75,14 @@ class DayService:
         picks.left.pop(key, None)
         self._save(picks)
 
-    async def book_block(self, key: str) -> Block:
+    async def book_block(self, key: str) -> FocusBlock:
         """In the next gap, which may be now. It replaces one that has not begun."""
         facts, picks = self._adviser.gather(), self._picks()
-        if key not in plan.all_todos(facts) and all(key != each.key for each in self._reporter.waiting()):
+        if key not in plan.all_todos(facts, [key]) and all(key != each.key for each in self._reporter.waiting()):
             raise NotFound("That is no longer open")
         if not (gap := plan.next_gap(facts, picks.chosen.get(key, plan.USUAL_LENGTH))):
             raise BadInput("No gap is left today. `lull focus 25m` starts a block regardless")
-        self._save(replace(picks, block=(block := Block(key, *gap))))
+        self._save(replace(picks, block=(block := FocusBlock(key, *gap))))
         await self._begin_block()
         return block
 
@@ -90,7 +90,7 @@ class DayService:
         self._save(replace(self._picks(), block=None))
 
     async def open_task(self, key: str) -> None:
-        todo = plan.all_todos(self._adviser.gather()).get(key)
+        todo = plan.all_todos(self._adviser.gather(), [key]).get(key)
         if not (todo and todo.task and todo.task.line and todo.task.source.lower().endswith(OPENED)):
             raise NotFound("That is not an open task in a Markdown or text file")
         await open_with_its_program(Path(todo.task.source))
