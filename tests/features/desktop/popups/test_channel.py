@@ -83,6 +83,16 @@ class TestWithDunst:
         await soon(lambda: (session.folder / "buttons").exists() and session.buttons_offered())
         assert not any("Allow" in label for label in session.buttons_offered())
 
+    async def test_two_questions_in_a_bundle_each_get_a_pop_up_which_closes_with_its_message(self, session, channel):
+        await channel.show(popup(*(item(id, title=f"{id}?", choices=["Yes"]) for id in "ab"), item("c")))
+        await soon(lambda: session.popups_on_screen() == 3)
+        session.press_button("None of them")
+        await soon(lambda: (session.folder / "buttons").exists() and session.buttons_offered())
+        assert "Yes" in session.buttons_offered()
+        channel.retract("a")
+        await soon(lambda: session.popups_on_screen() == 2)
+        assert [shown["summary"] for shown in session.past_popups()].index("a?") == 0
+
     async def test_a_message_withdrawn_on_its_way_does_not_stay(self, session, channel):
         showing = asyncio.create_task(channel.show(popup()))
         await asyncio.sleep(0)

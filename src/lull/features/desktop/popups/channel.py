@@ -9,7 +9,8 @@ from typing import NamedTuple
 from lull.errors import LullError
 from lull.features.desktop.popups.buttons import Press, presses_for
 from lull.features.desktop.popups.notifier import Button, DesktopNotification, Notifier, OnPress
-from lull.runtime.popup import OnSeen, Popup
+from lull.runtime.popup import Item, OnSeen, Popup
+from lull.text import printable, shorten
 
 _URGENT = 4
 _TIMEOUT_SECONDS = 10.0
@@ -61,9 +62,15 @@ class DesktopChannel:
             retry = min(2 * retry, _LONGEST_RETRY)
 
     async def show(self, popup: Popup) -> None:
+        await self._show(popup, presses_for(popup, self._can_go_to))
+        for question in _questions_without_buttons(popup):
+            presses = presses_for(question, self._can_go_to).items()
+            await self._show(question, {action: press for action, press in presses if press.kind in ("answer", "go")})
+
+    async def _show(self, popup: Popup, presses: dict[str, Press]) -> None:
         if (notifier := self._notifier) is None:
             raise LullError("The desktop has no notification service")
-        id, presses = popup.delivery_id, presses_for(popup, self._can_go_to)
+        id = popup.delivery_id
         self._shown = dict(list(self._shown.items())[1 - _REMEMBERED :])
         self._shown[id] = shown = _Shown(presses, {item.id for item in popup.items})
         try:
@@ -139,6 +146,16 @@ async def examine() -> str | None:
             return await notifier.check()
     except (LullError, TimeoutError) as error:
         return str(error) or _SILENT
+
+
+def _questions_without_buttons(bundle: Popup) -> list[Popup]:
+    """A pop-up of its own for each question that has a line in the bundle, but not its buttons."""
+    questions = [item for item in bundle.shown if item.choices and item is not bundle.question]
+    return [_alone(item, f"{bundle.delivery_id}/{item.id}") for item in questions]
+
+
+def _alone(item: Item, id: str) -> Popup:
+    return Popup(id, printable(shorten(item.title or item.sender, 120)), item.body, item.urgency, 1, [item], [item.id])
 
 
 def _notification(popup: Popup, presses: dict[str, Press]) -> DesktopNotification:
