@@ -130,6 +130,7 @@ async def test_tmux(kitchen, monkeypatch):
     await run("tmux", "-f", os.devnull, "new-session", "-d", "sleep 60")
     try:
         setting = (await kitchen.run("Show the state in tmux", "tmux show -gv status-right")).out
+        assert "lull go" in (await run("tmux", "list-keys", "-T", "prefix", "g")).out
     finally:
         await run("tmux", "kill-session")
     assert (await run("sh", "-c", re.fullmatch(r"#\((.*)\)\n", setting)[1])).out == "#[fg=green]◇ available#[default]\n"

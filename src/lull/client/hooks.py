@@ -8,10 +8,9 @@ from typing import Any
 from lull import limits
 from lull.client.transcripts import last_reply, task_name
 from lull.errors import BadInput
-from lull.text import decode, printable, shorten
+from lull.text import decode, printable
 
 TEXT_CHARS = 4 * limits.KB
-TASK_CHARS = 60
 
 _EVENTS = {
     **dict.fromkeys(("UserPromptSubmit", "BeforeAgent"), "prompted"),
@@ -52,7 +51,7 @@ def read_report(agent: str, data: bytes) -> dict[str, Any] | None:
         "at": time.time(),
     }
     optional = {
-        "task": shorten(printable(task_name(agent, run, _text(fields, "transcript_path"))), TASK_CHARS),
+        "task": task_name(agent, run, _text(fields, "transcript_path")),
         "subagent": _text(fields, "agent_id")[: limits.NAME_CHARS],
         "approval": _approval(fields),
     }

@@ -26,16 +26,19 @@ def find_origin(agent: str | None = None, folder: object = None, transcript: obj
     """None under a token, as that Lull may be on another machine, and believes only its owner about terminals."""
     if os.environ.get("LULL_TOKEN"):
         return None
-    table = ProcessTable()
+    try:
+        table = ProcessTable()
+    except OSError:
+        return None  # As in a sandbox. The message still goes, and `lull go` says that it knows no terminal.
     lineage = list(table.lineage(os.getppid()))
     process = next((each for each in lineage if agent and _is_agent(each, agent)), None)
     if agent == "codex" and process and _is_daemon(process):
         # Its variables and ancestors are those of whichever Codex started it, so every Codex is a candidate.
         terminals = [
-            {**_terminal(list(table.lineage(each.pid)), environment_of(each.pid), each), "is_elsewhere": elsewhere}
+            _terminal(list(table.lineage(each.pid)), environment_of(each.pid), each)
+            | {"is_elsewhere": folder_of(each.pid) != folder}
             for each in table.all()
             if each.name == "codex" and each.tty
-            for elsewhere in [folder_of(each.pid) != folder]
         ]
     else:
         terminals = [_terminal(lineage, os.environ, process)]

@@ -78,7 +78,10 @@ def _run_ps() -> dict[int, Process]:
 
     command = ["ps", "-A", *(f"-o{column}=" for column in ("pid", "ppid", "tty", "lstart", "comm"))]
     same_dates = {**os.environ, "LC_ALL": "C", "TZ": "UTC"}
-    printed = subprocess.run(command, capture_output=True, env=same_dates, check=True, timeout=5).stdout
+    try:
+        printed = subprocess.run(command, capture_output=True, env=same_dates, check=True, timeout=5).stdout
+    except subprocess.SubprocessError as error:
+        raise OSError("`ps` does not list the processes") from error
     rows = (line.split(maxsplit=8) for line in printed.decode(errors="replace").splitlines())
     return {
         int(pid): Process(int(pid), int(parent), tty.strip("?"), " ".join(started), Path(program).name)

@@ -2,24 +2,28 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from lull import limits
-from lull.text import printable
+from lull.text import printable, shorten
 
 TAIL_BYTES = 512 * limits.KB
+TASK_CHARS = 60
 
 
 def task_name(agent: str, run: str, transcript: str) -> str:
     """The name that the agent gave the session, or that the user did. Gemini CLI has none."""
     if agent == "codex":
-        index = Path(os.environ.get("CODEX_HOME") or "~/.codex", "session_index.jsonl")
-        return _first(_latest_entries(str(index), containing=json.dumps(run)), "thread_name")
-    titles = list(_latest_entries(transcript, containing='-title"'))
-    return _first(iter(titles), "customTitle") or _first(iter(titles), "aiTitle")
+        homes = (folder.parent for folder in Path(transcript).parents if folder.name == "sessions")
+        index = Path(next(homes, os.environ.get("CODEX_HOME") or "~/.codex"), "session_index.jsonl")
+        name = _first(_latest_entries(str(index), containing=json.dumps(run)), "thread_name")
+    else:
+        titles = list(_latest_entries(transcript, containing='-title"'))
+        name = _first(titles, "customTitle") or _first(titles, "aiTitle")
+    return shorten(printable(name), TASK_CHARS)
 
 
 def last_reply(transcript: str) -> str:
@@ -55,7 +59,7 @@ def interrupted_at(transcript: str) -> float | None:
     return None
 
 
-def _first(entries: Iterator[dict[str, Any]], field: str) -> str:
+def _first(entries: Iterable[dict[str, Any]], field: str) -> str:
     return next((value for entry in entries if isinstance(value := entry.get(field), str)), "")
 
 

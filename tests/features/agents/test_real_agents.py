@@ -44,14 +44,10 @@ class Desk:
         pane = self.tmux.new_pane("env", path, program, *command[1:], folder=self.folder)
         self.panes.append(pane)
 
-        def is_ready():
-            if "Hooks need review" in (text := self.tmux.text(pane)):
-                self.press(pane, "Down", "Enter")
-            return IS_READY[command[0]] in text and "Hooks need review" not in text
-
-        eventually(is_ready)
-        time.sleep(3)  # Codex shows its prompt before it asks about hooks.
-        eventually(is_ready)
+        if command[0] == "codex" and len(self.panes) == 1:
+            eventually(lambda: "Hooks need review" in self.tmux.text(pane))
+            self.press(pane, "Down", "Enter")
+        eventually(lambda: IS_READY[command[0]] in self.tmux.text(pane))
         return pane
 
     def press(self, pane, *keys):
@@ -204,10 +200,11 @@ def test_go_visits_two_runs_in_one_folder_in_the_order_that_they_blocked(desk, a
     for pane, task in ((second, "task-two"), (first, "task-one")):
         desk.prompt(pane, f"run touch {task}")
         desk.message(f"touch {task}")
+    eventually(lambda: run_lull("agents").stdout.count("Mend task-") == 2)
     assert "2 blocked" in run_lull("status", "--format", "prompt").stdout
 
     for turn, pane in enumerate((second, first), 1):
-        eventually(lambda: run_lull("go").returncode == 0)
+        assert run_lull("go").stderr == ""
         eventually(lambda pane=pane: desk.is_at(pane))
         desk.press(pane, "Enter")
         eventually(lambda turn=turn: desk.states().count("finished") == turn)

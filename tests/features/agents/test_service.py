@@ -213,3 +213,11 @@ async def test_a_finished_run_reaches_the_phone_only_by_opt_in(live, opted_in):
     await hear(live, STOP)
     await live.wait("10m")
     assert len(phone.popups) == opted_in
+
+
+async def test_a_name_that_codex_writes_after_the_run_has_blocked_is_picked_up(live, tmp_path):
+    origin = find_origin(None, "/a", str(tmp_path / "sessions/2026/rollout.jsonl"))
+    await live.api.post("/api/agents", json={"agent": "codex", "run": "r", "event": "blocked", "origin": origin})
+    (tmp_path / "session_index.jsonl").write_text(json.dumps({"id": "r", "thread_name": "Fix login"}))
+    await live.lull.agents.look()
+    assert [run["task"] for run in (await live.get("/api/agents"))["agents"]] == ["Fix login"]

@@ -1,17 +1,24 @@
 """Real tmux and real windows. The sensor's reports are posted, so that Lull's clock can be moved."""
 
 import json
+import os
+import re
 import shlex
 import shutil
 import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from lull.client.origin import find_origin
 from lull.core.requests import ChannelKind
-from tests.support.desktops import needs_x11
+from lull.features.agents import terminals
+from scripts.write_reference import DOCS
+from tests.support.desktops import PROMPT, needs_dunst, needs_x11
 from tests.support.gateway import bearer, lull, messages, new_token, sense
-from tests.support.servers import LULL, Screen, soon
+from tests.support.servers import LULL, PLAIN_CONFIG, Screen, eventually, soon
 from tests.support.terminals import Tmux, hook_line, needs_tmux
 
 BLOCKED = {"tool_name": "Bash", "tool_input": {"command": "make"}}
@@ -109,8 +116,8 @@ async def test_of_two_windows_of_one_process_lull_guesses_neither(desk, live):
     owner = session.run("xdotool", "getwindowpid", desk.terminal)
     session.run("xprop", "-id", twin, "-f", "_NET_WM_PID", "32c", "-set", "_NET_WM_PID", owner)
     editor = session.work_in("Code", "gate.py")
-    terminals = [{"pids": [int(owner)]}]
-    report = {"agent": "a", "run": "r", "event": "blocked", "origin": {**find_origin(), "terminals": terminals}}
+    origin = {**find_origin(), "terminals": [{"pids": [int(owner)]}]}
+    report = {"agent": "a", "run": "r", "event": "blocked", "origin": origin}
     await live.api.post("/api/agents", json=report)
 
     refused = await lull("go")
@@ -176,3 +183,52 @@ def test_a_pane_that_was_only_inherited_is_not_the_callers(monkeypatch):
     monkeypatch.setenv("TMUX", "/run/tmux,999999999,0")
     monkeypatch.setenv("TMUX_PANE", "%1")
     assert "pane" not in find_origin()["terminals"][0]
+
+
+async def test_on_macos_go_opens_the_terminals_app(live, tmp_path, monkeypatch):
+    (program := tmp_path / "open").write_text(f'#!/bin/sh\necho "$@" >{tmp_path}/opened\n')
+    program.chmod(0o700)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("__CFBundleIdentifier", "com.googlecode.iterm2")
+    monkeypatch.setattr(terminals, "sys", SimpleNamespace(platform="darwin"))
+    await live.api.post("/api/agents", json={"agent": "a", "run": "r", "event": "blocked", "origin": find_origin()})
+    assert await live.lull.agents.go() == "Its app is in front."
+    assert (tmp_path / "opened").read_text() == "-b com.googlecode.iterm2\n"
+
+
+@needs_x11
+@needs_tmux
+@needs_dunst
+def test_the_pop_up_and_the_tmux_key_go_there_or_say_why_not(session, server):
+    session.start_x11()
+    session.start_bus()
+    session.start_dunst()
+    session.set("PATH", f"{Path(sys.executable).parent}:{os.environ['PATH']}")
+    server.home.config.write_text(f"{PLAIN_CONFIG}{PROMPT}")
+    server.start(desktop=True)
+    server.api.put("/api/settings/interruption-mode", json={"mode": "active"}).raise_for_status()
+    tmux = Tmux(session)
+    terminal = tmux.attach_in_xterm()
+    session.work_in("Code", "gate.py")
+
+    def block():
+        tmux.type(pane := tmux.new_pane(), hook_line(session.folder, "PermissionRequest", **BLOCKED))
+        eventually(session.popups_on_screen)
+        return pane
+
+    pane = block()
+    session.press_button("Go there")
+    eventually(lambda: (session.run("xdotool", "getactivewindow"), tmux.active) == (terminal, pane))
+    eventually(lambda: not session.popups_on_screen())
+
+    pane = block()
+    recipe = re.search(r"^tmux (bind-key g .*)", (DOCS / "recipes.md").read_text(), re.MULTILINE)
+    tmux(*shlex.split(recipe[1]))
+    session.run("xdotool", "key", "ctrl+b", "g")
+    eventually(lambda: tmux.active == pane and "Its pane is in front." in tmux("show-messages"))
+    eventually(lambda: not session.popups_on_screen())
+
+    tmux("kill-pane", "-t", block())
+    session.press_button("Go there")
+    eventually(lambda: session.run("dunstctl", "count", "history") == "3" and session.popups_on_screen())
+    eventually(lambda: "Its tmux pane has closed." in [popup["body"] for popup in session.past_popups()])

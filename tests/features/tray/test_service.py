@@ -13,6 +13,7 @@ from lull.settings.schema import Settings
 from tests.support.desktops import needs_dunst
 from tests.support.panel import COCKPIT, DELIVER, FOCUS, MODE, Panel, needs_panel
 from tests.support.servers import LULL, PLAIN_CONFIG, eventually, run_lull
+from tests.support.terminals import Tmux, hook_line, needs_tmux
 
 pytestmark = needs_panel
 
@@ -114,3 +115,18 @@ async def test_the_doctor_needs_no_server_and_finds_no_fault_in_a_missing_panel(
     assert (level, detail[:8]) == ("off", "No panel")
     panel.start()
     assert (await examine())[0] == "ok"
+
+
+@needs_tmux
+def test_the_menu_counts_the_agents_and_goes_to_the_one_that_is_blocked(panel, session, server):
+    server.start(desktop=True)
+    panel.start()
+    panel.wait_for("available")
+    tmux = Tmux(session)
+    terminal = tmux.attach_in_xterm()
+    session.run("xdotool", "windowminimize", "--sync", terminal)
+    tmux.type(pane := tmux.new_pane(), hook_line(session.folder, "PermissionRequest", tool_name="Bash"))
+    eventually(lambda: "Agents: 1 blocked" in panel.labels())
+
+    panel.choose(DELIVER - 1)
+    eventually(lambda: (session.run("xdotool", "getactivewindow", check=False), tmux.active) == (terminal, pane))

@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from lull.client.process_table import ProcessTable
 from lull.client.reports import APPROVAL_WAITS, kept_reports, read_problem
-from lull.client.transcripts import interrupted_at
+from lull.client.transcripts import interrupted_at, task_name
 from lull.core.draft import DEFAULT_SENDER, Draft
 from lull.core.events import Prompted
 from lull.core.step import Step
@@ -37,6 +37,7 @@ from lull.settings.fields import DAY, explain
 from lull.settings.home import file_version
 from lull.store.messages import Message, close_questions, find_message, ids_with_key
 from lull.store.rows import Rows
+from lull.system.threads import in_thread
 from lull.text import sentence
 
 LISTED_FOR = DAY
@@ -46,6 +47,7 @@ LOOK_EVERY = 2.0
 LOOK_WITHIN = 0.8
 """A hook is waiting for the first look."""
 JUST_NOW = 10.0
+NAMED_WITHIN = 60.0
 SEEN = "You saw it in its terminal."
 DIED = "The agent's process has ended."
 
@@ -165,6 +167,7 @@ class AgentService(Service):
         """Notice what no hook reports. Returns whether there is anything left to watch."""
         runs = [run for run in self.runs() if run.state != "finished" and run.origin]
         await self._end_silent_runs(runs)
+        await self._name_new_runs()
         await self._raise_again_if_user_left()
         unread = store.unread_sources(self._hub.db, MOST_LISTED)
         if seen := await self._in_front(unread):
@@ -250,7 +253,7 @@ class AgentService(Service):
     async def _end_silent_runs(self, runs: list[AgentRun]) -> None:
         """A process that is killed sends no event, and neither does Escape in Claude Code or Gemini CLI."""
         db, read_before, self._transcripts = self._hub.db, self._transcripts, {}
-        processes = ProcessTable() if runs else None
+        processes = await in_thread(ProcessTable) if runs else None
         for run in runs:
             async with self._one_at_a_time:
                 if not (run.origin and processes) or store.find_run(db, run.sender, run.run) != run:
@@ -262,6 +265,19 @@ class AgentService(Service):
                     store.delete_run(db, run)
                 elif version != read_before.get(transcript) and (interrupted_at(transcript) or 0) > run.reported_at:
                     await self._settle(run, "finished", WITHDRAWN_AS["interrupted"])
+
+    async def _name_new_runs(self) -> None:
+        """An agent names its task a moment after the first prompt, by when it may be blocked and send no more."""
+        hub = self._hub
+        async with self._one_at_a_time:
+            for run in self.runs():
+                if run.task or not run.origin or hub.now() - run.since > NAMED_WITHIN:
+                    continue
+                if task := task_name(run.agent, run.run, run.origin.transcript):
+                    store.save_run(hub.db, run._replace(task=task))
+                    if run.message_id:
+                        store.save_source(hub.db, run.message_id, Source(run.origin, task), run.since)
+                    hub.announce(Topic.AGENTS)
 
     async def _hear_kept_reports(self) -> None:
         for path, data in kept_reports(self._hub.home):

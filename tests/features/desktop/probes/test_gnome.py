@@ -6,10 +6,12 @@ from contextlib import aclosing
 import pytest
 from dbus_fast import Variant
 
+from lull.errors import LullError
 from lull.features.desktop.probes import gnome
 from lull.features.desktop.probes.do_not_disturb import watch_do_not_disturb
 from lull.features.desktop.probes.platforms import examine
 from lull.features.desktop.probes.reading import PAUSE
+from lull.features.desktop.switching import DesktopWindows
 from lull.settings.desktop import DesktopSettings
 from lull.system.dbus import PROPERTIES, BusService, connect
 from tests.support.desktops import newer_system, reading_where
@@ -92,3 +94,25 @@ async def start_remote_session(bus):
     remote = BusService(REMOTE_DESKTOP.name, path, f"{REMOTE_DESKTOP.interface}.Session")
     await bus.call(remote, "Start")
     return remote
+
+
+async def test_a_window_is_found_by_its_process_and_brought_to_the_front(session, start_shell):
+    desktop, shell = DesktopWindows(DesktopSettings), start_shell()
+    with pytest.raises(LullError, match="lull gnome-extension"):
+        await desktop.all()
+    await gnome.install_extension()
+    session.stop(shell)
+    start_shell()
+    async with connect() as bus, aclosing(gnome.watch_windows(3600)) as readings:
+        properties = gnome.SHELL._replace(interface=PROPERTIES)
+        await bus.call(properties, "Set", "ssv", gnome.SHELL.interface, "OverviewActive", Variant("b", False))
+        pids = {}
+        for title in ("agent", "editor"):
+            pids[title] = session.start("foot", "-T", title, "sleep", "600").pid
+            await reading_where(readings, lambda reading, title=title: reading.title == title)
+        (window,) = [each for each in await desktop.all() if each.pid == pids["agent"]]
+        assert not window.is_in_front
+
+        await desktop.activate(window)
+        await reading_where(readings, lambda reading: reading.title == "agent")
+        assert [each.title for each in await desktop.all() if each.is_in_front] == ["agent"]

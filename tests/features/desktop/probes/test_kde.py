@@ -6,6 +6,7 @@ import pytest
 from lull.errors import LullError
 from lull.features.desktop.probes import kde
 from lull.features.desktop.probes.platforms import examine
+from lull.features.desktop.switching import DesktopWindows
 from lull.settings.desktop import DesktopSettings
 from lull.system.dbus import connect
 from tests.support.desktops import needs_bus, needs_x11, newer_system, reading_where
@@ -52,3 +53,16 @@ async def test_the_end_of_kwin_is_noticed(session, kwin):
         session.stop(kwin)
         with pytest.raises(LullError, match="KWin does not answer"):
             await reading_where(readings, lambda _: False)
+
+
+async def test_a_window_is_found_by_its_process_and_brought_to_the_front(session, kwin):
+    desktop = DesktopWindows(lambda: DesktopSettings(platform="kde"))
+    shell = session.work_in("Konsole", "shell")
+    session.work_in("Code", "gate.py")
+    session.run("xdotool", "windowminimize", "--sync", shell)
+    (window,) = [each for each in await desktop.all() if each.pid == int(session.run("xdotool", "getwindowpid", shell))]
+    assert (window.title, window.is_in_front) == ("shell", False)
+
+    await desktop.activate(window)
+    eventually(lambda: session.run("xdotool", "getactivewindow", check=False) == shell)
+    assert [each.title for each in await desktop.all() if each.is_in_front] == ["shell"]
