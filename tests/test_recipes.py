@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.desktops import needs_x11
 from tests.support.gateway import book, condition, finish, held_question, messages, run, start
 from tests.support.servers import PLAIN_CONFIG, soon
 from tests.support.web_server import Answer, web_server
@@ -174,3 +175,15 @@ async def test_the_busy_light(live, kitchen):
 
     assert [call.split()[1] for call in kitchen.calls] == ["--off", "--red", "--off"]
     assert [json.loads(asked.body)["busy"] for asked in house.asked] == [False, True, False]
+
+
+@needs_x11
+@pytest.mark.needs("dbus-daemon", "dunst", "dunstctl")
+async def test_dunst_is_paused_for_a_block(kitchen, session):
+    for start_part in (session.start_x11, session.start_bus, session.start_dunst):
+        start_part()
+    kitchen.configure("Pause all other notifications while I am busy")
+    await kitchen.live.api.put("/api/focus", json={"duration": "1h"})
+    await soon(lambda: session.run("dunstctl", "is-paused") == "true")
+    await kitchen.live.api.delete("/api/focus")
+    await soon(lambda: session.run("dunstctl", "is-paused") == "false")
