@@ -21,7 +21,7 @@ needs_mako = pytest.mark.needs("sway", "mako", "makoctl", "busctl")
 @pytest.fixture
 def dunst(session):
     session.start_x11()
-    session.start_bus(apps.ROOM_FOR_A_BURST)
+    session.start_bus(f"{apps.ROOM_FOR_A_BURST}<servicedir>{session.folder}/.local/share/dbus-1/services</servicedir>")
     return Dunst(session)
 
 
@@ -142,6 +142,12 @@ def test_on_takes_over_the_running_daemon_and_off_gives_it_back(session, dunst, 
         assert "apps wrap -- dunst" in service.read_text()
         state = json.loads(run_lull("apps", "--json").stdout)
         assert (state["working"], [app["sender"] for app in state["apps"]]) == (True, ["app:lull test"])
+
+        os.kill(first := daemon_pid(session), signal.SIGTERM)
+        eventually(lambda: daemon_pid(session) != first)
+        session.run("notify-send", "as at the next login, this has the bus start it")
+        assert daemon_command(session)[-6:] == ["apps", "wrap", "--", *dunst.command]
+        session.await_service(BACKEND)
 
         assert run_lull("apps", "off").returncode == 0
         assert daemon_command(session) == dunst.command
