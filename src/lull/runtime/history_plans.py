@@ -37,7 +37,7 @@ _PENDING_REMINDER = "status = 'held' AND reminder"
 
 def of_messages(hub: Hub, delivery: DeliveryService, period: ForgottenPeriod) -> Plan:
     going = _messages_in(hub.db, period)
-    rows = going.select(f"id, sender, title, substr(content, 1, {QUOTED_CHARS}) AS content, created_at, delivered_at")
+    rows = going.select(f"id, sender, title, substr(content, 1, {QUOTED_CHARS}) AS content, created_at")
     held = going.only("status = 'held'").size()
 
     def erase() -> None:
@@ -137,7 +137,7 @@ def _messages_in(db: Database, period: ForgottenPeriod) -> Rows:
 def _message_quotes(row: Row) -> list[Quote]:
     """As a report lists one that is unseen (without Markdown's marks), an open question, or an agent's result."""
     source = "" if row["sender"] == LULL else f"{row['title'] or row['sender']}: "
-    texts = {row["content"], *(plain(row["content"][:1000], keep_asterisks) for keep_asterisks in (False, True))}
+    texts = {row["content"], *(plain(row["content"], keep_asterisks) for keep_asterisks in (False, True))}
     return [Quote(source + text, row["created_at"]) for text in texts]
 
 

@@ -8,6 +8,7 @@ import re
 from enum import StrEnum
 from itertools import takewhile
 
+from lull.runtime.quotes import REDACTED
 from lull.text import shorten
 
 POPUP_LINES = 3
@@ -55,7 +56,7 @@ _QUESTION = re.compile(rf"^(?:{Heading.MODE}|-) (.* — switch to [\w ]+\?)$", r
 def without_narrative(text: str) -> str:
     """The greeting and the sections, which are all that code wrote."""
     greeting, *rest = text.split("\n\n")
-    return "\n\n".join([greeting, *takewhile(_heading_of, rest)])
+    return "\n\n".join([greeting, *takewhile(_is_section, rest)])
 
 
 def three_lines(text: str, asks: bool) -> str:
@@ -73,6 +74,12 @@ def three_lines(text: str, asks: bool) -> str:
     return "\n".join(lines or text.split("\n")[:POPUP_LINES])
 
 
+def _is_section(paragraph: str) -> bool:
+    """Forgetting a meeting called "Reflection" redacts that heading too."""
+    first, _, rest = paragraph.partition("\n")
+    return _heading_of(paragraph) is not None or (REDACTED in first and rest.startswith(("- ", "→ ")))
+
+
 def _heading_of(paragraph: str) -> Heading | None:
     heading = next((heading for heading in Heading if paragraph.startswith(heading)), None)
     return None if heading is Heading.SINCE and ":\n- " not in paragraph else heading
@@ -81,7 +88,7 @@ def _heading_of(paragraph: str) -> Heading | None:
 def _line(label: str, entries: list[str]) -> str:
     """As many whole entries as fit, and a count of the rest."""
     shown = 1
-    while shown < len(entries) and len("; ".join(entries[: shown + 1])) <= LINE_CHARS:
+    while shown < len(entries) and len(" · ".join(entries[: shown + 1])) <= LINE_CHARS:
         shown += 1
     more = f" (+{len(entries) - shown} more)" if entries[shown:] else ""
-    return f"{label} {shorten('; '.join(entries[:shown]), LINE_CHARS)}".rstrip() + more
+    return f"{label} {shorten(' · '.join(entries[:shown]), LINE_CHARS)}".rstrip() + more

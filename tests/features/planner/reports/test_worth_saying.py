@@ -41,11 +41,13 @@ def test_a_pop_up_is_three_lines_and_keeps_the_question_that_its_buttons_answer(
     report.narrative = "Since you asked: a fine day.\n\nHeads up: no."
     assert three_lines(report.text, asks=False).splitlines() == [
         "First: Finish the API (blocks 2 other goals)",
-        "Today: Until 01:00 — Release night; All day — Kim's birthday; 10:00 — Standup (+3 more)",
-        "Heads up: Pitch deck due Friday (3 days); "
+        "Today: Until 01:00 — Release night · All day — Kim's birthday · 10:00 — Standup (+3 more)",
+        "Heads up: Pitch deck due Friday (3 days) · "
         "Marathon due 31 March (7 days): 9%, behind pace, no progress in 3 days",
     ]
     assert "fine day" not in without_narrative(report.text)
+    redacted = without_narrative(report.text).replace("Goal Progress", "[forgotten]")
+    assert without_narrative(redacted) == redacted
     asking = write_briefing(replace(FULL_DAY, mode="active"), "Ada").text
     assert three_lines(asking, asks=True).splitlines()[2:] == [
         "Heavy meeting day (4 hours) — switch to Balanced for today?"
@@ -94,6 +96,16 @@ async def test_what_reports_quote_of_agents_and_questions_goes_with_the_messages
             for word in (b"secretquestion", b"secretbold", b"secretblocked", b"secretfinished")
             if word in on_disk(home)
         ] == []
+
+
+async def test_an_offer_to_take_a_note_is_not_worth_a_line(home):
+    set_up(home, ("Retro", "10:00", 30), config="jobs.daily_briefing.enabled = false")
+    async with running_lull(home, at("10:28")) as live:
+        await live.lull.calendars.scan()
+        for until, status in (("10:31", "held"), ("11:05", "withdrawn")):
+            await spend(live, until, "5m", app="Zoom")
+            assert said(live, "Anything to note?")[0].status in (status, "expired")
+            assert "What came of" not in (await post(live, "/api/reports/review"))["content"]
 
 
 async def test_the_week_and_the_stand_up(home):

@@ -3,21 +3,22 @@
 from typing import NamedTuple
 
 from lull.client.reports import AGENT_NAMES
-from lull.core.draft import LULL, STRATEGIST
+from lull.core.draft import LULL, STRATEGIST, lulls_id
 from lull.store.database import Database
 from lull.store.messages import Message
 
 _OUTLASTS_ITS_MOMENT = f"scheduled IS NULL AND +sender != '{LULL}'"
 """Lull's own advice, such as an offer to take a note, is of no interest once it has expired."""
+_IS_NEWS = f"scheduled IS NULL AND +id NOT LIKE '{lulls_id('note')}-%'"
 _UNSEEN = f"""
     SELECT seq, status, urgency FROM messages
-    WHERE status = 'held' AND +created_at <= :end AND scheduled IS NULL AND coalesce(not_before, 0) <= :end
+    WHERE status = 'held' AND +created_at <= :end AND {_IS_NEWS} AND coalesce(not_before, 0) <= :end
     UNION ALL SELECT seq, status, urgency FROM messages
     WHERE status = 'expired' AND read_at IS NULL AND +created_at <= :end AND {_OUTLASTS_ITS_MOMENT}
       AND json_extract(history, '$[#-1][0]') BETWEEN :start AND :end
     UNION ALL SELECT seq, status, urgency FROM messages
     WHERE delivery_id IN (SELECT id FROM deliveries WHERE confirmed_at BETWEEN :start AND :end)
-      AND +unread AND +status = 'delivered' AND scheduled IS NULL
+      AND +unread AND +status = 'delivered' AND {_IS_NEWS}
 """
 # Each sender's most important comes before any sender's second, so that a noisy one cannot fill the list.
 _FIRST = f"""
