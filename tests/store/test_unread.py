@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from lull.settings.file import load_settings
 from lull.store.backup import restore
 from tests.support.cockpit_scenes import choose_mode, status_of
-from tests.support.servers import running_lull
+from tests.support.servers import PLAIN_CONFIG, running_lull
 
 RELEASE = Path(__file__).with_name("released") / "0.1.0"
 
@@ -143,3 +144,23 @@ async def test_an_undo_leaves_what_has_happened_since_and_comes_too_late_after_t
     await live.api.post("/api/inbox/read")
     await live.wait("11m")
     assert "nothing to undo" in (await live.api.post("/api/inbox/undo")).json()["detail"]
+
+
+async def test_a_newer_message_with_its_key_replaces_one_that_ended_unseen(live, home):
+    home.config.write_text(f'{PLAIN_CONFIG}[[rules]]\ncontains = ["noise"]\ndrop = true\n')
+    live.hub.reconfigure(load_settings(home))
+    await live.send("expired", sender="cron", key="load", expires_in="1m")
+    await live.wait("2m")
+    for key in "abcde":
+        await live.send(key, sender="cron", key=key)
+    live.screen()
+    await live.wait("1s")
+    await choose_mode(live, "focus")
+    assert await unread(live) == ["expired", "a", "b", "c", "d"]
+
+    await live.send("new load", sender="cron", key="load")
+    await live.send("new a", sender="cron", key="a")
+    await live.send("another's b", sender="ci", key="b")
+    await live.send("noise", sender="cron", key="c")
+    await live.api.post("/api/messages?age=600", json={"content": "came too late", "key": "k", "expires_in": 60})
+    assert await unread(live) == ["b", "c", "d", "new load", "new a", "another's b", "came too late"]

@@ -12,7 +12,7 @@ from lull.core.ticket import Ticket
 from lull.core.vocabulary import Status
 from lull.store.database import Database, Row
 from lull.store.rows import Rows
-from lull.store.unread import mark_seen
+from lull.store.unread import mark_replaced, mark_seen
 
 _TICKET_COLUMNS = [field.name for field in fields(Ticket)]
 _BODY_COLUMNS = ["title", "content", "url", "reasoning"]
@@ -85,6 +85,8 @@ class Message:
 
 def record_step(db: Database, step: Step) -> None:
     for ticket, draft in step.accepted:
+        if ticket.key is not None and ticket.status != Status.DROPPED:
+            mark_replaced(db, ids_with_key(db, ticket.sender, ticket.key))
         intervention = draft.intervention_type or default_intervention(ticket.urgency)
         choices = json.dumps(draft.choices) if draft.choices else None
         db.execute(_INSERT, (*_ticket_values(ticket), *_body_values(draft), intervention, choices, "[]", True))

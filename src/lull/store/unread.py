@@ -1,6 +1,6 @@
 """Which messages the user has yet to see.
 
-A message is stored as unread. `record_step` clears the mark of one that is dropped or withdrawn, and the rest is here.
+A message is stored as unread. `record_step` clears the mark of one that is dropped, withdrawn or replaced.
 """
 
 import json
@@ -38,6 +38,12 @@ def count_unread(db: Database) -> int:
 
 def mark_seen(db: Database, ids: Iterable[str]) -> None:
     db.execute_many("UPDATE messages SET unread = 0 WHERE id = ? AND unread", [(id,) for id in ids])
+
+
+def mark_replaced(db: Database, ids: Sequence[str]) -> None:
+    """For those that ended unseen before a newer one came with their key. The engine replaces the held ones."""
+    sql = "UPDATE messages SET unread = 0 WHERE id = ? AND unread AND status != 'held'"
+    db.execute_many(sql, [(id,) for id in ids])
 
 
 def mark_unread(db: Database, id: str) -> None:
