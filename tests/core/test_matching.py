@@ -34,6 +34,10 @@ def at_work(*rules, **settings):
         ("café", "CAFE\u0301", True),
         ("cafe\u0301", "Café", True),
         ("c++ (beta", "C++ (BETA)", True),
+        ("main passed", "**main** passed", True),
+        ("**main** passed", "**main** passed", True),
+        ("moved parse()", "Moved `parse()`", True),
+        ("23", "2*3", False),
         ("a.c", "abc", False),
         ("a*", "aaa", False),
         ("[ab]", "a", False),
@@ -137,3 +141,13 @@ def test_a_rule_that_cannot_mean_anything_is_an_error(rules, error):
     with pytest.raises(ValidationError) as raised:
         Settings.model_validate({"rules": rules})
     assert re.search(error, explain(raised.value))
+
+
+@pytest.mark.parametrize(
+    ("rule", "named"),
+    [({"urgency": 9}, "rule 2, urgency: "), ({}, "rule 2: "), ({"contains": [5], "drop": True}, "rule 2, contains: ")],
+)
+def test_an_error_counts_rules_from_one(rule, named):
+    with pytest.raises(ValidationError) as refusal:
+        Settings.model_validate({"rules": [{"drop": True}, rule]})
+    assert explain(refusal.value).startswith(named)

@@ -43,10 +43,17 @@ def matches(rules: Sequence[TextRule], message: Wording) -> Iterator[RuleMatch]:
         if (message.is_reminder and not rule.urgency) or not _fits(rule.sender_parts, sender):
             continue
         if rule.contains:
-            text = text or fold_case(f"{message.title or ''}\n{message.content}")
+            text = text or _searched(message)
             if not any(word in text for word in rule.spellings):
                 continue
         yield RuleMatch(number, rule)
+
+
+def _searched(message: Wording) -> str:
+    """The text as it was sent, and also without bold and code marks: people write rules from what they see."""
+    sent = fold_case(f"{message.title or ''}\n{message.content}")
+    shown = sent.replace("**", "").replace("`", "")
+    return sent if shown == sent else f"{sent}\n{shown}"
 
 
 def _fits(parts: Sequence[str], name: str) -> bool:

@@ -82,5 +82,8 @@ def explain(error: ValidationError) -> str:
 
 def explain_problem(location: tuple[int | str, ...], kind: str, message: str) -> str:
     key = ".".join(map(str, location))
+    match location:
+        case ("rules", int(index), *within):  # Counted from 1, as `lull why` and the cockpit do.
+            key = ", ".join([f"rule {index + 1}", *map(str, within[:1])])
     problem = "there is no such key" if kind == "extra_forbidden" else message.removeprefix("Value error, ")
     return f"{key}: {problem}" if key else problem
