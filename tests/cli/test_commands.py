@@ -1,3 +1,4 @@
+import asyncio
 import json
 import os
 import socket
@@ -131,3 +132,13 @@ def test_outside_text_forges_no_line(server):
         assert not [line for line in done.stdout.splitlines() if line.startswith("FORGED") or "\x1b" in line], command
         printed[command] = done.stdout
     assert "From ci FORGED FORGED" in printed[f"why {id}"]
+
+
+async def test_why_says_that_a_message_was_only_counted_and_markdown_is_listed_plain(live):
+    sent = [await live.send(f"**main** passed: [run {n}](https://ci.example/{n})", sender="ci") for n in range(5)]
+    live.screen()
+    await live.wait("1s")
+    commands = [("inbox",), ("why", sent[0]["id"]), ("why", sent[-1]["id"])]
+    listed, counted, shown = [(await asyncio.to_thread(run_lull, *command)).stdout for command in commands]
+    assert "ci  main passed: run 4\n" in listed
+    assert ("still unread" in counted, "still unread" in shown) == (True, False)

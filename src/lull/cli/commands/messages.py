@@ -8,9 +8,13 @@ from lull.cli.output import AsJson, clock_time, print_json, say
 from lull.cli.quick import notify as quick
 from lull.client.api import Client, message_path
 from lull.core.vocabulary import Status
+from lull.markdown import plain
 from lull.text import count, parse_duration, shorten
 
 app = typer.Typer()
+
+PLAIN_CHARS = 2000
+"""Enough of a text to fill its line once the Markdown is gone."""
 
 MessageId = Annotated[str, typer.Argument(metavar="ID", help="As `lull inbox` lists it.")]
 
@@ -99,6 +103,8 @@ def why(id: MessageId, as_json: AsJson = False) -> None:
     width = max(len(at) for at, _, _ in lines)
     for at, status, reason in lines:
         say(f"{at:>{width}}  {status:9}  {reason}")
+    if message.get("unread") and message["status"] == Status.DELIVERED:
+        say("", f"It is still unread, as the pop-up did not show its text. See it with `lull read {message['id']}`.")
 
 
 @app.command()
@@ -135,4 +141,7 @@ def snooze(id: MessageId, duration: Annotated[str | None, typer.Argument(help="H
 
 
 def _text(message: dict[str, Any]) -> str:
-    return ": ".join(filter(None, (message["title"], message["content"])))
+    content = message["content"]
+    if not message.get("prompt"):  # What an agent asks to run is shown exactly.
+        content = plain(content[:PLAIN_CHARS], keep_asterisks=bool(message["choices"]))
+    return ": ".join(filter(None, (message["title"], content)))
