@@ -28,6 +28,7 @@ APART = 315.0
 VIEWS = [
     "now",
     "inbox",
+    "inbox?unread=true",
     "inbox?before=5000",
     "inbox?q=build",
     "inbox?q=b",
@@ -41,7 +42,7 @@ VIEWS = [
 
 
 async def fill(lull: Lull, total: int) -> None:
-    """Copies of one real message, with other words, senders and times, delivered in bundles of three."""
+    """Copies of one real message, with other words, senders and times, in bundles of three with one unread."""
     db, chance = lull.hub.db, random.Random(0)
     await lull.inbox.mark_read((await lull.inbox.submit(Draft(content="the first"))).id)
     model = dict(db.one("SELECT * FROM messages"))
@@ -52,7 +53,7 @@ async def fill(lull: Lull, total: int) -> None:
         words = " ".join(f"word{chance.randrange(20_000)}" for _ in range(10))
         own = {"id": str(number), "sender": f"sender{number % 20}", "content": f"build {number} {words}"}
         times = {"created_at": at, "delivered_at": at + 600, "history": f'[[{at + 600}, "delivered", "A break."]]'}
-        return model | own | times | {"delivery_id": str(number // 3)}
+        return model | own | times | {"delivery_id": str(number // 3), "unread": number % 3 == 0}
 
     sql = f"INSERT INTO messages ({', '.join(model)}) VALUES ({', '.join(f':{column}' for column in model)})"
     db.execute_many(sql, map(copy, range(total)))

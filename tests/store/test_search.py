@@ -72,6 +72,6 @@ async def test_a_bundle_is_one_entry_however_large(live):
     await send(live, "still held", urgency=1)
 
     (entry,), older = past_messages(live.hub.db, 5)
-    bundle = bundle_of(live.hub.db, entry, 3)
+    bundle = bundle_of(live.hub.db, entry.delivery_id, 3)
     assert (older, bundle.total, [message.content for message in bundle.messages]) == (None, 10, ["urgent", "7", "8"])
     assert known_senders(live.hub.db, 10) == ["ci", "cron", "unknown"]

@@ -99,9 +99,8 @@ def past_messages(db: Database, limit: int, before: int | None = None) -> Found:
     return _page(db, "messages m", "seq", [(f"+status != ? AND {_LEADS_ITS_BUNDLE}", Status.HELD)], limit, before)
 
 
-def bundle_of(db: Database, message: Message, limit: int) -> BundleSummary | None:
-    """The bundle that it was delivered in, with each sender's newest messages in turn. None if it came alone."""
-    id = message.delivery_id
+def bundle_of(db: Database, id: str | None, limit: int) -> BundleSummary | None:
+    """That delivery's bundle, with each sender's newest messages in turn. None if it had one message only."""
     if id is None or (total := db.value("SELECT count(*) FROM messages WHERE delivery_id = ?", (id,))) < 2:
         return None
     turns = """SELECT seq FROM messages WHERE delivery_id = ?

@@ -22,7 +22,6 @@ async def test_a_rule_is_made_from_a_message_after_a_preview(cockpit, live, home
     latest = await live.send("Deployed 2", title="Deploy bot", sender="app:slack")
     page = await cockpit.open("/cockpit/inbox")
     row = page.locator(f"main [data-message='{latest['id']}']")
-    await row.get_by_text("Why?").click()
     await row.get_by_role("link", name="Make a rule from this").click()
 
     preview = page.locator("#panel-rule-preview")

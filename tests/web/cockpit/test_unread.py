@@ -90,3 +90,39 @@ async def test_a_tab_sees_the_rows_of_its_card_which_follows_a_withdrawal(cockpi
     await expect(card).to_contain_text(re.compile("26 things.*retry 18", re.DOTALL))
     await expect(card).not_to_contain_text("retry 19")
     await soon(lambda: count_unread(live.hub.db) == 18)
+
+
+async def test_the_keyboard_keeps_its_place_after_opening_a_message_and_in_a_filtered_list(cockpit, live):
+    await choose_mode(live, "focus")
+    for sender in "abcd":
+        await live.send(f"note from {sender}", sender=sender)
+    page = await cockpit.open("/cockpit/inbox")
+    selected = page.locator(".message:focus")
+    await page.keyboard.type("jjo")
+    await expect(page.locator("#held .message")).to_have_count(3)
+    await page.keyboard.press("Escape")
+    await page.keyboard.press("j")
+    await expect(selected).to_contain_text("note from b")
+
+    page = await cockpit.open("/cockpit/inbox?q=note")
+    await page.keyboard.type("je")
+    await expect(badge(page)).to_have_text("2 unread")
+    await expect(page.locator(".message:focus")).to_contain_text("note from c")
+    await page.keyboard.press("r")
+    await expect(page.get_by_label("Containing")).to_have_value("note from c")
+
+
+async def test_a_past_bundle_has_rows_only_while_it_is_unfolded(cockpit, live):
+    for sender in "abc":
+        await live.send("**done**", sender=sender)
+    live.screen()
+    await live.wait("1s")
+    page = await cockpit.open("/cockpit/inbox")
+    rows = page.locator("#page .bundle .message")
+    for count in (0, 3, 0):
+        await expect(rows).to_have_count(count)
+        await page.locator("#page .bundle > summary").click()
+    await expect(rows).to_have_text([re.compile("done")] * 3)
+    await check_accessible(page)
+    await live.api.post("/api/observer/context", json={"presenting": True})
+    await expect(rows).to_have_text([re.compile("Hidden while you are presenting")] * 3)

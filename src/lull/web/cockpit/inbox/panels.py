@@ -89,7 +89,7 @@ async def _messages(visit: Visit) -> Values:
         found = Found([], None)
     else:
         found = search_messages(db, wanted, PAGE, before) if filtered else past_messages(db, PAGE, before)
-    entries = [(message, None if filtered else bundle_of(db, message, BUNDLE_SHOWN)) for message in found.messages]
+    entries = [(m, None if filtered else bundle_of(db, m.delivery_id, BUNDLE_SHOWN)) for m in found.messages]
     if is_grouped:
         entries = [(message, bundle) for message, bundle in entries if bundle or not message.unread]
     days = groupby(entries, lambda entry: local_date(entry[0].created_at, hub.settings.zone))
@@ -101,6 +101,10 @@ async def _messages(visit: Visit) -> Values:
         **_clearing(visit, wanted),
         **_paging(visit, found),
     }
+
+
+def _bundle(visit: Visit) -> Values:
+    return {"bundle": bundle_of(visit.lull.hub.db, visit.query.get("bundle"), BUNDLE_SHOWN)}
 
 
 def _clearing(visit: Visit, wanted: Filter) -> Values:
@@ -158,6 +162,7 @@ PARTS: list[Page | Panel] = [
         (Topic.MESSAGES, Topic.STATE, Topic.SETTINGS, Topic.MINUTE),
         order=20,
     ),
+    Panel("bundle", "unfolded", "inbox/bundle.html", _bundle, (Topic.MESSAGES, Topic.STATE)),
     Panel("popup", "delivered", "inbox/popup.html", _popup, (Topic.MESSAGES, Topic.STATE)),
     Panel("insights", "conversation", "inbox/held.html", held, (Topic.MESSAGES, Topic.STATE), order=10),
 ]
