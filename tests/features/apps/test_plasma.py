@@ -52,10 +52,15 @@ class Plasma:
             self.call("org.kde.NotificationManager.InvokeAction", id, action)
 
     def clear(self):
-        """By the close button in the corner."""
+        """A new pop-up may still be moving, so a click can miss."""
+        eventually(lambda: self._click_close_buttons() or not self.banners())
+
+    def _click_close_buttons(self):
         for window in self._popups():
-            width = int(self.session.run("xdotool", "getwindowgeometry", window).split()[-1].split("x")[0])
-            self.session.run("xdotool", "mousemove", "--window", window, width - 14, 14, "click", 1, "mousemove", 0, 0)
+            if geometry := self.session.run("xdotool", "getwindowgeometry", window, check=False):
+                corner = (int(geometry.split()[-1].split("x")[0]) - 14, 14)
+                click = ("mousemove", "--window", window, *corner, "click", 1, "mousemove", 0, 0)
+                self.session.run("xdotool", *click, check=False)
 
     @property
     def is_inhibited(self):
