@@ -142,3 +142,25 @@ async def test_what_expires_while_the_laptop_sleeps_is_in_the_next_briefing_only
         assert "the parcel is at the desk (expired unseen)" in said(live, "Morning briefing")[-1].content
         await jump(live, "2026-04-03 08:30")
         assert "parcel" not in said(live, "Morning briefing")[-1].content
+
+
+@pytest.mark.parametrize(("back", "report"), [("Wed 08:30", "Morning briefing"), ("Tue 20:55", "Evening review")])
+async def test_what_a_start_with_the_clock_years_ahead_expires_stays_unread_and_is_reported_once(home, back, report):
+    set_up(home, config='quiet_hours = ""')
+    async with running_lull(home, at("Tue 10:00")) as live:
+        message = await live.send("the parcel is at the desk", urgency=1)
+    async with running_lull(home, at("2028-03-24 10:00")) as live:
+        await live.wait("10s")
+
+    def latest(title):
+        return [each for each in said(live, title) if each.created_at <= live.clock.time][-1].content
+
+    async with running_lull(home, at(back)) as live:
+        live.screen()
+        await spend(live, "Tue 21:10" if "Tue" in back else "Wed 08:45", app="Code")
+        assert "the parcel is at the desk (expired unseen)" in latest(report)
+        assert (await live.get(f"/api/messages/{message['id']}"))["unread"]
+        for later in ("Thu", "Fri"):
+            await jump(live, f"{later} 08:30")
+            await spend(live, f"{later} 08:35", app="Code")
+        assert "parcel" not in latest("Morning briefing")

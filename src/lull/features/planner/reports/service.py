@@ -31,6 +31,7 @@ from lull.features.planner.reports.store import (
     held_back,
     interruptions_saved,
     last_seen_report,
+    redate_future_expiries,
 )
 from lull.features.planner.reports.summary import SHOWN, DaySummary
 from lull.features.planner.reports.waiting import Waiting, gather_waiting
@@ -96,6 +97,7 @@ class ReportService:
         hub, user = self._hub, self._assistant.user_name()
         hub.tell(Tick())  # What expired during a suspend ends now.
         hub.commit()
+        redate_future_expiries(hub.db, hub.now())
         today = local_date(hub.now(), hub.settings.zone)
         if kind == "briefing":
             facts = self._adviser.gather(prepare_until=instant_on(today + ONE_DAY, hub.settings.zone))

@@ -94,6 +94,15 @@ def expired_since(db: Database, start: float, shown: int) -> HeldBack:
     return HeldBack(0, db.value(f"SELECT count(*) {expired}", (start,)), list(map(Message.from_row, rows)), 0)
 
 
+def redate_future_expiries(db: Database, now: float) -> None:
+    """What a clock that was ahead expired is dated in the future. Dated now, it is reported like any other."""
+    db.execute(
+        """UPDATE messages SET history = json_set(history, '$[#-1][0]', :now)
+           WHERE status = 'expired' AND json_extract(history, '$[#-1][0]') > :now""",
+        {"now": round(now, 3)},
+    )
+
+
 def last_seen_report(db: Database, before: float) -> float | None:
     """When the latest briefing or review that reached the user was written."""
     at: float | None = db.value(
