@@ -2,7 +2,11 @@
 
 import asyncio
 import os
+import traceback
+from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import chain
+from pathlib import Path
 
 from lull.app import SERVICES
 from lull.cli.service.systems import this_system
@@ -10,7 +14,7 @@ from lull.client.api import Client
 from lull.client.claim import is_claimed
 from lull.client.outbox import kept_files
 from lull.errors import LullError
-from lull.runtime.checks import Checkup, NotSetUp, attempt
+from lull.runtime.checks import Check, Checkup, NotSetUp, attempt, judged
 from lull.runtime.health import Condition, Part
 from lull.settings.home import Home
 from lull.settings.schema import Settings
@@ -23,16 +27,38 @@ async def check_up(home: Home, settings: Settings) -> list[Condition]:
     is_elsewhere = bool(os.environ.get("LULL_URL")) and not is_claimed(home)
     checkup = Checkup(home, settings, () if is_elsewhere else told)
     services = [service for service in SERVICES if service.checks_this_machine or not is_elsewhere]
-    checks = [check for service in services for check in service.check(checkup)]
-    checks.append(attempt(Part.LOGIN, partial(_check_login, home)))
+    checks = [_run_checks(service.part, partial(service.check, checkup)) for service in services]
+    checks.append(_run_checks(Part.LOGIN, lambda: [attempt(Part.LOGIN, partial(_check_login, home))]))
     if is_elsewhere:
         told = [condition._replace(name=f"Server: {condition.name}") for condition in told]
 
-    found = {each.name: each for conditions in await asyncio.gather(*checks) for each in conditions}
-    for condition in told:
+    found: dict[str, Condition] = {}
+    for condition in chain(*await asyncio.gather(*checks), told):
         if (tried := found.get(condition.name)) is None or (condition.level == "problem" != tried.level):
             found[condition.name] = condition
     return [server, *found.values()]
+
+
+async def _run_checks(part: Part, checks: Callable[[], Iterable[Check]]) -> list[Condition]:
+    """A check that raises becomes a problem of this part, and the others still count."""
+    running, failures = [], []
+    try:
+        for check in checks():
+            running.append(asyncio.create_task(check))
+    except Exception as error:  # noqa: BLE001
+        failures.append(_failed(part, error))
+    outcomes = await asyncio.gather(*running, return_exceptions=True)
+    found = ([_failed(part, outcome)] if isinstance(outcome, BaseException) else outcome for outcome in outcomes)
+    return list(chain(*found, failures))
+
+
+def _failed(part: Part, error: BaseException) -> Condition:
+    if isinstance(error, LullError):
+        return judged(part, str(error))
+    # Not the error's text, which may quote a secret address.
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    cause = f"{type(error).__name__} at {Path(place.filename).name}:{place.lineno}"
+    return judged(part, f"Its check failed with {cause}, a bug in Lull. Please report this line")
 
 
 def _ask_server(home: Home) -> tuple[Condition, list[Condition]]:

@@ -3,6 +3,11 @@ import time
 
 import pytest
 
+from lull.app import SERVICES
+from lull.cli.checkup import check_up
+from lull.runtime.checks import attempt
+from lull.runtime.health import Part
+from lull.settings.schema import Settings
 from tests.support.calendars import calendar, meeting_at
 from tests.support.desktops import needs_dunst, needs_x11
 from tests.support.git import repository
@@ -90,3 +95,20 @@ def test_a_wrong_setting_and_a_damaged_database_are_named_and_the_rest_is_still_
     assert "quiet_hour: there is no such key" in rows["Settings"]
     assert "lull restore" in rows["Home"]
     assert rows["Calendars"].startswith("off")
+
+
+@pytest.mark.parametrize("fails_while", ["listing", "running"])
+async def test_a_bug_in_a_check_is_that_services_problem_and_the_rest_is_still_tried(home, monkeypatch, fails_while):
+    def bug():
+        raise KeyError("s3cret")
+
+    def check(checkup):
+        yield attempt(Part.GIT, lambda: "Working.")
+        yield attempt(Part.REPOSITORY.of("app"), lambda: "On main.")
+        yield attempt(Part.REPOSITORY.of("other"), bug) if fails_while == "running" else bug()
+
+    monkeypatch.setattr(next(service for service in SERVICES if service.part is Part.GIT), "check", check)
+    found = {condition.name: condition for condition in await check_up(home, Settings())}
+    assert [found[name].level for name in ("Git", "Git app", "Phone")] == ["problem", "ok", "off"]
+    assert "KeyError at test_doctor.py" in found["Git"].detail
+    assert "s3cret" not in str(found)
