@@ -58,7 +58,7 @@ COMMANDS_LEAD = """# Commands
 <!-- Written by scripts/write_reference.py -->
 
 Each has `--help`, with examples. The exit status is 0 on success, 2 for bad input and 1 for any other failure, with
-one line on standard error. `lull --install-completion` sets up your shell.
+one line on standard error. It is 130 when Ctrl-C interrupts a command. `lull --install-completion` sets up your shell.
 """
 
 
