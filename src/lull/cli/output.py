@@ -1,6 +1,9 @@
 """What commands share in printing."""
 
 import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Annotated
 
@@ -42,3 +45,17 @@ def clock_time(iso: str) -> str:
     """A time from the API, which gives it in the user's zone."""
     moment = datetime.fromisoformat(iso)
     return say_time(moment.timestamp(), datetime.now(UTC).timestamp(), moment.tzinfo or UTC)
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
+    """Shown only on a terminal. Gives a function to call with the share that is done. Until then the bar pulses."""
+    if not sys.stderr.isatty():
+        yield lambda share: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as progress:
+        task = progress.add_task(label, total=None)
+        yield lambda share: progress.update(task, total=1, completed=share)

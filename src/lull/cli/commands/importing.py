@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from lull import limits
-from lull.cli.output import say
-from lull.cli.progress import progress_bar
+from lull.cli.output import progress_bar, say
 from lull.client.api import Client
 from lull.client.claim import claim, is_claimed
 from lull.core.activity import Track

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from lull.cli.output import AsJson, print_json, say
-from lull.cli.progress import progress_bar
+from lull.cli.output import AsJson, print_json, progress_bar, say
 from lull.core.vocabulary import CalendarEvent, Mode
 from lull.errors import BadInput
 from lull.text import one_line
