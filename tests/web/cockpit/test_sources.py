@@ -54,7 +54,7 @@ async def test_a_name_in_use_is_replaced_only_when_asked(cockpit, live):
 
 
 @pytest.mark.needs("git")
-async def test_a_repository_is_checked_added_and_removed(cockpit, live, tmp_path):
+async def test_a_repository_is_checked_added_removed_and_put_back(cockpit, live, tmp_path):
     cockpit.tolerated.append("422")
     page = await cockpit.open(PAGE)
     await page.get_by_label("Folder").fill(str(tmp_path / "app"))
@@ -65,6 +65,11 @@ async def test_a_repository_is_checked_added_and_removed(cockpit, live, tmp_path
     await expect(page.get_by_text("app on main: committed “Start”")).to_be_visible()
     await page.get_by_role("button", name=f"Remove {tmp_path}").click()
     await soon(lambda: live.lull.git.summary() is None)
+    await expect(page.locator("#repo-list")).to_have_count(0)
+
+    await page.get_by_role("button", name="Undo").click()
+    await expect(page.get_by_text("app on main: committed “Start”")).to_be_visible()
+    assert list(map(str, live.hub.settings.git.repos)) == [str(tmp_path / "app")]
 
 
 @pytest.mark.parametrize(("consents", "shown"), [(True, "Thesis"), (False, "access_denied")])

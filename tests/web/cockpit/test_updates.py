@@ -2,9 +2,12 @@
 
 from playwright.async_api import expect
 
+from lull.settings.fields import DAY
 from lull.web.cockpit.catalogue import PARTS
 from lull.web.cockpit.parts import Panel
+from tests.support.assistant import post
 from tests.support.cockpit_scenes import choose_mode, status_of, with_meeting
+from tests.support.planning import run_job
 from tests.support.servers import soon
 
 
@@ -26,6 +29,38 @@ async def test_a_change_during_the_first_fetch_of_a_panel_is_not_missed(cockpit,
     await page.route("**/panels/insights*", dismiss_before_it_arrives, times=1)
     await page.evaluate("import('/static/js/conversation.js').then((panel) => panel.openForMessage())")
     await expect(page.locator("#panel-insights")).to_contain_text("Nothing is waiting")
+
+
+async def test_a_change_while_a_card_loads_is_not_missed(cockpit, live):
+    await choose_mode(live, "focus")
+    message = await live.send("deploy now? " * 100, choices=["Ship it"])
+    page = await cockpit.open("/cockpit/inbox")
+
+    async def answer_before_it_arrives(route):
+        stale = await route.fetch()
+        await post(live, f"/api/messages/{message['id']}/answer", choice="Ship it")
+        await expect(page.locator("#page")).to_contain_text("You answered")
+        await route.fulfill(response=stale)
+
+    await page.route("**/panels/popup*", answer_before_it_arrives, times=1)
+    # Marking it read would refresh the card by itself.
+    await page.route("**/api/messages/*/read", lambda route: route.fulfill(json={}))
+    await page.locator("#page").get_by_role("button", name="Read all").click()
+    await expect(page.locator("#popups")).to_contain_text("You answered “Ship it”.")
+
+
+async def test_an_old_briefing_offers_no_button_that_would_be_refused(cockpit, live):
+    live.screen()
+    (briefing,) = await run_job(live, "daily_briefing")
+    await soon(lambda: status_of(live, briefing) == "delivered")
+    page = await cockpit.open("/cockpit/inbox")
+    row = page.locator(f"#page [data-message='{briefing['id']}']")
+    await expect(row.get_by_label("Snooze")).to_have_count(1)
+
+    live.clock.time += DAY
+    await page.reload()
+    await expect(row).to_be_visible()
+    await expect(row.get_by_label("Snooze")).to_have_count(0)
 
 
 async def test_a_fetch_that_fails_is_made_again(cockpit, live):
