@@ -31,6 +31,7 @@ from lull.store.database import is_sound
 from lull.store.rows import Rows
 from lull.store.search import index_some
 from lull.store.unfinished import leftovers, remove_leftover
+from lull.system.processes import return_free_memory
 
 FIRST_PRUNED_AFTER = 3.0
 PRUNED_AT_ONCE = 500
@@ -102,3 +103,4 @@ class History(Service):
             self._hub.checkpoint()
             while index_some(self._hub.db):
                 await asyncio.sleep(0.05)
+            return_free_memory()
