@@ -1,4 +1,4 @@
-"""CPU time to render the cockpit's views over a long history: python benchmarks/cockpit.py [MESSAGES]"""
+"""CPU time to render the cockpit's views over a long history: python benchmarks/cockpit.py [MESSAGES [unread]]"""
 
 import asyncio
 import random
@@ -41,8 +41,8 @@ VIEWS = [
 ]
 
 
-async def fill(lull: Lull, total: int) -> None:
-    """Copies of one real message, with other words, senders and times, in bundles of three with one unread."""
+async def fill(lull: Lull, total: int, with_unread: bool) -> None:
+    """Copies of one real message, with other words, senders and times, delivered in bundles of three."""
     db, chance = lull.hub.db, random.Random(0)
     await lull.inbox.mark_read((await lull.inbox.submit(Draft(content="the first"))).id)
     model = dict(db.one("SELECT * FROM messages"))
@@ -53,16 +53,16 @@ async def fill(lull: Lull, total: int) -> None:
         words = " ".join(f"word{chance.randrange(20_000)}" for _ in range(10))
         own = {"id": str(number), "sender": f"sender{number % 20}", "content": f"build {number} {words}"}
         times = {"created_at": at, "delivered_at": at + 600, "history": f'[[{at + 600}, "delivered", "A break."]]'}
-        return model | own | times | {"delivery_id": str(number // 3), "unread": number % 3 == 0}
+        return model | own | times | {"delivery_id": str(number // 3), "unread": with_unread and number % 3 == 0}
 
     sql = f"INSERT INTO messages ({', '.join(model)}) VALUES ({', '.join(f':{column}' for column in model)})"
     db.execute_many(sql, map(copy, range(total)))
 
 
-async def measure(total: int) -> None:
+async def measure(total: int, with_unread: bool) -> None:
     with TemporaryDirectory() as folder, closing(Database(Path(folder) / "lull.db")) as db:
         lull, catalogue = Lull(Home.at(Path(folder)), Settings(), db, VirtualClock(NOW)), Catalogue()
-        await fill(lull, total)
+        await fill(lull, total, with_unread)
         began = time.process_time()
         while index_some(db):
             pass
@@ -78,4 +78,4 @@ async def measure(total: int) -> None:
 
 
 if __name__ == "__main__":
-    asyncio.run(measure(int(sys.argv[1]) if len(sys.argv) > 1 else 100_000))
+    asyncio.run(measure(int(sys.argv[1]) if len(sys.argv) > 1 else 100_000, "unread" in sys.argv[2:]))
