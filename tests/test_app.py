@@ -1,5 +1,7 @@
-"""The explicit lists leave nothing out."""
+"""The explicit lists leave nothing out, and a name has one meaning."""
 
+import ast
+from collections import defaultdict
 from importlib import import_module
 from pathlib import Path
 
@@ -35,3 +37,13 @@ def test_every_route_command_panel_and_style_sheet_is_listed():
     assert {module.__name__.rpartition(".")[2] for module in modules("cli/commands/[a-z]*.py")} == set(MODULES)
     assert {part for module in modules("web/cockpit/*/panels.py") for part in module.PARTS} == set(PARTS)
     assert set(ROOT.glob("web/cockpit/**/*.css")) - set(STYLES.values()) == {ROOT / "web/cockpit/static/signed-out.css"}
+
+
+def test_no_public_class_name_is_defined_twice():
+    files = defaultdict(list)
+    for path in ROOT.rglob("*.py"):
+        for node in ast.parse(path.read_bytes()).body:
+            if isinstance(node, ast.ClassDef) and not node.name.startswith("_"):
+                files[node.name].append(path.relative_to(ROOT).as_posix())
+    assert files["Engine"] == ["core/engine.py"]
+    assert {name: paths for name, paths in files.items() if len(paths) > 1} == {}

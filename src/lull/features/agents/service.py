@@ -24,7 +24,7 @@ from lull.features.agents import store
 from lull.features.agents.approvals import DECISIONS, Decision, OpenRequest, as_question, may_wait
 from lull.features.agents.origin import Origin
 from lull.features.agents.runs import ANSWERED, NEWS, WITHDRAWN_AS, AgentReport, after_report, draft_for
-from lull.features.agents.store import AgentRun, Source
+from lull.features.agents.store import AgentRun, MessageSource
 from lull.features.agents.terminals import CannotGo, NoWindows, TerminalFinder, Windows
 from lull.runtime.checks import Check, Checkup, attempt
 from lull.runtime.forgotten import Erasure, Forgotten, ForgottenPeriod, Plan, counted
@@ -56,7 +56,7 @@ class _Unconfirmed(NamedTuple):
     """A message that was taken as seen because its terminal was in front. The chair may have been empty."""
 
     draft: Draft
-    source: Source
+    source: MessageSource
     prompt: PromptKind | None
     at: float
 
@@ -118,7 +118,7 @@ class AgentService(Service):
                 if request and report.approval:
                     draft, prompt = as_question(draft, report.approval), "approval"
                     request.message_id = draft.id or ""
-                source = Source(run.origin, run.task) if run.origin else None
+                source = MessageSource(run.origin, run.task) if run.origin else None
                 message = await self._submit(draft, source, prompt, report.at if was_kept else None)
                 run = run._replace(message_id=message.id)
             await self._save(run, WITHDRAWN_AS.get(report.event, ANSWERED))
@@ -152,7 +152,7 @@ class AgentService(Service):
 
     async def submit_from(self, origin: Origin, draft: Draft) -> Message:
         """A message about what has just happened in a terminal."""
-        return await self._submit(draft, Source(origin) if origin.is_here else None)
+        return await self._submit(draft, MessageSource(origin) if origin.is_here else None)
 
     async def go(self, id: str | None = None, from_tmux: str | None = None) -> str:
         """Bring a message's or a run's terminal to the front, or else that of the run that has waited longest."""
@@ -209,7 +209,7 @@ class AgentService(Service):
     # Runs and their messages
 
     async def _submit(
-        self, draft: Draft, source: Source | None, prompt: PromptKind | None = None, sent_at: float | None = None
+        self, draft: Draft, source: MessageSource | None, prompt: PromptKind | None = None, sent_at: float | None = None
     ) -> Message:
         hub, inbox = self._hub, self._inbox
         if source is None:
@@ -276,7 +276,7 @@ class AgentService(Service):
                 if task := task_name(run.agent, run.run, run.origin.transcript):
                     store.save_run(hub.db, run._replace(task=task))
                     if run.message_id:
-                        store.save_source(hub.db, run.message_id, Source(run.origin, task), run.since)
+                        store.save_source(hub.db, run.message_id, MessageSource(run.origin, task), run.since)
                     hub.announce(Topic.AGENTS)
 
     async def _hear_kept_reports(self) -> None:
@@ -309,7 +309,7 @@ class AgentService(Service):
 
     # Terminals
 
-    async def _in_front(self, sources: dict[str, Source]) -> list[str]:
+    async def _in_front(self, sources: dict[str, MessageSource]) -> list[str]:
         """The keys of those whose terminal the user is looking at."""
         hub, situation = self._hub, self._hub.engine.situation
         if not sources or not (situation.desk == LOCAL_DEVICE or situation.blind):
@@ -337,7 +337,7 @@ class AgentService(Service):
                 if self._unconfirmed.pop(id, None) and not was_there and situation.input_at <= at:
                     await self._submit_again(id, draft, source, prompt)
 
-    async def _submit_again(self, old_id: str, draft: Draft, source: Source, prompt: PromptKind | None) -> None:
+    async def _submit_again(self, old_id: str, draft: Draft, source: MessageSource, prompt: PromptKind | None) -> None:
         db, id = self._hub.db, secrets.token_hex(6)
         close_questions(db, [old_id])
         request = next((each for each in self._requests if each.message_id == old_id), None)
@@ -353,10 +353,10 @@ class AgentService(Service):
         if not (self._hub.settings.agents.prompt_is_break and self._hub.engine.held and run.origin):
             return False
         with suppress(TimeoutError):
-            return bool(await asyncio.wait_for(self._in_front({"": Source(run.origin, run.task)}), LOOK_WITHIN))
+            return bool(await asyncio.wait_for(self._in_front({"": MessageSource(run.origin, run.task)}), LOOK_WITHIN))
         return False
 
-    def _destination(self, id: str | None) -> tuple[Source, str | None]:
+    def _destination(self, id: str | None) -> tuple[MessageSource, str | None]:
         db = self._hub.db
         if id and (source := store.find_source(db, id)):
             return source, id
@@ -371,5 +371,5 @@ class AgentService(Service):
             raise CannotGo("No agent is blocked, and none has finished unseen")
         for run in runs:
             if run.origin:
-                return Source(run.origin, run.task), run.message_id
+                return MessageSource(run.origin, run.task), run.message_id
         raise CannotGo("Lull knows the terminal only of its own machine's agents and `lull run`s, and only for a day")

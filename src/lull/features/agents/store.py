@@ -28,7 +28,7 @@ class AgentRun(NamedTuple):
     origin: Origin | None = None
 
 
-class Source(NamedTuple):
+class MessageSource(NamedTuple):
     """Where a message came from."""
 
     origin: Origin
@@ -65,17 +65,17 @@ def waiting_runs(db: Database, start: float) -> list[AgentRun]:
     return [_run(row) for row in db.query(sql, (start,))]
 
 
-def save_source(db: Database, message_id: str, source: Source, now: float) -> None:
+def save_source(db: Database, message_id: str, source: MessageSource, now: float) -> None:
     values = (message_id, now, source.origin.model_dump_json(), source.task)
     db.execute("INSERT OR REPLACE INTO message_origins VALUES (?, ?, ?, ?)", values)
 
 
-def find_source(db: Database, message_id: str) -> Source | None:
+def find_source(db: Database, message_id: str) -> MessageSource | None:
     row = db.one("SELECT origin, task FROM message_origins WHERE message_id = ?", (message_id,))
     return None if row is None else _source(row)
 
 
-def unread_sources(db: Database, limit: int) -> dict[str, Source]:
+def unread_sources(db: Database, limit: int) -> dict[str, MessageSource]:
     """By message, the latest first. One that the user has snoozed is left alone."""
     sql = f"""
         SELECT id, origin, task FROM message_origins CROSS JOIN messages ON messages.id = message_id
@@ -94,5 +94,5 @@ def _run(row: Row) -> AgentRun:
     return run._replace(origin=Origin.model_validate_json(row["origin"]) if row["origin"] else None)
 
 
-def _source(row: Row) -> Source:
-    return Source(Origin.model_validate_json(row["origin"]), row["task"])
+def _source(row: Row) -> MessageSource:
+    return MessageSource(Origin.model_validate_json(row["origin"]), row["task"])

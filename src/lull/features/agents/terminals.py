@@ -15,7 +15,7 @@ from typing import NamedTuple, Protocol
 from lull.client.process_table import ProcessTable, environment_of
 from lull.errors import LullError
 from lull.features.agents.origin import Terminal
-from lull.features.agents.store import Source
+from lull.features.agents.store import MessageSource
 from lull.features.agents.tmux import TmuxClient, TmuxServer, read_server
 from lull.system.processes import run_program
 
@@ -60,7 +60,7 @@ class TerminalFinder:
         self._windows: Sequence[Window] | None = None
         self._servers: dict[str, TmuxServer] = {}
 
-    async def is_in_front(self, source: Source, used_within: float) -> bool:
+    async def is_in_front(self, source: MessageSource, used_within: float) -> bool:
         """True only where that is certain. Without windows, a tmux client must have been used within that time."""
         terminal = await self._choose(source)
         if terminal is None:
@@ -83,7 +83,7 @@ class TerminalFinder:
                 return True
         return False
 
-    async def go(self, source: Source, from_tmux: str | None = None) -> str:
+    async def go(self, source: MessageSource, from_tmux: str | None = None) -> str:
         """Returns what was done. `from_tmux` is the socket of the tmux that the user asks from."""
         terminal = await self._choose(source)
         if terminal is None:
@@ -107,7 +107,7 @@ class TerminalFinder:
             return "Its pane is in front."
         return "tmux shows its pane, but Lull finds no window for that tmux."
 
-    async def _choose(self, source: Source) -> Terminal | None:
+    async def _choose(self, source: MessageSource) -> Terminal | None:
         """Under its daemon, Codex's hooks cannot tell one Codex from another. Each puts its task in its title."""
         terminals = source.origin.terminals if source.origin.is_here else []
         if len(terminals) > 1 and source.task:
