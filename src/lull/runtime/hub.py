@@ -23,10 +23,9 @@ from lull.settings.home import Home
 from lull.settings.schema import Settings
 from lull.store.database import Database, StoreError
 from lull.store.gate import load_saved_state, record_deliveries, store_saved_state
-from lull.store.messages import find_open_tickets, open_tickets, record_step
+from lull.store.messages import find_open_tickets, open_tickets, record_step, wordings
 from lull.store.spans import save_spans
 from lull.store.values import read_value, write_value
-from lull.store.wordings import wordings
 from lull.text import say_duration
 
 LONGEST_SLEEP = 10.0

@@ -1,12 +1,13 @@
 """Messages and their histories."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 from lull.core.draft import default_intervention
+from lull.core.matching import Wording
 from lull.core.step import Step
 from lull.core.ticket import Ticket
 from lull.core.vocabulary import Status
@@ -132,10 +133,18 @@ def list_messages(
     return [Message.from_row(row) for row in rows]
 
 
-def messages_between(db: Database, start: float, end: float, limit: int) -> list[Message]:
-    """Those that arrived in that time, oldest first."""
-    sql = "SELECT * FROM messages WHERE created_at >= ? AND created_at < ? ORDER BY created_at LIMIT ?"
-    return [Message.from_row(row) for row in db.query(sql, (start, end, limit))]
+def wordings(db: Database, ids: Iterable[str]) -> Iterator[tuple[str, Wording]]:
+    """For rules to be matched against. They are read one at a time, as each may be 64 KB."""
+    for id in ids:
+        if row := db.one("SELECT sender, title, content, scheduled, reminder FROM messages WHERE id = ?", (id,)):
+            sender, title, content, scheduled, reminder = row
+            yield id, Wording(sender, title, content, scheduled is not None, bool(reminder))
+
+
+def ids_since(db: Database, start: float, limit: int) -> list[str]:
+    """Newest first."""
+    sql = "SELECT id FROM messages WHERE created_at >= ? ORDER BY created_at DESC, seq DESC LIMIT ?"
+    return [row[0] for row in db.query(sql, (start, limit))]
 
 
 def ids_with_key(db: Database, sender: str, key: str, limit: int = 20) -> list[str]:

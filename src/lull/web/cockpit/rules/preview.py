@@ -9,8 +9,7 @@ from lull.core.matching import Wording, first_match
 from lull.runtime.hub import Hub
 from lull.settings.fields import DAY
 from lull.settings.rules import TextRule
-from lull.store.messages import Message, find_message
-from lull.store.wordings import ids_since, wordings
+from lull.store.messages import Message, find_message, ids_since, wordings
 
 WEEK = 7 * DAY
 MESSAGES_LOOKED_AT = 5000
