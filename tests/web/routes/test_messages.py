@@ -88,7 +88,7 @@ async def test_a_bundle_shows_the_first_few_folds_a_flood_and_counts_the_rest(li
     assert len({message["delivered_at"] for message in delivered}) == 1
 
 
-async def test_a_briefing_in_a_bundle_is_shown_whole_and_never_folded(live):
+async def test_a_briefing_in_a_bundle_has_its_own_lines_and_is_never_folded(live):
     for number in range(30):
         await live.send(f"advice {number}", sender="lull")
     for _ in range(2):
@@ -97,7 +97,7 @@ async def test_a_briefing_in_a_bundle_is_shown_whole_and_never_folded(live):
     assert briefing["status"] == "held"
     screen = live.screen()
     await live.wait("1s")
-    assert screen.popups[0].body == f"• Morning briefing, below\n• lull (30): advice 29\n\n{briefing['content']}"
+    assert screen.popups[0].body == "• Morning briefing, below\n• lull (30): advice 29\n\nNothing to report."
 
 
 async def test_no_text_leaves_for_a_screen_that_is_being_presented(live):
