@@ -16,7 +16,7 @@ from tests.support.ambient import report
 from tests.support.assistant import chat, post
 from tests.support.forgetting import on_disk
 from tests.support.git import commit, repository
-from tests.support.model_server import ModelServer
+from tests.support.model_server import Failure, ModelServer
 from tests.support.planning import add_goal, at, jump, run_job, said, set_up, spend
 from tests.support.servers import LULL, receive, run_lull, running_lull, soon
 
@@ -72,6 +72,7 @@ async def day(home, monkeypatch):
             live.hub.checkpoint()
             index_some(live.hub.db)
             assert markers(home) == INSIDE | OUTSIDE
+            live.model = model
             yield live
 
 
@@ -123,6 +124,42 @@ async def test_titles_go_and_apps_stay(day, home):
 async def test_a_deleted_note_leaves_what_quoted_it(day, home):
     await day.api.delete(f"/api/memories/{day.note['id']}")
     assert markers(home) == (INSIDE | OUTSIDE) - {"secretnote", "secretheading"}
+
+
+async def test_a_jobs_result_and_a_servers_error_lose_their_quotes(day, home):
+    async def result():
+        return {job["name"]: job["last_result"] for job in (await day.get("/api/jobs"))["jobs"]}["strategist_tick"]
+
+    day.model.default = Failure(400, "cannot read secretmeeting or plainmeeting")
+    await run_job(day, "strategist_tick")
+    await chat(day, "Why not?")
+    assert "secretmeeting" in await result()
+    assert "secretmeeting" in day.hub.db.value("SELECT failure FROM chat_messages ORDER BY id DESC")
+
+    plan = await forget(day, **PERIOD)
+    assert "what is quoted of it in 1 result of a job" in plan["erases"]
+    assert "cannot read [forgotten] or plainmeeting" in await result()
+    assert markers(home) == OUTSIDE
+    assert "secretmeeting" not in str(day.hub.health.all())
+
+    await forget(day, since="2026-03-24 12:55")
+    assert await result() == "Forgotten"
+
+
+async def test_a_bundles_headline_quotes_nothing_and_so_is_not_redacted(home):
+    set_up(home, ("secretmeeting", "10:00", 30))
+    async with running_lull(home, at("09:59")) as live:
+        await live.lull.calendars.scan()
+        screen = live.screen()
+        await spend(live, "10:05", app="Things")
+        await live.send("one"), await live.send("two")
+        await spend(live, "10:40", app="Things")
+        assert screen.popups[-1].title == "2 things while you were in a meeting"
+
+        await forget(live, app="Things")
+        assert live.hub.db.value("SELECT headline FROM deliveries ORDER BY at DESC") == screen.popups[-1].title
+        await forget(live, since="2026-03-24 10:00")
+        assert live.hub.db.value("SELECT count(*) FROM deliveries WHERE at >= ?", (at("10:00"),)) == 0
 
 
 async def test_everything_goes(day, home):

@@ -75,13 +75,13 @@ class ForgottenQuotes:
     def is_erased(self, at: float) -> bool:
         return self.period is not None and at in self.period
 
-    def in_rows(self, rows: Rows, columns: Sequence[str], noun: str, rest: str = "", key: str = "rowid") -> Erasure:
+    def in_rows(self, rows: Rows, columns: Sequence[str], noun: str, rest: str = "") -> Erasure:
         """Redact these columns of rows that have an `at`."""
         changed = []
-        for id, at, *texts in rows.select(", ".join([key, "at", *columns])):
+        for id, at, *texts in rows.select(", ".join(["rowid", "at", *columns])):
             if not self.is_erased(at) and (redacted := [self.redactor.redact(text, at) for text in texts]) != texts:
                 changed.append((*redacted, id))
-        return Erasure(quoted_in(len(changed), noun, rest), lambda: rows.update(columns, key, changed))
+        return Erasure(quoted_in(len(changed), noun, rest), lambda: rows.update(columns, "rowid", changed))
 
 
 Forgotten = ForgottenPeriod | ForgottenApp | ForgottenTitles | ForgottenNote | ForgottenQuotes

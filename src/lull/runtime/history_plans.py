@@ -125,9 +125,6 @@ def of_quotes(db: Database, what: ForgottenQuotes) -> Iterator[Erasure]:
     description = quoted_in(len(histories), "record", "of why a message waited")
     yield Erasure(description, partial(alive.update, ["history"], "id", histories))
 
-    deliveries = Rows.between(db, "deliveries", "at", redactor.since, redactor.until)
-    yield what.in_rows(deliveries, ["headline"], "headline", "of a pop-up", key="id")
-
 
 def _messages_in(db: Database, period: ForgottenPeriod) -> Rows:
     arrived = Rows.between(db, "messages", "created_at", period.start, period.end)

@@ -4,10 +4,11 @@ from dataclasses import replace
 from functools import partial
 
 from lull.core.vocabulary import LONG_AGO, NEVER
+from lull.features.assistant.llm.backoff import stored_backoff, write_backoff
 from lull.features.assistant.llm.log import CallLog
 from lull.features.assistant.memory import store as memories
 from lull.runtime.forgotten import Erasure, ForgottenPeriod, ForgottenQuotes, Plan, counted, quoted_in
-from lull.runtime.quotes import REDACTED, Quote
+from lull.runtime.quotes import REDACTED, Quote, Redactor
 from lull.store.database import Database
 from lull.store.rows import Rows
 
@@ -38,11 +39,14 @@ def of_quotes(db: Database, log: CallLog, what: ForgottenQuotes) -> Plan:
     redactor = what.redactor
     written = partial(Rows.between, db, column="at", start=redactor.since, end=redactor.until)
     yield what.in_rows(written(table="chat_messages").only("role = 'assistant'"), ["text"], "answer", "in the chat")
+    failed = written(table="chat_messages").only("failure IS NOT NULL")
+    yield what.in_rows(failed, ["failure"], "error", "in the chat")
     yield what.in_rows(written(table="given_advice"), ["subject", "content"], "record", "of the model's advice")
 
     if what.period:
         yield _redact_memories(written(table="memories"), what, what.period)
     yield from _redact_log(db, log, what)
+    yield from _redact_errors(db, what.log_redactor)
 
 
 def _redact_log(db: Database, log: CallLog, what: ForgottenQuotes) -> Plan:
@@ -58,6 +62,22 @@ def _redact_log(db: Database, log: CallLog, what: ForgottenQuotes) -> Plan:
     description = quoted_in(len(changed), "model call", "in the log, and the replies to it")
     yield Erasure(description, partial(calls.update, ["request", "reply"], "call_id", changed))
     yield Erasure("", partial(log.redact_unstored, redactor.redact))
+
+
+def _redact_errors(db: Database, redactor: Redactor) -> Plan:
+    """A server's error may quote the prompt. It is kept with the call's cost, so it outlasts a forgotten period."""
+    calls = Rows.between(db, "model_calls", "at", redactor.since, redactor.until)
+    changed = [
+        (redacted, id)
+        for id, at, outcome in calls.only("outcome NOT IN ('ok', 'unanswered')").select("id, at, outcome")
+        if (redacted := redactor.redact(outcome, at)) != outcome
+    ]
+    description = quoted_in(len(changed), "error", "from the model server")
+    yield Erasure(description, partial(calls.update, ["outcome"], "id", changed))
+    if backoff := stored_backoff(db):
+        cause = redactor.redact(backoff.cause, backoff.began)
+        if cause != backoff.cause:
+            yield Erasure("", partial(write_backoff, db, replace(backoff, cause=cause)))
 
 
 def _redact_memories(rows: Rows, what: ForgottenQuotes, period: ForgottenPeriod) -> Erasure:

@@ -201,6 +201,7 @@ class Assistant(Service):
                 yield from forgetting.of_note(db, what.id)
             case ForgottenQuotes():
                 yield from forgetting.of_quotes(db, log, what)
+                yield Erasure("", self._show_health)  # Its notice repeats the server's last error.
         yield Erasure("", partial(self._deleted, Topic.CHAT, Topic.MODEL))
         yield Erasure("", self._memories_changed)
 

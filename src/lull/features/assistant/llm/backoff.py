@@ -45,8 +45,14 @@ def after_failure(error: ModelError, setup: str, earlier: Backoff | None, now: f
 
 
 def read_backoff(db: Database, setup: str) -> Backoff | None:
+    backoff = stored_backoff(db)
+    return backoff if backoff and backoff.setup == setup else None
+
+
+def stored_backoff(db: Database) -> Backoff | None:
+    """Even one whose set-up has changed since."""
     stored = read_value(db, _NAME)
-    return Backoff(**stored) if stored and stored["setup"] == setup else None
+    return Backoff(**stored) if stored else None
 
 
 def write_backoff(db: Database, backoff: Backoff | None) -> None:
