@@ -8,6 +8,7 @@ import json
 import os
 import sys
 import time
+from pathlib import Path
 from statistics import median
 
 from dbus_fast import Variant
@@ -53,6 +54,22 @@ def held(server: Running) -> int:
     return len(json.loads(server.ask("GET", "/api/messages?status=held&limit=1000"))["messages"])
 
 
+def memory(wrapper: int, field: str) -> dict[str, float]:
+    """Megabytes of `Rss` or `Pss` for the wrapper and all that it started, but for dunst, which would run anyway."""
+    sizes = {}
+    for pid in (wrapper, *Path(f"/proc/{wrapper}/task/{wrapper}/children").read_text().split()):
+        if (name := Path(f"/proc/{pid}/comm").read_text().strip()) != "dunst":
+            kilobytes = Path(f"/proc/{pid}/smaps_rollup").read_text().partition(f"\n{field}:")[2].split()[0]
+            sizes[name] = int(kilobytes) / 1024
+    return sizes
+
+
+def say_memory(wrapper: int) -> str:
+    resident, shared_out = memory(wrapper, "Rss"), sum(memory(wrapper, "Pss").values())
+    each = ", ".join(f"{name} {size:.1f}" for name, size in resident.items())
+    return f"{sum(resident.values()):.1f} MB resident ({each}), {shared_out:.1f} MB proportional"
+
+
 def measure(session: Session) -> bool:
     session.start_x11()
     session.start_bus(ROOM_FOR_A_BURST)
@@ -62,13 +79,13 @@ def measure(session: Session) -> bool:
     timings = {"dunst alone": asyncio.run(time_passing())}
     session.stop(plain)
 
-    wrapper = Running(wrap(session, dunst.command).pid, 0, 0)
+    wrapper = wrap(session, dunst.command).pid
     (home := session.folder / "lull").mkdir()
     (home / "config.toml").write_text(ENABLED)
     with lull(home, desktop=True) as server:
         eventually(lambda: json.loads(server.ask("GET", "/api/apps"))["working"])
         server.ask("PUT", "/api/focus", {"duration": "1h"})
-        idle = wrapper.megabytes
+        idle, when_idle = sum(memory(wrapper, "Rss").values()), say_memory(wrapper)
         timings["through Lull"] = asyncio.run(time_passing())
         began = time.perf_counter()
         asyncio.run(send_burst())
@@ -81,7 +98,8 @@ def measure(session: Session) -> bool:
     added = median(timings["through Lull"][1]) - median(timings["dunst alone"][1])
     print(f"Added at the median: {added:.1f} ms (limit {MOST_ADDED_MS})")
     print(f"A burst of {BURST}: {kept} held and {banners} banners after {took:.1f} s")
-    print(f"The wrapper: {idle:.1f} MB idle (limit {MOST_MEGABYTES}), {wrapper.megabytes:.1f} MB after the burst")
+    print(f"The wrapper's processes, idle: {when_idle} (limit {MOST_MEGABYTES} resident)")
+    print(f"After the burst: {say_memory(wrapper)}")
     print(f"Load average: {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
     return added <= MOST_ADDED_MS and kept == BURST and idle < MOST_MEGABYTES
 

@@ -81,6 +81,8 @@ def test_with_no_lull_it_is_the_daemon_with_its_ids_buttons_and_closing(session,
     dunst.press("yes")
     assert asking.communicate(timeout=60)[0] == "yes\n"
 
+    loaded = Path(f"/proc/{wrapper.pid}/maps").read_text()
+    assert [name for name in ("/_ssl.", "/_hashlib.", "/libcrypto.") if name in loaded] == []  # They take 5 MB.
     children = Path(f"/proc/{wrapper.pid}/task/{wrapper.pid}/children").read_text().split()
     wrapper.terminate()
     assert wrapper.wait(30) == 0
