@@ -17,7 +17,7 @@ from lull.settings.file import load_settings
 from tests.support.assistant import post
 from tests.support.forgetting import on_disk
 from tests.support.model_server import ModelServer
-from tests.support.planning import BERLIN, at, jump, run_job, said, set_up
+from tests.support.planning import BERLIN, at, jump, run_job, said, set_up, spend
 from tests.support.radicale import PASSWORD, radicale
 from tests.support.servers import run_lull, running_lull, soon
 
@@ -68,6 +68,18 @@ async def test_tasks_take_part_in_the_day_and_one_that_is_ticked_off_is_in_the_r
             "Tomorrow preview:",
             "- Book the room: due tomorrow, suggest 09:00–10:00",
         ]
+
+
+async def test_tasks_due_today_neither_echo_the_briefing_nor_break_into_a_meeting(home, notes):
+    set_up(home, ("Sync", "13:00", 30), config=f"tasks.files = ['{notes}']")
+    async with running_lull(home, at("08:59")) as live:
+        live.screen()
+        await live.lull.tasks.look()
+        await spend(live, "09:02", app="Code")
+        assert said(live, "Due today") == []
+        await jump(live, "12:59")
+        await spend(live, "13:05", app="Zoom")
+        assert [message.status for message in said(live, "Due today")] == ["held"]
 
 
 async def test_a_task_that_does_not_press_can_be_found_picked_and_offered_again(home, notes):

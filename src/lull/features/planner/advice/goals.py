@@ -7,7 +7,7 @@ from lull.core.draft import lulls_id
 from lull.core.vocabulary import State
 from lull.features.goals.pace import GoalProgress
 from lull.features.goals.wording import by_concern, first_few, name, say_amount, say_day, say_pace, say_progress
-from lull.features.planner.advice.day_plan import Stretch, bounds, free_slots, is_day_off, say_slot
+from lull.features.planner.advice.day_plan import Stretch, bounds, free_slots, is_day_off, say_slot, working_hours
 from lull.features.planner.advice.facts import Advice, Facts
 
 TASKS_NAMED = 3
@@ -55,7 +55,7 @@ def tasks_due_id(facts: Facts) -> str:
 
 
 def _tasks_due(facts: Facts, slots: Iterator[Stretch]) -> Iterator[Advice]:
-    """One message for them all, as a list may have many each day."""
+    """One message for them all, and one that waits for a break, as a list has some on most days."""
     goals = {assessment.goal.title.casefold() for assessment in facts.live_goals}
     due = (task for task in facts.tasks if task.due == facts.today and task.title.casefold() not in goals)
     if not (names := list(dict.fromkeys(task.name for task in due))):
@@ -67,11 +67,18 @@ def _tasks_due(facts: Facts, slots: Iterator[Stretch]) -> Iterator[Advice]:
         "goal",
         "Due today",
         text + (f" You are free {say_slot(facts, slot)}." if slot and slot[0] < day_end else ""),
-        urgency=5,
+        urgency=3,
         reasoning="Your list has it as due today, and not done.",
         until=day_end,
-        timely=_may_alert(facts),
+        timely=_may_alert(facts) and not _briefing_is_fresh(facts),
     )
+
+
+def _briefing_is_fresh(facts: Facts) -> bool:
+    """It names what is due today, so a reminder waits until half the working day has gone."""
+    if not facts.settings.jobs.daily_briefing.enabled or is_day_off(facts, facts.today):
+        return False
+    return facts.now < sum(working_hours(facts, facts.today)) / 2
 
 
 def _may_alert(facts: Facts) -> bool:
