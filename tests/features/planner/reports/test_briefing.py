@@ -39,7 +39,7 @@ def test_the_briefing_has_every_section():
         "- All day — Kim's birthday",
         "- 10:00 — Standup",
         "- 13:00 — Investor call (prep: They asked about revenue last time)",
-        "- 14:30 — Interview (overlaps Investor call)",
+        "- 14:30 — Interview (overlaps the 13:00 meeting)",
         "- 16:00 — Deep work",
         "",
         "Goal Progress:",
@@ -81,4 +81,4 @@ def test_a_model_off_this_machine_is_told_no_event():
 
 def test_every_meeting_within_a_long_one_overlaps_it():
     events = [event("Workshop", "09:00", "3h"), event("Review", "09:30"), event("Interview", "11:00")]
-    assert write_briefing(facts("08:00", events=events), None).text.count("overlaps Workshop") == 2
+    assert write_briefing(facts("08:00", events=events), None).text.count("overlaps the 09:00 meeting") == 2

@@ -50,7 +50,7 @@ def test_the_review_has_every_section():
         "- 3 hours of deep work, at most 2 hours at a stretch",
         "- Your deep work was interrupted by Slack (2 times) — consider do-not-disturb tomorrow",
         "- 9 messages came in 4 pop-ups, which saved you 5 interruptions",
-        "- Investor call: They want to see churn — follow up?",
+        "- From the 14:00 meeting: They want to see churn — follow up?",
         "",
         "Tomorrow preview:",
         "- 2 meetings, 6 hours of open time (09:00 Standup; 15:00 Retro)",
@@ -64,3 +64,8 @@ def test_a_recap_keeps_what_was_done_and_says_nothing_of_an_empty_day():
         "2 messages expired unseen",
     ]
     assert recap(EMPTY_DAY) == []
+
+
+def test_a_follow_up_names_a_meeting_that_the_review_has_not_listed():
+    evening = facts("21:00", notes=[note("Send the deck", "14:35", about="Board")])
+    assert "- Board: Send the deck — follow up?" in write_review(evening, EMPTY_DAY, None).text

@@ -102,7 +102,7 @@ def _schedule(facts: Facts, events: list[CalendarEvent]) -> list[str]:
             when = f"Until {facts.clock(event.end)}" if event.start < start else facts.clock(event.start)
         notes = facts.preparation.get(event.title) if event.end > facts.now else None
         prep = f" (prep: {say_notes(notes)})" if notes else ""
-        clash = f" (overlaps {day_plan.title_of(clashes[event])})" if event in clashes else ""
+        clash = f" (overlaps the {facts.clock(clashes[event].start)} meeting)" if event in clashes else ""
         lines.append(f"{when} — {day_plan.title_of(event)}{clash}{prep}")
     return lines
 

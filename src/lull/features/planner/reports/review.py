@@ -3,6 +3,7 @@
 from datetime import date
 
 from lull.core.days import ONE_DAY
+from lull.core.vocabulary import CalendarEvent
 from lull.features.assistant.llm.disclosure import Private
 from lull.features.assistant.memory.recall import remembered
 from lull.features.goals.wording import by_concern, first_few, name, say_progress
@@ -67,8 +68,12 @@ def write_review(facts: Facts, day: DaySummary, user: str | None) -> Report:
     return Report("Evening review", greet("Day's end", user), [s for s in sections if s.lines], suggestion, gist)
 
 
+def _attended(facts: Facts, day: date) -> list[CalendarEvent]:
+    return [m for m in day_plan.meetings_on(facts, day) if m.end <= facts.now or (m.start, m.end) in facts.ended_early]
+
+
 def _meetings(facts: Facts, day: date) -> list[str]:
-    over = [m for m in day_plan.meetings_on(facts, day) if m.end <= facts.now or (m.start, m.end) in facts.ended_early]
+    over = _attended(facts, day)
     titles = [day_plan.title_of(m) + (" (captured in notes)" if notes_on(facts, m) else "") for m in over]
     return [f"{count(len(over), 'meeting')}: {'; '.join(first_few(titles, SHOWN))}"] if over else []
 
@@ -89,8 +94,11 @@ def _missed(facts: Facts, day: DaySummary) -> dict[str, str]:
 def _follow_ups(facts: Facts, day: DaySummary) -> list[str]:
     """Only a note about a meeting. Any other may be a password or a shopping list."""
     named = {note: day_plan.title_of(m) for m in day_plan.meetings_on(facts, day.date) for note in notes_on(facts, m)}
+    # One that the list of meetings has named goes by its time.
+    listed = {note: m for m in _attended(facts, day.date)[:SHOWN] for note in notes_on(facts, m)}
+    times = {note: f"From the {facts.clock(meeting.start)} meeting" for note, meeting in listed.items()}
     lines = [
-        f"{about}: {say_notes([note])} — follow up?"
+        f"{times.get(note, about)}: {say_notes([note])} — follow up?"
         for note in facts.notes
         if (about := shorten(note.about, 120) or named.get(note)) and not day_plan.is_personal_title(about)
     ]
