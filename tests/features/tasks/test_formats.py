@@ -79,3 +79,16 @@ def test_a_date_that_is_ambiguous_or_wrong_is_named_and_the_task_is_kept(written
     for reading in (read_markdown(f"\n- [ ] Pay 📅 {written}", "f"), read_todo_txt(f"\nPay due:{written}", "f")):
         assert [(task.title, task.due) for task in reading.tasks] == [("Pay", None)]
         assert reading.problems == [f"f, line 2: {written!r} is not a date. Write one like 2027-01-10."]
+
+
+@pytest.mark.parametrize(
+    ("written", "title"),
+    [
+        ("Ship **checkout v2**, *today* or ==never==", "Ship checkout v2, today or never"),
+        ("***Call*** **[the desk](https://example.com)**", "Call the desk"),
+        ("Delete *.o and *.a, src/*/old/*", None),
+        ("Check 2*3*4, a == b == c and `**kwargs**` in __init__", None),
+    ],
+)
+def test_emphasis_is_not_part_of_a_title(written, title):
+    assert read_markdown(f"- [ ] {written}", "a.md").tasks[0].title == (title or written)

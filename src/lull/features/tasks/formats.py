@@ -29,6 +29,8 @@ _FIELD = re.compile(
 )
 _OTHER_MARKS = re.compile(r"[🔺⏫🔼🔽⏬]\ufe0f?|🔁\ufe0f?[\w ,]*|\s\^[\w-]+\s*$")
 _LINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]|\[([^\[\]]+)\]\([^()]*\)")
+_EMPHASIS = re.compile(r"(`[^`]*`)|(?<![\w*=/])(\*{1,3}|==)(?=[^\s*=./])([^*=]*[^\s*=])\2(?![\w*=])")
+"""Or a code span, in which there is none. Underscores stay, as `__init__` is likelier to be a name."""
 _DATE = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ]\d\d?:\d\d\S*)?")
 
 _DAY = r"\d{4}-\d\d-\d\d"
@@ -67,7 +69,7 @@ def read_markdown(text: str, source: str) -> TaskReading:
         words, is_done = _COMMENT.sub("", item[box.end() :]), box[1] in "xX"
         fields = dict(map(_field, _FIELD.finditer(words)))
         bare = _OTHER_MARKS.sub("", _FIELD.sub("", words))
-        if title := as_title(_LINK.sub(lambda link: link[1] or link[2] or "", bare)):
+        if title := as_title(_as_shown(bare)):
             task = Task(
                 title,
                 "markdown",
@@ -136,6 +138,11 @@ def _list_items(text: str) -> Iterator[tuple[int, str]]:
                 comment_end = next((end for start, end in _COMMENT_ENDS.items() if start in left), "")
             if mark:
                 yield number, content
+
+
+def _as_shown(markdown: str) -> str:
+    text = _LINK.sub(lambda link: link[1] or link[2] or "", markdown)
+    return _EMPHASIS.sub(lambda found: found[1] or found[3], text)
 
 
 def _field(found: re.Match[str]) -> tuple[str, str]:
