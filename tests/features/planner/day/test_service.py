@@ -71,3 +71,17 @@ async def test_the_schedule_says_what_changed_since_yesterday(home):
             (at("15:00"), "Retro", "Moved from 14:00"),
         ]
         assert [change.text for change in day.what_changed(day.facts())] == ["The 16:00 meeting is off"]
+
+
+async def test_a_finished_pick_is_not_named_again_among_the_changes(home):
+    set_up(home, config=QUIET)
+    async with running_lull(home, at("10:00")) as live:
+        deck, invoice = [await add_goal(live, title) for title in ("Deck", "Invoice")]
+        await pick(live, deck)
+        for goal in (deck, invoice):
+            await live.api.patch(f"/api/goals/{goal['id']}", json={"status": "done"})
+        day = live.lull.scheduler.day
+        assert (plan(live).done, [line.text for line in day.what_changed(day.facts())]) == (
+            ["Deck"],
+            ["Finished: Invoice"],
+        )

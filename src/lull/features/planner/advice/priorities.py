@@ -1,6 +1,6 @@
 """Goals and tasks as one list of things to do, in the order in which they matter."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -59,6 +59,10 @@ def current(facts: Facts) -> Iterator[Todo]:
 
 def ranked(facts: Facts) -> list[Todo]:
     """What can be worked on now, the day's priority first. The user's own picks come before Lull's."""
+    return doable_in_order(facts, current(facts))
+
+
+def doable_in_order(facts: Facts, candidates: Iterable[Todo]) -> list[Todo]:
     begun = [assessment for assessment in facts.live_goals if assessment.start <= facts.now]
     parents = {assessment.goal.parent_id for assessment in begun}
 
@@ -77,7 +81,7 @@ def ranked(facts: Facts) -> list[Todo]:
         is_marked = todo.is_off_pace or bool(todo.task and todo.task.is_important)
         return due != facts.today, not is_pressing(due), -len(todo.blocks), not is_marked, due
 
-    todos = {todo.key: todo for todo in current(facts)}
+    todos = {todo.key: todo for todo in candidates}
     picked = [todos.pop(key) for key in facts.picked if key in todos]
     return picked + sorted(filter(is_doable, todos.values()), key=rank)
 

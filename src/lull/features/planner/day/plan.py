@@ -78,19 +78,24 @@ class DayPlan:
 
 
 def all_todos(facts: Facts, wanted: Collection[str] = ()) -> dict[str, Todo]:
-    """By key, the most pressing first. Of the tasks that do not press, which may be thousands, only those `wanted`."""
-    ids = {key.removeprefix("task-") for key in wanted}
-    rest = (priorities.of_task(task) for task in facts.tasks if task.id in ids)
-    return {todo.key: todo for todo in (*priorities.ranked(facts), *priorities.current(facts), *rest)}
+    """By key. Of the tasks that do not press, which may be thousands, only those `wanted`."""
+    return {todo.key: todo for todo in (*priorities.current(facts), *_tasks_among(facts, wanted))}
+
+
+def finished_on(day: DaySummary) -> dict[str, str]:
+    """Titles by key."""
+    goals = {f"goal-{goal.id}": name(goal) for goal in day.finished}
+    return goals | {priorities.of_task(task).key: task.name for task in day.finished_tasks}
 
 
 def plan_day(facts: Facts, picks: Picks, today: DaySummary, search: str = "") -> DayPlan:
-    todos = all_todos(facts, picks.left)
+    current = [*priorities.current(facts)]
+    ranked = priorities.doable_in_order(facts, current)
+    todos = {todo.key: todo for todo in (*ranked, *current, *_tasks_among(facts, picks.left))}
     words, titles = search.casefold(), {todo.title.casefold() for todo in todos.values()}
     rest = [task for task in facts.tasks if (title := task.name.casefold()) not in titles and words in title]
     rest.sort(key=lambda task: task.due is not None and task.due < facts.today)  # The long overdue come last.
-    finished = {f"goal-{goal.id}": name(goal) for goal in today.finished}
-    finished |= {priorities.of_task(task).key: task.name for task in today.finished_tasks}
+    finished = finished_on(today)
     # What repeats is done for the day once it has advanced.
     for todo in [todo for todo in todos.values() if todo.goal and todo.goal.goal.repeat]:
         if todo.goal and today.earned.get(todo.goal.goal.id, 0) > 0:
@@ -106,7 +111,7 @@ def plan_day(facts: Facts, picks: Picks, today: DaySummary, search: str = "") ->
         return PlanEntry(todo, why[:1].upper() + why[1:], length)
 
     picked = [take(key, length) for key, length in picks.chosen.items() if key in todos]
-    doable = [todo for todo in priorities.ranked(facts) if todo.key in todos]
+    doable = [todo for todo in ranked if todo.key in todos]
     lead = picked[0] if picked else take(doable[0].key) if doable else None
     left_over = [take(key) for key in picks.left if key in todos]
     pressing = (t for t in doable if t.key in todos and _presses(facts, t))
@@ -176,6 +181,11 @@ def what_changed(facts: Facts, since: DaySummary, changes: CalendarChanges, name
     titles = first_few([title for title in since.finished_names if title not in named], CHANGES_LISTED)
     finished = [ChangeLine(f"Finished: {'; '.join(titles)}", "/cockpit/plan/review")] * bool(titles)
     return [*cancelled, *agents, *unseen, *finished]
+
+
+def _tasks_among(facts: Facts, keys: Collection[str]) -> list[Todo]:
+    ids = {key.removeprefix("task-") for key in keys}
+    return [priorities.of_task(task) for task in facts.tasks if task.id in ids]
 
 
 def _presses(facts: Facts, todo: Todo) -> bool:

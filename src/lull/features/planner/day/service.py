@@ -55,7 +55,9 @@ class DayService:
 
     def what_changed(self, facts: Facts) -> list[ChangeLine]:
         since = self._reporter.summarise(self._reporter.last_working_day(), facts.now + 1)
-        return plan.what_changed(facts, since, calendar_changes(self._hub.db, facts), self.plan(facts).done)
+        finished = plan.finished_on(self._reporter.summarise(facts.today, facts.now + 1))
+        named = [finished[key] for key in self._picks().chosen if key in finished]
+        return plan.what_changed(facts, since, calendar_changes(self._hub.db, facts), named)
 
     def pick(self, key: str, length: float | None) -> DayPlan:
         facts, picks = self._adviser.gather(), self._picks()
