@@ -1,9 +1,10 @@
 import pytest
 
+from lull.core.requests import ChannelKind
 from tests.support.assistant import post
 from tests.support.git import commit, repository
 from tests.support.planning import at, set_up, spend
-from tests.support.servers import running_lull
+from tests.support.servers import Screen, running_lull
 
 pytestmark = pytest.mark.needs("git")
 
@@ -71,3 +72,22 @@ async def test_an_excluded_app_is_not_said(home):
         await live.api.post("/api/observer/context", json={"app": "Firefox", "idle_seconds": 0, "locked": False})
         await live.wait("1m")
         assert [popup.body for popup in screen.popups] == ["build finished"]
+
+
+async def test_it_is_not_said_while_presenting(leaving):
+    screen = leaving.screen()
+    await leaving.send("build finished")
+    await spend(leaving, "10:09", app="Zoom")
+    await spend(leaving, "10:14", app="Code", presenting=True)
+    await post(leaving, "/api/show-everything")
+    await leaving.wait("1s")
+    assert [(popup.where_you_were, "Add the form" in popup.body) for popup in screen.popups] == [(None, False)]
+
+
+async def test_it_is_not_sent_to_the_phone(leaving):
+    leaving.lull.delivery.attach("phone", "phone", ChannelKind.PHONE, phone := Screen())
+    await spend(leaving, "10:14", locked=True)
+    for text in ("disk full", "site down"):
+        await leaving.send(text, urgency=4)
+    await spend(leaving, "10:30", locked=True)
+    assert {(popup.where_you_were, "Add the form" in popup.body) for popup in phone.popups} == {(None, False)}
