@@ -9,7 +9,7 @@ from typing import Any, Protocol
 from lull.core.draft import DEFAULT_SENDER
 from lull.markdown import plain
 from lull.runtime.report_text import three_lines
-from lull.text import printable
+from lull.text import printable, shorten
 
 BODY_CHARS = 1000
 ITEMS_SENT = 50
@@ -83,6 +83,11 @@ class Popup:
         is_cut = self.total > 1 and any(item.prompt for item in questions)  # Nobody may allow half a command.
         return questions[0] if len(questions) == 1 and not is_cut else None
 
+    def questions_without_buttons(self) -> list["Popup"]:
+        """A pop-up of its own for each question that has a line in this bundle, but not its buttons."""
+        questions = [item for item in self.shown if item.choices and item is not self.question]
+        return [_alone(item, f"{self.delivery_id}/{item.id}") for item in questions]
+
     def to_wire(self) -> dict[str, Any]:
         shared = {"delivery_id": self.delivery_id, "headline": self.title, "summary": self.body, "total": self.total}
         shared["quoted"] = list(self.quoted)
@@ -121,6 +126,10 @@ class Channel(Protocol):
 
     def retract(self, message_id: str) -> None:
         """The message no longer needs the user: close its pop-up if it is still on screen."""
+
+
+def _alone(item: Item, id: str) -> Popup:
+    return Popup(id, printable(shorten(item.title or item.sender, 120)), item.body, item.urgency, 1, [item], [item.id])
 
 
 def _cut(text: str) -> str:

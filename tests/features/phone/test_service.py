@@ -99,6 +99,26 @@ async def test_a_question_is_answered_from_the_phone(live, ntfy):
     assert ((await messages(live))[0]["answer"], no["label"]) == ("Ja, 100%25 ✅", 'No; "never"')
 
 
+@pytest.mark.needs("ntfy")
+@pytest.mark.parametrize("others", [0, 1])
+async def test_questions_that_come_together_each_have_their_own_buttons(live, ntfy, others):
+    await set_up(live, url=ntfy.apprise_url, lull_url=live.url)
+    await sense(live, locked=True)
+    book(live, ("Planning", 0, 1))
+    for text in ("Deploy?", "Merge?"):
+        await live.send(text, urgency=4, choices=["Yes", "No"])
+    for _ in range(others):
+        await live.send(urgency=4)
+    await live.wait("80s")
+    await settle(live)
+
+    *bundles, deploy, merge = await ntfy.received()
+    assert (len(bundles), deploy["message"], merge["message"]) == (others, "Deploy?", "Merge?")
+    await press(live, deploy["actions"][0])
+    await press(live, merge["actions"][1])
+    assert [message["answer"] for message in await messages(live)][:2] == ["Yes", "No"]
+
+
 @pytest.fixture
 async def service(live):
     """Another kind of service than ntfy."""

@@ -85,7 +85,11 @@ class PhoneService(Service):
 
     async def show(self, popup: Popup) -> Sequence[str]:
         quoted = () if self._hub.settings.phone.without_text else popup.quoted
-        await self._send(self._note(popup))
+        questions = popup.questions_without_buttons() if self._can_answer else []
+        if len(questions) < popup.total:  # Else the bundle would only ring once more to say the same.
+            await self._send(self._note(popup))
+        for question in questions:
+            await self._send(self._note(question))
         return quoted
 
     def update(self, popup: Popup, on_seen: OnSeen) -> None:
@@ -115,6 +119,12 @@ class PhoneService(Service):
     def forget(self, what: Forgotten) -> Plan:
         """It stores only its addresses."""
         return ()
+
+    @property
+    def _can_answer(self) -> bool:
+        """Whether a question gets buttons, which only ntfy has."""
+        settings = self._hub.settings.phone
+        return self.service == "ntfy" and bool(settings.lull_url) and not settings.without_text
 
     def _attach(self) -> None:
         if service := self.service:

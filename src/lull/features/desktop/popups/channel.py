@@ -9,8 +9,7 @@ from typing import NamedTuple
 from lull.errors import LullError
 from lull.features.desktop.popups.buttons import Press, presses_for
 from lull.features.desktop.popups.notifier import Button, DesktopNotification, Notifier, OnPress
-from lull.runtime.popup import Item, OnSeen, Popup
-from lull.text import printable, shorten
+from lull.runtime.popup import OnSeen, Popup
 
 _URGENT = 4
 _TIMEOUT_SECONDS = 10.0
@@ -63,7 +62,7 @@ class DesktopChannel:
 
     async def show(self, popup: Popup) -> None:
         await self._show(popup, presses_for(popup, self._can_go_to))
-        for question in _questions_without_buttons(popup):
+        for question in popup.questions_without_buttons():
             presses = presses_for(question, self._can_go_to).items()
             await self._show(question, {action: press for action, press in presses if press.kind in ("answer", "go")})
 
@@ -146,16 +145,6 @@ async def examine() -> str | None:
             return await notifier.check()
     except (LullError, TimeoutError) as error:
         return str(error) or _SILENT
-
-
-def _questions_without_buttons(bundle: Popup) -> list[Popup]:
-    """A pop-up of its own for each question that has a line in the bundle, but not its buttons."""
-    questions = [item for item in bundle.shown if item.choices and item is not bundle.question]
-    return [_alone(item, f"{bundle.delivery_id}/{item.id}") for item in questions]
-
-
-def _alone(item: Item, id: str) -> Popup:
-    return Popup(id, printable(shorten(item.title or item.sender, 120)), item.body, item.urgency, 1, [item], [item.id])
 
 
 def _notification(popup: Popup, presses: dict[str, Press]) -> DesktopNotification:
