@@ -176,6 +176,10 @@ def close_questions(db: Database, ids: Sequence[str]) -> None:
     db.execute_many(sql, [(id,) for id in ids])
 
 
+def set_title(db: Database, id: str, title: str) -> None:
+    db.execute("UPDATE messages SET title = ? WHERE id = ?", (title, id))
+
+
 def set_content(db: Database, id: str, content: str) -> None:
     db.execute("UPDATE messages SET content = ? WHERE id = ?", (content, id))
 

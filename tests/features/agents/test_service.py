@@ -221,3 +221,6 @@ async def test_a_name_that_codex_writes_after_the_run_has_blocked_is_picked_up(l
     (tmp_path / "session_index.jsonl").write_text(json.dumps({"id": "r", "thread_name": "Fix login"}))
     await live.lull.agents.look()
     assert [run["task"] for run in (await live.get("/api/agents"))["agents"]] == ["Fix login"]
+    screen = live.screen()
+    await live.wait("20s")
+    assert [popup.title for popup in screen.popups] == ["“Fix login” (Codex) is blocked on you"]

@@ -110,6 +110,19 @@ async def test_go_takes_the_blocked_before_the_finished_and_then_has_nowhere_to_
 
 @needs_x11
 @needs_tmux
+async def test_go_skips_a_run_whose_pane_has_closed_and_leaves_its_result_unread(desk, live):
+    closed, still_open = desk.tmux.new_pane(), desk.tmux.new_pane()
+    await desk.report(closed, "Stop", "closed")
+    await desk.report(still_open, "Stop", "open")
+    desk.tmux("kill-pane", "-t", closed)
+
+    assert await live.lull.agents.go() == "Its pane is in front. Skipped 1 run with no terminal to go to."
+    assert (desk.tmux.active, [run.run for run in live.lull.agents.waiting()]) == (still_open, ["closed"])
+    assert "pane has closed. `lull inbox`" in (await live.api.post("/api/go", json={})).text
+
+
+@needs_x11
+@needs_tmux
 async def test_of_two_windows_of_one_process_lull_guesses_neither(desk, live):
     session, pane = desk.session, desk.tmux.new_pane()
     twin = session.open_window("XTerm", "twin")

@@ -110,11 +110,15 @@ def name_run(run: AgentRun) -> str:
     return f"“{run.task}” ({who})" if run.task else who
 
 
+def title_for(run: AgentRun) -> str:
+    return f"{name_run(run)} {'is blocked on you' if run.state == 'blocked' else 'finished'}"
+
+
 def draft_for(run: AgentRun, report: AgentReport, settings: Settings) -> Draft:
     text, at = (report.text or "").strip(), report.at
     draft = Draft(
         content=text or "It has finished its turn.",
-        title=f"{name_run(run)} finished",
+        title=title_for(run),
         sender=run.sender,
         key=run.run,
         requested=True,
@@ -122,7 +126,7 @@ def draft_for(run: AgentRun, report: AgentReport, settings: Settings) -> Draft:
         id=None if at is None else sha256(repr((run.sender, run.run, at)).encode()).hexdigest()[:12],
     )
     if run.state == "blocked":
-        draft.content, draft.title = text or "It is waiting for your answer.", f"{name_run(run)} is blocked on you"
+        draft.content = text or "It is waiting for your answer."
         draft.urgency, draft.max_wait = 4, BLOCKED_WAITS
     elif settings.agents.finished_to_phone:
         draft.urgency, draft.max_wait = 4, settings.gate.requested_wait  # The phone gets only what is urgent.

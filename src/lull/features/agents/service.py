@@ -23,9 +23,9 @@ from lull.errors import LullError
 from lull.features.agents import store
 from lull.features.agents.approvals import DECISIONS, Decision, OpenRequest, as_question, may_wait
 from lull.features.agents.origin import Origin
-from lull.features.agents.runs import ANSWERED, NEWS, WITHDRAWN_AS, AgentReport, after_report, draft_for
+from lull.features.agents.runs import ANSWERED, NEWS, WITHDRAWN_AS, AgentReport, after_report, draft_for, title_for
 from lull.features.agents.store import AgentRun, MessageSource
-from lull.features.agents.terminals import CannotGo, NoWindows, TerminalFinder, Windows
+from lull.features.agents.terminals import CannotGo, NoWindows, TerminalFinder, TerminalGone, Windows
 from lull.runtime.checks import Check, Checkup, attempt
 from lull.runtime.forgotten import Erasure, Forgotten, ForgottenPeriod, Plan, counted
 from lull.runtime.health import Part
@@ -35,10 +35,10 @@ from lull.runtime.service import Service
 from lull.runtime.topics import Topic
 from lull.settings.fields import DAY, explain
 from lull.settings.home import file_version
-from lull.store.messages import Message, close_questions, find_message, ids_with_key
+from lull.store.messages import Message, close_questions, find_message, ids_with_key, set_title
 from lull.store.rows import Rows
 from lull.system.threads import in_thread
-from lull.text import sentence
+from lull.text import count, sentence
 
 LISTED_FOR = DAY
 MOST_LISTED = 50
@@ -156,12 +156,18 @@ class AgentService(Service):
 
     async def go(self, id: str | None = None, from_tmux: str | None = None) -> str:
         """Bring a message's or a run's terminal to the front, or else that of the run that has waited longest."""
-        source, message_id = self._destination(id)
-        done = await TerminalFinder(self._windows).go(source, from_tmux)
-        if message_id:
-            await self._inbox.mark_read(message_id, reason=SEEN)
-            self._hub.announce(Topic.AGENTS)
-        return done
+        finder, gone = TerminalFinder(self._windows), list[TerminalGone]()
+        for source, message_id in self._destinations(id):
+            try:
+                done = await finder.go(source, from_tmux)
+            except TerminalGone as error:  # Its result stays unread, but must not stand in the others' way.
+                gone.append(error)
+                continue
+            if message_id:
+                await self._inbox.mark_read(message_id, reason=SEEN)
+                self._hub.announce(Topic.AGENTS)
+            return done + (f" Skipped {count(len(gone), 'run')} with no terminal to go to." if gone else "")
+        raise gone[0] if id else TerminalGone(f"{gone[0]}. `lull inbox` has what the agent said")
 
     async def look(self) -> bool:
         """Notice what no hook reports. Returns whether there is anything left to watch."""
@@ -274,9 +280,12 @@ class AgentService(Service):
                 if run.task or not run.origin or hub.now() - run.since > NAMED_WITHIN:
                     continue
                 if task := task_name(run.agent, run.run, run.origin.transcript):
-                    store.save_run(hub.db, run._replace(task=task))
+                    store.save_run(hub.db, named := run._replace(task=task))
                     if run.message_id:
+                        hub.commit()
+                        set_title(hub.db, run.message_id, title_for(named))
                         store.save_source(hub.db, run.message_id, MessageSource(run.origin, task), run.since)
+                        hub.announce(Topic.MESSAGES)
                     hub.announce(Topic.AGENTS)
 
     async def _hear_kept_reports(self) -> None:
@@ -356,10 +365,11 @@ class AgentService(Service):
             return bool(await asyncio.wait_for(self._in_front({"": MessageSource(run.origin, run.task)}), LOOK_WITHIN))
         return False
 
-    def _destination(self, id: str | None) -> tuple[MessageSource, str | None]:
+    def _destinations(self, id: str | None) -> list[tuple[MessageSource, str | None]]:
+        """At least one, each with its message, in the order to try them."""
         db = self._hub.db
         if id and (source := store.find_source(db, id)):
-            return source, id
+            return [(source, id)]
         if id:
             runs = [run for run in self.runs() if id in (run.run, run.message_id)]
             runs = runs or [run for run in self.runs() if run.run.startswith(id)]
@@ -369,7 +379,6 @@ class AgentService(Service):
                 raise CannotGo(f"There is no message or run {id!r}. `lull inbox` and `lull agents` list them")
         elif not (runs := self.waiting()):
             raise CannotGo("No agent is blocked, and none has finished unseen")
-        for run in runs:
-            if run.origin:
-                return MessageSource(run.origin, run.task), run.message_id
+        if known := [(MessageSource(run.origin, run.task), run.message_id) for run in runs if run.origin]:
+            return known
         raise CannotGo("Lull knows the terminal only of its own machine's agents and `lull run`s, and only for a day")

@@ -30,6 +30,10 @@ class CannotGo(LullError):
     http_status = 409
 
 
+class TerminalGone(CannotGo):
+    """There is no such terminal to go to, as opposed to several that it may be."""
+
+
 class Window(NamedTuple):
     id: str
     pid: int
@@ -90,11 +94,11 @@ class TerminalFinder:
             raise CannotGo("Lull is not sure which terminal is this run's, so it moved nothing")
         if not terminal.tmux:
             if not await self._raise(terminal, await self._only_window(terminal, source.task)):
-                raise CannotGo("Lull finds no window for that terminal. It has closed, or is not on this desktop")
+                raise TerminalGone("Lull finds no window for that terminal. It has closed, or is not on this desktop")
             return "Its app is in front." if sys.platform == "darwin" else "Its window is in front."
         server = await self._server(terminal)
         if (pane := server.pane_of(terminal)) is None:
-            raise CannotGo("Its tmux pane has closed")
+            raise TerminalGone("Its tmux pane has closed")
         if not server.clients:
             await server.show(pane, None)
             raise CannotGo(f"No terminal is attached to its tmux. `tmux attach -t {pane.id}` shows it")
