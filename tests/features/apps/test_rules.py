@@ -23,6 +23,9 @@ MUST_NOT_WAIT = [
     (Passes.PROMPT, {"app": "yubikey-touch-detector"}),
     (Passes.PROMPT, {"app": "blueman", "actions": ["confirm", "Confirm", "deny", "Deny"]}),
     (Passes.CRITICAL, {"app": "Power", "title": "Battery low", "urgency": 2}),
+    (Passes.CRITICAL, {"app": "Disks", "title": "A disk is failing", "urgency": 2}),
+    (Passes.CRITICAL, {"app": "Power", "title": "Your battery is low"}),
+    (Passes.CRITICAL, {"app": "Power", "title": "Akku fast leer", "icon": "battery-caution-symbolic"}),
 ]
 
 

@@ -67,6 +67,11 @@ _SIGNS = {
         text=r"(authentication|authori[sz]ation|password|passphrase|permission) (is )?(required|needed|request)\.?",
         buttons=(r"(always )?(allow|accept|confirm|authori[sz]e|grant)( once)?", r"deny|reject|decline|block"),
     ),
+    # Power managers send the first warning at normal urgency, and a block can outlast what charge is left.
+    Passes.CRITICAL: _Signs(
+        icon_or_sound=r"(notification-)?battery-(caution|low|empty)(-symbolic)?",
+        text=r"(your )?battery (charge )?(level )?(is )?(very |critically )?(low|critical)[.!]*|low battery[.!]*",
+    ),
 }
 _DISPLAY_HINTS = ("value", "synchronous", "x-canonical-private-synchronous")
 _CHAT = _Signs(
