@@ -148,7 +148,7 @@ def _shape(facts: Facts, day: date) -> str:
 
 
 def _held_back(kept: HeldBack) -> ReportSection:
-    lines = [summary.say_unseen(message) for message in kept.first]
+    lines = summary.say_unseen(kept.first)
     unseen = kept.held + kept.expired + kept.unread
     if unseen > len(lines):
         lines.append(f"and {unseen - len(lines):,} more in the inbox")

@@ -1,7 +1,7 @@
 """What happened in a day or a week, and the lines in which every report says it."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -46,7 +46,7 @@ class DaySummary:
 
 def recap(day: DaySummary) -> list[str]:
     """What is still worth saying the next morning, of a day whose review was never seen."""
-    expired = [say_unseen(message) for message in day.held_back.first if message.status == Status.EXPIRED]
+    expired = say_unseen(message for message in day.held_back.first if message.status == Status.EXPIRED)
     if unlisted := day.held_back.expired - len(expired):
         expired.append(f"{count(unlisted, 'other message' if expired else 'message')} expired unseen")
     return [*say_commits(day.commits), *say_finished(day), *say_focus(day.focus)[:1], *expired]
@@ -107,7 +107,12 @@ def say_saved(saved: Saved | None) -> list[str]:
     return [f"{came}, which saved you {count(saved.messages - saved.popups, 'interruption')}"]
 
 
-def say_unseen(message: Message) -> str:
+def say_unseen(messages: Iterable[Message]) -> list[str]:
+    """No line twice, as all of one app's notifications read the same."""
+    return list(dict.fromkeys(map(_say_one_unseen, messages)))
+
+
+def _say_one_unseen(message: Message) -> str:
     content = plain(message.content[:1000], keep_asterisks=bool(message.choices))
     text = content if message.sender == LULL else f"{message.title or message.sender}: {content}"
     if is_from_app(message.sender, message.key):  # A report is kept for longer, and may go to the phone.
