@@ -1,5 +1,6 @@
 import os
 import re
+import tomllib
 
 import pytest
 
@@ -125,6 +126,15 @@ async def test_a_report_names_the_app_and_keeps_none_of_its_text(live, gate, job
     assert not re.search("Kimberley|merger", report["content"])
 
 
+async def test_the_review_names_a_talkative_app_once_and_counts_the_rest(live, gate):
+    for number in range(4):
+        await gate.offer(notification(body=f"line {number}", ref=f"run-{number}"))
+    await live.lull.scheduler.run_job("evening_review")
+    (report,) = await stored(live, "lull")
+    assert report["content"].count("A notification from slack") == 1
+    assert "and 3 more in the inbox" in report["content"]
+
+
 async def test_forgetting_an_app_takes_its_notifications(live, gate):
     await gate.offer(notification(body="the merger is off"))
     await gate.offer(notification("Mail", ref="run-2"))
@@ -141,6 +151,14 @@ async def test_each_app_is_let_through_held_or_kept_for_the_digest(live, gate):
         (listed,) = (await live.get("/api/apps"))["apps"]
         assert (listed["sender"], listed["treatment"]) == ("app:slack", treatment)
         assert await gate.offer(notification()) == taken
+
+
+async def test_a_choice_taken_back_leaves_no_empty_rule_and_keeps_the_rest_of_one(live):
+    configure(live, senders={"app:mail": {"max_urgency": 2}})
+    for app in ("slack", "mail"):
+        for treatment in ("digest_only", "hold"):
+            live.lull.apps.choose(app, treatment)
+    assert tomllib.loads(live.hub.home.config.read_text())["senders"] == {"app:mail": {"max_urgency": 2}}
 
 
 async def test_the_macos_recipe_sets_a_focus_that_ends_and_does_not_keep_lull_busy(live, tmp_path, monkeypatch):

@@ -143,7 +143,7 @@ def test_on_takes_over_the_running_daemon_and_off_gives_it_back(session, dunst, 
         service = session.folder / ".local/share/dbus-1/services/org.freedesktop.Notifications.service"
         assert "apps wrap -- dunst" in service.read_text()
         state = json.loads(run_lull("apps", "--json").stdout)
-        assert (state["working"], [app["sender"] for app in state["apps"]]) == (True, ["app:lull test"])
+        assert (state["working"], [app["sender"] for app in state["apps"]]) == (True, [])
 
         os.kill(first := daemon_pid(session), signal.SIGTERM)
         eventually(lambda: daemon_pid(session) != first)

@@ -13,11 +13,11 @@ from pydantic import ValidationError
 
 from lull.errors import LullError
 from lull.features.apps.backends.base import ANSWER_WITHIN, until_done
-from lull.features.apps.backends.protocol import BACKEND, GATE, TEST_APP, own_name
+from lull.features.apps.backends.protocol import BACKEND, GATE, own_name
 from lull.features.apps.desktops import find_server, plasma_is_set_up, what_is_missing
 from lull.features.apps.ends import GateEnd
 from lull.features.apps.launcher import launch
-from lull.features.apps.notification import AppKey, Notification
+from lull.features.apps.notification import TEST_APP, AppKey, Notification
 from lull.features.desktop.popups.notifier import OWN_HINT, OWN_MARK
 from lull.system.dbus import NOTIFICATIONS, Bus, BusRefused, connect
 from lull.system.processes import last_line, module_command

@@ -13,6 +13,7 @@ from lull.core.context.apps import is_browser
 from lull.core.draft import APP_KEY, APP_SENDER, Draft
 from lull.text import one_line, printable
 
+TEST_APP = "Lull test"
 _NAME_CHARS = 120
 _TAG = re.compile(r"</?(?:b|i|u|s|a|img|span|p|em|strong|small|big|tt|html|body)(?:\s[^<>]*)?/?>", re.IGNORECASE)
 _LINE_BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)

@@ -16,7 +16,7 @@ from lull.core.vocabulary import LOCAL_DEVICE, Status
 from lull.errors import LullError
 from lull.features.apps import store
 from lull.features.apps.ends import DesktopEnd, GateEnd
-from lull.features.apps.notification import AppKey, Notification
+from lull.features.apps.notification import TEST_APP, AppKey, Notification
 from lull.features.apps.rules import FrontWindow, as_sender, is_in_front, is_named, why_it_passes
 from lull.features.apps.store import SeenApp, TakenMessage
 from lull.features.desktop.service import DesktopService
@@ -110,6 +110,8 @@ class AppService(Service):
         let_through = set(map(as_sender, settings.apps.let_through))
         chosen = let_through | {sender for sender in settings.senders if sender.startswith(APP_SENDER)}
         apps = {sender: SeenApp(sender) for sender in chosen} | {a.sender: a for a in store.seen_apps(self._hub.db)}
+        if (test := as_sender(TEST_APP)) not in chosen:  # It is no app, and to let it through would fail the test.
+            apps.pop(test, None)
 
         def treatment(sender: str) -> Treatment:
             rule = settings.senders.get(sender)
@@ -122,8 +124,11 @@ class AppService(Service):
         others = [each for each in settings.apps.let_through if as_sender(each) != sender]
         names = [*others, sender.removeprefix(APP_SENDER)] if treatment == "let_through" else others
         patch: dict[str, object] = {"apps": {"let_through": names or None}}
-        if treatment == "digest_only" or sender in settings.senders:
-            patch["senders"] = {sender: {"digest_only": treatment == "digest_only" or None}}
+        if treatment == "digest_only":
+            patch["senders"] = {sender: {"digest_only": True}}
+        elif rule := settings.senders.get(sender):
+            has_more = bool(rule.model_fields_set - {"digest_only"})
+            patch["senders"] = {sender: {"digest_only": None} if has_more else None}
         self._hub.edit_settings(lambda document: apply_patch(document, patch))
 
     async def run(self) -> None:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from lull.errors import LullError
 from lull.features.apps.backends.plasma_edits import set_critical_hidden, set_exempt, tell_plasma
-from lull.features.apps.backends.protocol import BACKEND, GATE, NOTIFY_SIGNATURE, TEST_APP
+from lull.features.apps.backends.protocol import BACKEND, GATE, NOTIFY_SIGNATURE
 from lull.features.apps.desktops import (
     WRAPPED,
     NotificationServer,
@@ -23,6 +23,7 @@ from lull.features.apps.desktops import (
     plasma_entry,
     what_is_missing,
 )
+from lull.features.apps.notification import TEST_APP
 from lull.features.desktop.probes import gnome
 from lull.system.dbus import DAEMON, NOTIFICATIONS, Bus, BusRefused, connect
 from lull.text import sentence

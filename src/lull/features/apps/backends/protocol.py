@@ -23,7 +23,6 @@ from lull.system.dbus import DAEMON, Bus, BusService
 GATE = BusService.named("org.lull_guardian.Gate")
 BACKEND = BusService.named("org.lull_guardian.Backend")
 NOTIFY_SIGNATURE = "susssasa{sv}i"
-TEST_APP = "Lull test"
 
 _DO_NOT_QUEUE, _PRIMARY_OWNER = 4, 1
 
