@@ -10,8 +10,10 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from lull.core.draft import Draft
-from lull.core.vocabulary import Situation
+from lull.core.step import Step
+from lull.core.vocabulary import Situation, Status
 from lull.features.agents.runs import Approval
+from lull.store.messages import Message
 
 ALLOW, DENY = "Allow", "Deny"
 COMMAND_CHARS = 140
@@ -29,6 +31,36 @@ class OpenRequest:
     message_id: str = ""
     decision: Decision | None = None
     has_ended: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+class OpenRequests:
+    """The hooks that are waiting, and what ends their wait."""
+
+    def __init__(self) -> None:
+        self._open: list[OpenRequest] = []
+
+    def add(self, request: OpenRequest) -> None:
+        self._open.append(request)
+
+    def remove(self, request: OpenRequest) -> None:
+        self._open.remove(request)
+
+    def find(self, message_id: str) -> OpenRequest | None:
+        return next((request for request in self._open if request.message_id == message_id), None)
+
+    def pass_on_answer(self, message: Message) -> None:
+        if (request := self.find(message.id)) and not request.has_ended.is_set():
+            request.decision = DECISIONS.get(message.answer)
+            request.has_ended.set()
+
+    def release(self, step: Step) -> None:
+        """When the user is back at the desk, or the question can no longer be answered."""
+        if not self._open:
+            return
+        dropped = {change.ticket.id for change in step.changes if change.status in (Status.DROPPED, Status.EXPIRED)}
+        for request in self._open:
+            if request.message_id in dropped or not may_wait(request.agent, step.situation):
+                request.has_ended.set()
 
 
 def may_wait(agent: str, situation: Situation) -> bool:

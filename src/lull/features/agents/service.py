@@ -16,16 +16,16 @@ from lull.client.reports import APPROVAL_WAITS, kept_reports, read_problem
 from lull.client.transcripts import interrupted_at, task_name
 from lull.core.draft import DEFAULT_SENDER, Draft
 from lull.core.events import Prompted
-from lull.core.step import Step
 from lull.core.ticket import PromptKind
-from lull.core.vocabulary import LOCAL_DEVICE, Status
+from lull.core.vocabulary import LOCAL_DEVICE
 from lull.errors import LullError
 from lull.features.agents import store
-from lull.features.agents.approvals import DECISIONS, Decision, OpenRequest, as_question, may_wait
+from lull.features.agents.approvals import Decision, OpenRequest, OpenRequests, as_question, may_wait
+from lull.features.agents.destinations import go_to_first, named_destination, waiting_destinations
 from lull.features.agents.origin import Origin
 from lull.features.agents.runs import ANSWERED, NEWS, WITHDRAWN_AS, AgentReport, after_report, draft_for, title_for
 from lull.features.agents.store import AgentRun, MessageSource
-from lull.features.agents.terminals import CannotGo, NoWindows, TerminalFinder, TerminalGone, Windows
+from lull.features.agents.terminals import NoWindows, TerminalFinder, Windows
 from lull.runtime.checks import Check, Checkup, attempt
 from lull.runtime.forgotten import Erasure, Forgotten, ForgottenPeriod, Plan, counted
 from lull.runtime.health import Part
@@ -35,10 +35,10 @@ from lull.runtime.service import Service
 from lull.runtime.topics import Topic
 from lull.settings.fields import DAY, explain
 from lull.settings.home import file_version
-from lull.store.messages import Message, close_questions, find_message, ids_with_key, set_title
+from lull.store.messages import Message, close_questions, ids_with_key, set_title
 from lull.store.rows import Rows
 from lull.system.threads import in_thread
-from lull.text import count, sentence
+from lull.text import sentence
 
 LISTED_FOR = DAY
 MOST_LISTED = 50
@@ -73,12 +73,12 @@ class AgentService(Service):
         self._windows = windows
         self._one_at_a_time = asyncio.Lock()
         self._has_news = asyncio.Event()
-        self._requests: list[OpenRequest] = []
+        self._requests = OpenRequests()
         self._unconfirmed: dict[str, _Unconfirmed] = {}
         self._transcripts: dict[str, object] = {}
         """The version of each that was last read."""
-        hub.on_step.append(self._release_hooks)
-        inbox.on_answer.append(self._pass_on_answer)
+        hub.on_step.append(self._requests.release)
+        inbox.on_answer.append(self._requests.pass_on_answer)
         # No hook waits for an answer across a restart.
         close_questions(hub.db, [run.message_id for run in self.waiting() if run.message_id])
 
@@ -129,7 +129,7 @@ class AgentService(Service):
         """Report a request, and wait for the user to allow or deny it. None leaves it to the agent's own prompt."""
         hub, request, gone = self._hub, OpenRequest(report.agent), asyncio.ensure_future(hook_gone)
         gone.add_done_callback(lambda _: request.has_ended.set())
-        self._requests.append(request)
+        self._requests.add(request)
         try:
             await self.hear(report, sender, request=request if may_wait(report.agent, hub.engine.situation) else None)
             if request.message_id:
@@ -156,18 +156,16 @@ class AgentService(Service):
 
     async def go(self, id: str | None = None, from_tmux: str | None = None) -> str:
         """Bring a message's or a run's terminal to the front, or else that of the run that has waited longest."""
-        finder, gone = TerminalFinder(self._windows), list[TerminalGone]()
-        for source, message_id in self._destinations(id):
-            try:
-                done = await finder.go(source, from_tmux)
-            except TerminalGone as error:  # Its result stays unread, but must not stand in the others' way.
-                gone.append(error)
-                continue
-            if message_id:
-                await self._inbox.mark_read(message_id, reason=SEEN)
-                self._hub.announce(Topic.AGENTS)
-            return done + (f" Skipped {count(len(gone), 'run')} with no terminal to go to." if gone else "")
-        raise gone[0] if id else TerminalGone(f"{gone[0]}. `lull inbox` has what the agent said")
+        finder = TerminalFinder(self._windows)
+        if id:
+            destination = named_destination(self._hub.db, self.runs(), id)
+            done = await finder.go(destination.source, from_tmux)
+        else:
+            destination, done = await go_to_first(finder, waiting_destinations(self.waiting()), from_tmux)
+        if destination.message_id:
+            await self._inbox.mark_read(destination.message_id, reason=SEEN)
+            self._hub.announce(Topic.AGENTS)
+        return done
 
     async def look(self) -> bool:
         """Notice what no hook reports. Returns whether there is anything left to watch."""
@@ -246,8 +244,7 @@ class AgentService(Service):
         store.save_run(hub.db, run)
         for id in earlier:
             self._unconfirmed.pop(id, None)
-        for request in self._requests:
-            if request.message_id in earlier:
+            if request := self._requests.find(id):
                 request.has_ended.set()
         self._has_news.set()
         hub.announce(Topic.AGENTS)
@@ -299,23 +296,6 @@ class AgentService(Service):
                 await self.hear(report, report.agent, was_kept=True)
                 path.unlink(missing_ok=True)
 
-    # Hooks that wait for an answer
-
-    def _pass_on_answer(self, message: Message) -> None:
-        for request in self._requests:
-            if request.message_id == message.id and not request.has_ended.is_set():
-                request.decision = DECISIONS.get(message.answer)
-                request.has_ended.set()
-
-    def _release_hooks(self, step: Step) -> None:
-        """When the user is back at the desk, or the question can no longer be answered."""
-        if not self._requests:
-            return
-        dropped = {change.ticket.id for change in step.changes if change.status in (Status.DROPPED, Status.EXPIRED)}
-        for request in self._requests:
-            if request.message_id in dropped or not may_wait(request.agent, step.situation):
-                request.has_ended.set()
-
     # Terminals
 
     async def _in_front(self, sources: dict[str, MessageSource]) -> list[str]:
@@ -349,8 +329,7 @@ class AgentService(Service):
     async def _submit_again(self, old_id: str, draft: Draft, source: MessageSource, prompt: PromptKind | None) -> None:
         db, id = self._hub.db, secrets.token_hex(6)
         close_questions(db, [old_id])
-        request = next((each for each in self._requests if each.message_id == old_id), None)
-        if request:
+        if request := self._requests.find(old_id):
             request.message_id = id
         await self._submit(draft.model_copy(update={"id": id} | ({} if request else {"choices": []})), source, prompt)
         run = store.find_run(db, draft.sender or "", draft.key or "")
@@ -364,21 +343,3 @@ class AgentService(Service):
         with suppress(TimeoutError):
             return bool(await asyncio.wait_for(self._in_front({"": MessageSource(run.origin, run.task)}), LOOK_WITHIN))
         return False
-
-    def _destinations(self, id: str | None) -> list[tuple[MessageSource, str | None]]:
-        """At least one, each with its message, in the order to try them."""
-        db = self._hub.db
-        if id and (source := store.find_source(db, id)):
-            return [(source, id)]
-        if id:
-            runs = [run for run in self.runs() if id in (run.run, run.message_id)]
-            runs = runs or [run for run in self.runs() if run.run.startswith(id)]
-            if len(runs) > 1:
-                raise CannotGo(f"{len(runs)} runs have an id that begins with {id!r}. Give more of it")
-            if not (runs or find_message(db, id)):
-                raise CannotGo(f"There is no message or run {id!r}. `lull inbox` and `lull agents` list them")
-        elif not (runs := self.waiting()):
-            raise CannotGo("No agent is blocked, and none has finished unseen")
-        if known := [(MessageSource(run.origin, run.task), run.message_id) for run in runs if run.origin]:
-            return known
-        raise CannotGo("Lull knows the terminal only of its own machine's agents and `lull run`s, and only for a day")
