@@ -5,8 +5,10 @@ import os
 import re
 import shlex
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -119,6 +121,20 @@ async def test_go_skips_a_run_whose_pane_has_closed_and_leaves_its_result_unread
     assert await live.lull.agents.go() == "Its pane is in front. Skipped 1 run with no terminal to go to."
     assert (desk.tmux.active, [run.run for run in live.lull.agents.waiting()]) == (still_open, ["closed"])
     assert "pane has closed. `lull inbox`" in (await live.api.post("/api/go", json={})).text
+
+
+@needs_x11
+@needs_tmux
+async def test_go_moves_on_from_a_run_that_still_counts_as_blocked_while_its_approved_tool_runs(desk, live):
+    panes = [desk.tmux.new_pane() for _ in range(3)]
+    for pane in panes:
+        await desk.report(pane, "PermissionRequest", pane, **BLOCKED)
+    desk.tmux("select-window", "-t", panes[1])
+    await live.lull.agents.look()
+
+    for place in (0, 2, 0, 1, 2):
+        await live.lull.agents.go()
+        assert desk.tmux.active == panes[place]
 
 
 @needs_x11
@@ -245,3 +261,33 @@ def test_the_pop_up_and_the_tmux_key_go_there_or_say_why_not(session, server):
     session.press_button("Go there")
     eventually(lambda: session.run("dunstctl", "count", "history") == "3" and session.popups_on_screen())
     eventually(lambda: "Its tmux pane has closed." in [popup["body"] for popup in session.past_popups()])
+
+
+@needs_x11
+@needs_dunst
+def test_a_button_that_can_no_longer_answer_says_so_or_goes(session, server):
+    session.start_x11()
+    session.start_bus()
+    session.start_dunst()
+    server.home.config.write_text(f"{PLAIN_CONFIG}{PROMPT}")
+    server.start(desktop=True)
+    session.work_in("Code", "gate.py")
+
+    def ask(text):
+        sent = server.api.post("/api/messages", json={"content": text, "urgency": 5, "choices": ["Allow", "Deny"]})
+        eventually(lambda: server.api.get(f"/api/messages/{sent.json()['id']}").json()["status"] == "delivered")
+        return sent.json()["id"]
+
+    late = ask("Late?")
+    with closing(sqlite3.connect(server.home.database)) as db, db:  # As when a hook has waited its hour.
+        db.execute("UPDATE messages SET choices = NULL WHERE id = ?", (late,))
+    session.press_button("Allow")
+    eventually(lambda: session.run("dunstctl", "count", "history") == "1" and session.popups_on_screen())
+    eventually(lambda: "Lull did not take your answer" in [popup["summary"] for popup in session.past_popups()])
+
+    ask("Stopped?")
+    server.stop()
+    (session.folder / "buttons").write_text("")
+    session.press_button("Allow")
+    eventually((session.folder / "buttons").read_text)
+    assert (session.popups_on_screen(), session.buttons_offered() & {"Allow", "Deny"}) == (1, set())

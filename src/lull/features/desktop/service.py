@@ -1,7 +1,7 @@
 """This machine's desktop, and the privacy and pause that every desktop's reports pass through."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Awaitable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -219,22 +219,22 @@ class DesktopService(Service):
     def can_go_to(self, message_id: str) -> bool:
         return self._agents.has_terminal(message_id)
 
-    async def _go_to(self, message_id: str) -> None:
-        """The pop-up has closed at the press, so another says why nothing moved."""
+    async def _say_if_refused(self, action: Awaitable[object], title: str) -> None:
+        """The pop-up has closed at the press, so another says why nothing happened."""
         try:
-            await self._agents.go(message_id)
+            await action
         except LullError as error:
             if self._session is None:
                 raise
-            await self._session.channel.remark("Lull cannot go there", sentence(str(error)))
+            await self._session.channel.remark(title, sentence(str(error)))
 
     async def _act_on(self, press: Press) -> None:
         inbox, ids = self._inbox, press.message_ids
         match press.kind:
             case "answer":
-                await inbox.answer(ids[0], press.value)
+                await self._say_if_refused(inbox.answer(ids[0], press.value), "Lull did not take your answer")
             case "go":
-                await self._go_to(ids[0])
+                await self._say_if_refused(self._agents.go(ids[0]), "Lull cannot go there")
             case "snooze":
                 await inbox.snooze(inbox.in_delivery(press.delivery_id))
             case "rate":

@@ -3,7 +3,7 @@
 import asyncio
 import sys
 from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, suppress
 from typing import NamedTuple
 
 from lull.errors import LullError
@@ -13,12 +13,14 @@ from lull.runtime.popup import OnSeen, Popup
 
 _URGENT = 4
 _TIMEOUT_SECONDS = 10.0
+_STOP_WITHIN = 1.0
 _FIRST_RETRY, _LONGEST_RETRY = 1.0, 30.0
 _REMEMBERED = 100
 _SILENT = "the notification service does not answer. Restart it, or log in again."
 
 
 class _Shown(NamedTuple):
+    popup: Popup
     presses: dict[str, Press]
     unsettled: set[str]
     """Its messages that have been neither read nor withdrawn."""
@@ -54,7 +56,11 @@ class DesktopChannel:
                 async with asyncio.timeout(_TIMEOUT_SECONDS) as limit, _open_notifier(self._press) as notifier:
                     limit.reschedule(None)
                     retry = _FIRST_RETRY
-                    await self._serve(notifier)
+                    try:
+                        await self._serve(notifier)
+                    except asyncio.CancelledError:
+                        await self._take_answers_away(notifier)
+                        raise
             except* (LullError, TimeoutError) as errors:
                 self._use(None, str(errors.exceptions[0]) or _SILENT)
             await asyncio.sleep(retry)
@@ -71,7 +77,7 @@ class DesktopChannel:
             raise LullError("The desktop has no notification service")
         id = popup.delivery_id
         self._shown = dict(list(self._shown.items())[1 - _REMEMBERED :])
-        self._shown[id] = shown = _Shown(presses, {item.id for item in popup.items})
+        self._shown[id] = shown = _Shown(popup, presses, {item.id for item in popup.items})
         try:
             async with asyncio.timeout(_TIMEOUT_SECONDS), self._showing:
                 await notifier.show(_notification(popup, presses))
@@ -117,6 +123,14 @@ class DesktopChannel:
                 problem = await notifier.check()
                 self._use(None if problem else notifier, problem)
                 await notifier.wait()
+
+    async def _take_answers_away(self, notifier: Notifier) -> None:
+        """An urgent pop-up outlives Lull, and a press on its Allow would seem to have worked."""
+        with suppress(LullError, TimeoutError):  # Lull is stopping, and has no way left to say so.
+            async with asyncio.timeout(_STOP_WITHIN):
+                for shown in list(self._shown.values()):
+                    if shown.popup.total == 1 and shown.popup.question:
+                        await notifier.update(_notification(shown.popup, {}))
 
     async def _keep_closing(self, notifier: Notifier) -> None:
         while True:
