@@ -51,6 +51,8 @@ _IN_A_POPUP = {
     Heading.NOTHING: Heading.NOTHING,
 }
 _QUESTION = re.compile(rf"^(?:{Heading.MODE}|-) (.* — switch to [\w ]+\?)$", re.MULTILINE)
+_UNLISTED = re.compile(r"and (\d[\d,]*) more(?: in the inbox)?")
+_ALREADY_SEEN = re.compile(r"Besides, .* reached you")
 
 
 def without_narrative(text: str) -> str:
@@ -85,10 +87,13 @@ def _heading_of(paragraph: str) -> Heading | None:
     return None if heading is Heading.SINCE and ":\n- " not in paragraph else heading
 
 
-def _line(label: str, entries: list[str]) -> str:
-    """As many whole entries as fit, and a count of the rest."""
+def _line(label: str, lines: list[str]) -> str:
+    """As many whole entries as fit, and a count of the rest, with those that the report itself only counts."""
+    unlisted = sum(int(rest[1].replace(",", "")) for line in lines if (rest := _UNLISTED.fullmatch(line)))
+    entries = [line for line in lines if not (_UNLISTED.fullmatch(line) or _ALREADY_SEEN.fullmatch(line))]
     shown = 1
     while shown < len(entries) and len(" · ".join(entries[: shown + 1])) <= LINE_CHARS:
         shown += 1
-    more = f" (+{len(entries) - shown} more)" if entries[shown:] else ""
+    rest_count = len(entries[shown:]) + unlisted
+    more = f" (+{rest_count:,} more)" if rest_count else ""
     return f"{label} {shorten(' · '.join(entries[:shown]), LINE_CHARS)}".rstrip() + more

@@ -54,6 +54,12 @@ def test_a_pop_up_is_three_lines_and_keeps_the_question_that_its_buttons_answer(
     ]
 
 
+def test_a_pop_up_counts_all_that_it_leaves_out_and_nothing_else():
+    entries = ["x" * 100, "y" * 100, "and 1,200 more in the inbox", "Besides, 3 messages waited and reached you"]
+    text = "\n- ".join(["Day's end.\n\nQueued insights I held back today: 1,202", *entries])
+    assert three_lines(text, asks=False) == f"Not yet seen: {entries[0]} (+1,201 more)"
+
+
 @pytest.mark.parametrize(
     ("arrives", "app", "meeting", "written"),
     [
