@@ -4,8 +4,8 @@ from playwright.async_api import expect
 
 from tests.support.browser import NARROW, check_accessible
 from tests.support.cockpit_scenes import MARKUP, with_meeting
-from tests.support.planning import add_goal
-from tests.support.servers import soon
+from tests.support.planning import add_goal, at, set_up
+from tests.support.servers import running_lull, soon
 
 
 async def with_tasks(live, text):
@@ -49,3 +49,10 @@ async def test_a_list_that_cannot_be_read_is_not_an_empty_day(live):
     await live.lull.tasks.look()
     text = (await live.api.get("/cockpit/plan")).text
     assert ("No such file" in text, "Nothing is pressing" in text) == (True, False)
+
+
+async def test_lunch_does_not_have_a_meetings_colour(home):
+    set_up(home, ("Lunch", "12:30", 45), ("Retro", "14:00", 60))
+    async with running_lull(home, at("10:00")) as live:
+        text = (await live.api.get("/cockpit/plan")).text
+    assert (text.count("plan-slot winding_down"), text.count("plan-slot in_meeting")) == (1, 1)

@@ -44,6 +44,10 @@ class ScheduleRow(NamedTuple):
     remark: str = ""
     prep: str = ""
 
+    @property
+    def is_personal(self) -> bool:
+        return self.event is not None and day_plan.is_personal(self.event)
+
 
 class ChangeLine(NamedTuple):
     text: str
