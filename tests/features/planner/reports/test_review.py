@@ -69,3 +69,8 @@ def test_a_recap_keeps_what_was_done_and_says_nothing_of_an_empty_day():
 def test_a_follow_up_names_a_meeting_that_the_review_has_not_listed():
     evening = facts("21:00", notes=[note("Send the deck", "14:35", about="Board")])
     assert "- Board: Send the deck — follow up?" in write_review(evening, EMPTY_DAY, None).text
+
+
+def test_do_not_disturb_is_not_suggested_for_a_day_off():
+    text = write_review(facts("Fri 21:00"), replace(FULL_DAY, date=day("Fri")), None).text
+    assert "- Your deep work was interrupted by Slack (2 times)\n" in text

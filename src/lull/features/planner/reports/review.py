@@ -43,14 +43,14 @@ def write_review(facts: Facts, day: DaySummary, user: str | None) -> Report:
             ahead.append(f"{todo.title}: {plan}")
     chats = [f"{count(day.conversations, 'conversation')} with Lull"] if day.conversations else []
     done = [*summary.say_commits(day.commits), *_meetings(facts, day.date), *chats, *summary.say_finished(day)]
-    suggestion = None if day_plan.is_day_off(facts, tomorrow) else suggest_mode(facts, tomorrow, names_goal=False)
+    works_tomorrow = not day_plan.is_day_off(facts, tomorrow)
+    suggestion = suggest_mode(facts, tomorrow, names_goal=False) if works_tomorrow else None
+    focus = summary.say_focus(day.focus, advises=works_tomorrow)
     preview = [*_days_ahead(facts, tomorrow), *first_few(ahead, SHOWN), *task_warnings(facts)]
     sections = [
         ReportSection(Heading.DONE, done + first_few([*today.values()], 2 * SHOWN)),
         ReportSection(Heading.AGENTS, summary.say_agents(day.agents)),
-        ReportSection(
-            Heading.REFLECTION, summary.say_focus(day.focus) + summary.say_saved(day.saved) + _follow_ups(facts, day)
-        ),
+        ReportSection(Heading.REFLECTION, focus + summary.say_saved(day.saved) + _follow_ups(facts, day)),
         ReportSection(Heading.TOMORROW, [*preview, *([suggestion.text] if suggestion else [])]),
         _held_back(day.held_back),
     ]
