@@ -1,6 +1,6 @@
 """Which terminal `lull go` and the Go there buttons lead to."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from lull.features.agents import store
@@ -33,19 +33,6 @@ def waiting_destinations(waiting: Sequence[AgentRun]) -> list[Destination]:
     if not waiting:
         raise CannotGo("No agent is blocked, and none has finished unseen")
     return _destinations_of(waiting)
-
-
-def move_on(db: Database, waiting: list[Destination], in_front: Collection[str]) -> list[Destination]:
-    """From a waiting run's own terminal: those not yet seen, and then the others in turn.
-
-    A run that was approved in its terminal counts as blocked until its tool ends, and would keep the user there.
-    """
-    here = next((place for place, each in enumerate(waiting) if each.message_id in in_front), None)
-    if here is None:
-        return waiting
-    unread = store.unread_sources(db, store.MOST_LISTED)
-    unseen = [each for each in waiting if each.message_id in unread and each.message_id not in in_front]
-    return unseen + [each for each in waiting[here + 1 :] + waiting[: here + 1] if each not in unseen]
 
 
 async def go_to_first(

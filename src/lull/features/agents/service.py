@@ -21,10 +21,10 @@ from lull.core.vocabulary import LOCAL_DEVICE
 from lull.errors import LullError
 from lull.features.agents import store
 from lull.features.agents.approvals import Decision, OpenRequest, OpenRequests, as_question, may_wait
-from lull.features.agents.destinations import go_to_first, move_on, named_destination, waiting_destinations
+from lull.features.agents.destinations import go_to_first, named_destination, waiting_destinations
 from lull.features.agents.origin import Origin
 from lull.features.agents.runs import ANSWERED, NEWS, WITHDRAWN_AS, AgentReport, after_report, draft_for, title_for
-from lull.features.agents.store import MOST_LISTED, AgentRun, MessageSource
+from lull.features.agents.store import AgentRun, MessageSource
 from lull.features.agents.terminals import NoWindows, TerminalFinder, Windows
 from lull.runtime.checks import Check, Checkup, attempt
 from lull.runtime.forgotten import Erasure, Forgotten, ForgottenPeriod, Plan, counted
@@ -41,6 +41,7 @@ from lull.system.threads import in_thread
 from lull.text import sentence
 
 LISTED_FOR = DAY
+MOST_LISTED = 50
 FILES_CHECKED_EVERY = 10.0
 LOOK_EVERY = 2.0
 LOOK_WITHIN = 0.8
@@ -160,9 +161,7 @@ class AgentService(Service):
             destination = named_destination(self._hub.db, self.runs(), id)
             done = await finder.go(destination.source, from_tmux)
         else:
-            waiting = waiting_destinations(self.waiting())
-            in_front = await self._in_front({each.message_id or "": each.source for each in waiting})
-            destination, done = await go_to_first(finder, move_on(self._hub.db, waiting, in_front), from_tmux)
+            destination, done = await go_to_first(finder, waiting_destinations(self.waiting()), from_tmux)
         if destination.message_id:
             await self._inbox.mark_read(destination.message_id, reason=SEEN)
             self._hub.announce(Topic.AGENTS)

@@ -7,7 +7,6 @@ from lull.store.database import Database, Row
 
 RunState = Literal["running", "blocked", "finished"]
 
-MOST_LISTED = 50
 _IS_UNREAD = "read_at IS NULL AND status NOT IN ('withdrawn', 'dropped')"
 """A pop-up does not count, as it only tells the user that there is something to look at."""
 
