@@ -15,13 +15,14 @@ from tests.support.forgetting import on_disk
 from tests.support.servers import LULL, eventually, running_lull
 
 STOPPED_MIDWAY = """
-import os, sys
+import os, signal, sys
 from lull.__main__ import main
 from lull.store import backup, export
 
 def stop(*_):
     os.kill(os.getpid(), stop_signal)
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell starts a background job with it ignored.
 stop_signal = int(sys.argv.pop(1))
 export._readable = stop  # At the export's first record.
 backup.is_sound = stop  # Once the restore has unpacked its database.

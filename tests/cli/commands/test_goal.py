@@ -56,7 +56,7 @@ async def test_what_is_unclear_is_refused_with_the_cause(lull):
 
 async def test_the_briefing_and_the_review_are_printed_and_send_nothing(lull, live):
     await lull("goal", "add", "Deck", "--due", "friday")
-    assert "- Deck due Friday (3 days)" in await lull("briefing")
+    assert "→ Deck (due Friday)" in await lull("briefing")
     await lull("goal", "done", "deck")
     assert "- Finished Deck" in json.loads(await lull("review", "--json"))["content"]
     assert (await live.get("/api/messages"))["messages"] == []
