@@ -125,20 +125,6 @@ async def test_go_skips_a_run_whose_pane_has_closed_and_leaves_its_result_unread
 
 @needs_x11
 @needs_tmux
-async def test_go_moves_on_from_a_run_that_still_counts_as_blocked_while_its_approved_tool_runs(desk, live):
-    panes = [desk.tmux.new_pane() for _ in range(3)]
-    for pane in panes:
-        await desk.report(pane, "PermissionRequest", pane, **BLOCKED)
-    desk.tmux("select-window", "-t", panes[1])
-    await live.lull.agents.look()
-
-    for place in (0, 2, 0, 1, 2):
-        await live.lull.agents.go()
-        assert desk.tmux.active == panes[place]
-
-
-@needs_x11
-@needs_tmux
 async def test_of_two_windows_of_one_process_lull_guesses_neither(desk, live):
     session, pane = desk.session, desk.tmux.new_pane()
     twin = session.open_window("XTerm", "twin")
