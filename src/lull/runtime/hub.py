@@ -31,6 +31,7 @@ from lull.text import say_duration
 LONGEST_SLEEP = 10.0
 """Timers do not count a suspend, so the wall clock is read at least this often."""
 STOP_GRACE = 2.0
+LARGEST_COMMIT = 64
 
 T = TypeVar("T")
 
@@ -251,9 +252,18 @@ class Hub:
             self._notify(self.on_step, step)
             return step
         if not self._uncommitted:
-            asyncio.get_running_loop().call_soon(self.commit)
+            asyncio.get_running_loop().call_soon(self._commit_when_quiet, 0)
         self._uncommitted.append(step)
         return step
+
+    def _commit_when_quiet(self, seen: int) -> None:
+        """While each turn of the loop brings more steps, wait for them: one sync to disk then serves them all."""
+        if seen < len(self._uncommitted) < LARGEST_COMMIT:
+            loop = asyncio.get_running_loop()
+            # A timer runs after the turn's reads, so the requests that they bring are taken in first.
+            loop.call_later(0, loop.call_soon, self._commit_when_quiet, len(self._uncommitted))
+        else:
+            self.commit()
 
     def _write(self, steps: list[Step]) -> LullError | None:
         if self._out_of_step:
