@@ -51,7 +51,7 @@ _IN_A_POPUP = {
     Heading.NOTHING: Heading.NOTHING,
 }
 _QUESTION = re.compile(rf"^(?:{Heading.MODE}|-) (.* — switch to [\w ]+\?)$", re.MULTILINE)
-_UNLISTED = re.compile(r"and (\d[\d,]*) more(?: in the inbox)?")
+_UNLISTED = re.compile(r"and (\d[\d,]*) more(?: in the inbox(?: \(.*\))?)?")
 _ALREADY_SEEN = re.compile(r"Besides, .* reached you")
 
 

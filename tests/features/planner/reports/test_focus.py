@@ -36,3 +36,9 @@ def test_leaving_the_desk_a_short_stretch_and_working_in_mail_are_no_interruptio
     assert not focus("09:00 deep_work 10:00 available 10:30", "09:00 Code 10:00").broken_by
     assert not focus("09:00 deep_work 09:05 available 10:00", "09:00 Code 09:04:30 Slack 10:00").broken_by
     assert not focus("09:00 deep_work 10:00 available 10:30", "08:50 Thunderbird 09:59:30 Code 10:30").broken_by
+
+
+def test_a_visit_to_the_dentist_is_no_interruption_by_a_meeting():
+    states = spans("09:00 deep_work 10:00 in_meeting 11:00 deep_work 12:00 in_meeting 13:00")
+    events = spans("10:00 Dentist 11:00") + spans("12:00 Retro 13:00")
+    assert measure_focus(states, [], StateSettings(), events).broken_by == {"meetings": 1}

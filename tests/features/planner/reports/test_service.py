@@ -81,8 +81,10 @@ async def test_the_review_names_what_a_bundle_only_counted_of_every_sender(home)
         section = (await run_job(live, "evening_review"))[-1]["content"].split("Queued insights I held back today: ")[1]
         assert section.startswith("50\n")
         assert "- backup: The nightly backup finished (only counted, unread)" in section
-        assert ("Your boss" in section, section.count("#random")) == (False, 2)
-        assert "- and 40 more in the inbox" in section
+        assert ("Your boss" in section, section.count("#random")) == (False, 0)
+        named, rest = section.split("\n- and ")
+        assert named.count("\n- ") <= 5
+        assert rest.startswith(f"{50 - named.count('(only counted')} more in the inbox (")
 
 
 async def test_what_expired_over_the_weekend_is_in_mondays_briefing(home):

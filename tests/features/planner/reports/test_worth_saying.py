@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from lull.features.planner.advice.day_plan import is_personal_title
 from lull.features.planner.reports.briefing import write_briefing
 from lull.features.planner.reports.review import write_review
 from lull.runtime.report_text import three_lines, without_narrative
@@ -132,3 +133,33 @@ async def test_the_week_and_the_stand_up(home):
             "What you accomplished:\n- Finished Fix <b> and *stars*",
             "Still open:\n- API (blocks 1 other goal; due tomorrow)",
         ]
+
+
+def test_a_personal_title_may_say_who_with_or_where():
+    personal = ["Lunch with Priya", "Dentist visit", "Tennis w/ Sam", "Doctor's appointment (Dr Lee)", "Yoga class"]
+    work = ["Run the migration", "Walk through the design", "Coffee with a candidate", "Lunch and learn"]
+    assert list(filter(is_personal_title, personal + work)) == personal
+
+
+@pytest.mark.parametrize("secret", ["Wifi password is x9", "PIN x9", "GH_TOKEN=x9", "API key: x9", "door code x9"])
+def test_a_secret_is_not_quoted_even_from_a_meeting(secret):
+    notes = [note(text, "14:40", about="Retro") for text in (secret, "Keep spinning up code reviews")]
+    review = write_review(facts("21:00", notes=notes), EMPTY_DAY, None)
+    assert ("x9" in f"{review.text}{review.for_model}", "code reviews" in review.text) == (False, True)
+
+
+async def test_the_review_names_five_unseen_messages_and_counts_the_rest(home):
+    set_up(home, config="jobs.daily_briefing.enabled = false\njobs.evening_review.enabled = false")
+    async with running_lull(home, at("Mon 12:00")) as live:
+        for n in range(6):
+            await live.send(f"build {n}", sender="ci", urgency=3)
+            await live.send(f"item {n}", urgency=2)
+        await live.send("hello", sender="kim", urgency=2)
+        await live.send("Can you sign?", sender="kim", urgency=1)
+        text = (await run_job(live, "evening_review"))[-1]["content"]
+        assert text.splitlines()[-6:] == [
+            "- kim: Can you sign? (still held)",
+            *(f"- item {n} (still held)" for n in range(4)),
+            "- and 9 more in the inbox (6 sent by ci)",
+        ]
+        assert "(+10 more)" in three_lines(text, asks=False)

@@ -91,3 +91,13 @@ async def test_it_is_not_sent_to_the_phone(leaving):
         await leaving.send(text, urgency=4)
     await spend(leaving, "10:30", locked=True)
     assert {(popup.where_you_were, "Add the form" in popup.body) for popup in phone.popups} == {(None, False)}
+
+
+async def test_a_note_that_looks_like_a_secret_is_not_said(leaving):
+    await leaving.api.delete(f"/api/memories/{leaving.note['id']}")
+    now, leaving.clock.time = leaving.clock.time, at("09:58")
+    leaving.lull.assistant.remember("Next, the empty state")
+    leaving.lull.assistant.remember("Wifi password is hunter2")
+    leaving.clock.time = now
+    await leaving.send("build finished")
+    assert await back(leaving) == [f"{WHERE}\nbuild finished"]

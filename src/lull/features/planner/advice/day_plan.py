@@ -26,18 +26,31 @@ SLOTS_BEGIN_EVERY = 30 * MINUTE
 SHORTEST_SLOT = 30 * MINUTE
 LONGEST_SLOT = HOUR
 
+_OUTING = (
+    r"lunch( ?(break|time))?|breakfast|brunch|dinner|supper|coffee|drinks|gym|workout|yoga|pilates|swim(ming)?"
+    r"|run(ning)?|jog(ging)?|(dog )?walk|tennis|squash|padel|football|soccer|basketball|climbing|cycling|haircut"
+    r"|(dentist|doctor)(.?s)?|dental|medical|gp|optician|vet|physio(therapy)?|therap(y|ist)"
+)
 _TIME_FOR_ONESELF = re.compile(
-    r"\W*(lunch( ?(break|time))?|(coffee )?break|breakfast|dinner|commute|travel( time)?|hold|block(ed|er)?|no meetings"
-    r"|gym|workout|yoga|swim(ming)?|run(ning)?|(dog )?walk|walk the dog|errands?|haircut|personal( time)?"
-    r"|(dentist|doctor(.s)?|physio|therapy|personal|private)( appointment| appt)?"
-    r"|school (run|pick.?up|drop.?off)|(pick.?up|drop.?off) (the )?kids|kids? (pick.?up|drop.?off))\W*",
+    r"\W*((coffee )?break|commute|travel( time)?|hold|block(ed|er)?|no meetings|walk the dog|errands?|personal time"
+    r"|(personal|private)( appointment| appt)?"
+    r"|school (run|pick.?up|drop.?off)|(pick.?up|drop.?off) (the )?kids|kids? (pick.?up|drop.?off)"
+    rf"|((morning|evening|family|birthday|quick|(go to|visit to|see)( the)?) )?({_OUTING})"
+    r"( (appointment|appt|visit|check.?up|cleaning|class|lesson|session|practice|training|match|game))?"
+    r"(?P<detail> (with|w/|at|@|[-–—]) .+|: .+| \(.+)?)\W*",
+    re.I,
+)
+_BUSINESS = re.compile(
+    r"\b(investor|client|customer|candidate|vendor|partner|recruiter|board|team|manager|interview|meeting|call|sync"
+    r"|review|planning|demo|talk|1.1)s?\b",
     re.I,
 )
 
 
 def is_personal_title(title: str) -> bool:
-    """Only the whole title counts: "Lunch with the investors" is a meeting."""
-    return _TIME_FOR_ONESELF.fullmatch(title) is not None
+    """Who with or where may follow. A word of business makes it a meeting, as in "Lunch with the investors"."""
+    match = _TIME_FOR_ONESELF.fullmatch(title)
+    return match is not None and not (match["detail"] and _BUSINESS.search(match["detail"]))
 
 
 def is_personal(event: CalendarEvent) -> bool:

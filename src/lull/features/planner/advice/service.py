@@ -13,6 +13,7 @@ from lull.features.planner.advice.goals import goal_advice, tasks_due_id
 from lull.features.planner.advice.meetings import is_joined, meeting_advice, next_meeting_moment
 from lull.features.planner.advice.modes.service import ModeService
 from lull.features.planner.advice.modes.suggestions import Switch, mode_advice
+from lull.features.planner.advice.secrets import quotable
 from lull.features.planner.advice.store import Given
 from lull.features.planner.picks import load_picks
 from lull.features.planner.store import days_done
@@ -73,7 +74,7 @@ class AdviceService:
             tasks=self._status.tasks.open(),
             task_problems=self._status.tasks.problems,
             picked=[*load_picks(hub.db, local_date(now, hub.settings.zone)).chosen],
-            preparation={e.title: self._assistant.notes_about(e.title) for e in coming[:MEETINGS_PREPARED]},
+            preparation={e.title: quotable(self._assistant.notes_about(e.title)) for e in coming[:MEETINGS_PREPARED]},
             notes=self._assistant.notes_between(midnight, NEVER),
             briefing_is_due=self._briefing_is_due(),
             cockpit=self.cockpit(),

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from lull.core.context.apps import is_meeting_app, is_work_app
 from lull.core.vocabulary import Span, State
+from lull.features.planner.advice.day_plan import is_personal_title
 from lull.settings.fields import MINUTE
 from lull.settings.gate import StateSettings
 
@@ -28,12 +29,17 @@ class Focus(NamedTuple):
     """Apps, and MEETINGS."""
 
 
-def measure_focus(states: Sequence[Span], apps: Sequence[Span], settings: StateSettings) -> Focus:
+def measure_focus(
+    states: Sequence[Span], apps: Sequence[Span], settings: StateSettings, events: Sequence[Span] = ()
+) -> Focus:
+    personal = [event for event in events if is_personal_title(event.name)]
     lengths = [span.end - span.start for span in states if span.name == State.DEEP_WORK]
     broken_by: Counter[str] = Counter()
     for stretch, following in pairwise([*states, None]):
         if stretch and stretch.name == State.DEEP_WORK and stretch.end - stretch.start >= WORTH_PROTECTING:
             next_state = following.name if following and following.start - stretch.end < 1 else None
+            if next_state == State.IN_MEETING and any(e.start - 1 < stretch.end < e.end for e in personal):
+                next_state = State.AWAY  # To the gate, lunch is a meeting. Here it is leaving the desk.
             broken_by.update(_breakers(stretch, next_state, apps, settings))
     return Focus(sum(lengths), max(lengths, default=0.0), broken_by)
 

@@ -11,6 +11,7 @@ from lull.features.planner.advice import day_plan, priorities
 from lull.features.planner.advice.facts import Facts
 from lull.features.planner.advice.meetings import notes_on, say_notes
 from lull.features.planner.advice.modes.suggestions import suggest_mode
+from lull.features.planner.advice.secrets import quotable
 from lull.features.planner.reports import summary
 from lull.features.planner.reports.report import (
     TOLD_TO_MODEL,
@@ -60,7 +61,7 @@ def write_review(facts: Facts, day: DaySummary, user: str | None) -> Report:
         "goals": [*(f"Finished {name(goal)}" for goal in day.finished), *advances.values()][:TOLD_TO_MODEL],
         "tasks_finished": [Private(task.name, "tasks") for task in day.finished_tasks[:TOLD_TO_MODEL]] or None,
         "missed": [line for key, line in missed.items() if key.startswith("goal-")][:TOLD_TO_MODEL],
-        "notes": [remembered(note, facts.zone) for note in facts.notes[-3:]],
+        "notes": [remembered(note, facts.zone) for note in quotable(facts.notes)[-3:]],
         "deep_work": say_duration(day.focus.total) if day.focus.total else None,
         "times_interrupted": day.focus.broken_by.total(),
         "meetings_tomorrow": None if facts.calendar_problems else len(day_plan.meetings_on(facts, tomorrow)),
@@ -99,7 +100,7 @@ def _follow_ups(facts: Facts, day: DaySummary) -> list[str]:
     times = {note: f"From the {facts.clock(meeting.start)} meeting" for note, meeting in listed.items()}
     lines = [
         f"{times.get(note, about)}: {say_notes([note])} — follow up?"
-        for note in facts.notes
+        for note in quotable(facts.notes)
         if (about := shorten(note.about, 120) or named.get(note)) and not day_plan.is_personal_title(about)
     ]
     return lines[-FOLLOW_UPS:]
@@ -151,7 +152,9 @@ def _held_back(kept: HeldBack) -> ReportSection:
     lines = summary.say_unseen(kept.first)
     unseen = kept.held + kept.expired + kept.unread
     if unseen > len(lines):
-        lines.append(f"and {unseen - len(lines):,} more in the inbox")
+        noisy = ", ".join(f"{n:,} sent by {summary.say_sender(sender)}" for sender, n in kept.noisy)
+        rest = f"{unseen - len(lines):,} more in the inbox" + (f" ({noisy})" if noisy else "")
+        lines.append(f"and {rest}" if lines else rest.replace(" more", "", 1))
     if unseen and kept.waited:
         lines.append(f"Besides, {count(kept.waited, 'message')} waited for a good moment and reached you")
     return ReportSection(f"{Heading.HELD_BACK} {unseen:,}", lines)

@@ -33,7 +33,7 @@ from lull.features.planner.reports.store import (
     last_seen_report,
     redate_future_expiries,
 )
-from lull.features.planner.reports.summary import SHOWN, DaySummary
+from lull.features.planner.reports.summary import SHOWN, UNSEEN_SHOWN, DaySummary
 from lull.features.planner.reports.waiting import Waiting, gather_waiting
 from lull.features.planner.reports.week import DAYS_BACK, write_week
 from lull.features.planner.timetable import runs_on
@@ -256,7 +256,8 @@ class ReportService:
         hub = self._hub
         start = instant_on(day, hub.settings.zone)
         hub.checkpoint()
-        states, apps = (spans_between(hub.db, track, start, end) for track in (Track.STATE, Track.APP))
+        tracks = (Track.STATE, Track.APP, Track.MEETING)
+        states, apps, events = (spans_between(hub.db, track, start, end) for track in tracks)
         closed = goals_closed_between(hub.db, start, end, limits.OPEN_GOALS)
         return DaySummary(
             day,
@@ -264,8 +265,8 @@ class ReportService:
             self._assistant.conversations(start, end),
             [goal for goal in reversed(closed) if goal.status != "dropped"],
             earned_between(hub.db, start, end),
-            measure_focus(states, apps, hub.settings.states),
-            held_back(hub.db, start, end, SHOWN),
+            measure_focus(states, apps, hub.settings.states, events),
+            held_back(hub.db, start, end, UNSEEN_SHOWN),
             self._status.tasks.finished(day, local_date(end - 1, hub.settings.zone)),
             agent_work(hub.db, start, end),
             interruptions_saved(hub.db, start, end),

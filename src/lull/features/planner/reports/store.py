@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from lull.client.reports import AGENT_NAMES
-from lull.core.draft import LULL, STRATEGIST, lulls_id
+from lull.core.draft import DEFAULT_SENDER, LULL, STRATEGIST, lulls_id
 from lull.store.database import Database
 from lull.store.messages import Message
 
@@ -20,15 +20,29 @@ _UNSEEN = f"""
     WHERE delivery_id IN (SELECT id FROM deliveries WHERE confirmed_at BETWEEN :start AND :end)
       AND +unread AND +status = 'delivered' AND {_IS_NEWS}
 """
-# Each sender's most important comes before any sender's second, so that a noisy one cannot fill the list.
+NOISY_FROM = 5
+"""A sender with this many unseen messages is only counted, but for one that asks something or is urgent."""
+NOISY_SHOWN = 3
+# One of each sender. Those that name no sender may come from anywhere, so each stands for itself.
 _FIRST = f"""
-    SELECT messages.* FROM (
-        SELECT seq, urgency, row_number() OVER (
-            PARTITION BY sender ORDER BY urgency DESC, choices IS NULL, instr(content, '?') = 0, seq
-        ) AS turn, count(*) OVER (PARTITION BY sender) AS sent
+    WITH unseen AS (
+        SELECT seq, sender, urgency, urgency >= 4 OR choices IS NOT NULL OR content GLOB '*[?]'
+            OR content GLOB '*[?][^0-9A-Za-z]*' AS matters
         FROM messages WHERE seq IN (SELECT seq FROM ({_UNSEEN}))
-        ORDER BY turn, urgency DESC, sent, seq LIMIT :shown
-    ) CROSS JOIN messages USING (seq) ORDER BY messages.urgency DESC, seq
+    ), ranked AS (
+        SELECT *, count(*) OVER (PARTITION BY sender) AS sent,
+            row_number() OVER (PARTITION BY sender ORDER BY matters DESC, urgency DESC, seq) AS turn
+        FROM unseen
+    )
+    SELECT messages.* FROM (
+        SELECT seq, matters FROM ranked
+        WHERE sender = '{DEFAULT_SENDER}' OR (turn = 1 AND (matters OR sent < {NOISY_FROM}))
+        ORDER BY matters DESC, urgency DESC, sent, seq LIMIT :shown
+    ) CROSS JOIN messages USING (seq) ORDER BY matters DESC, urgency DESC, seq
+"""
+_NOISY = f"""
+    SELECT sender, count(*) FROM messages WHERE seq IN (SELECT seq FROM ({_UNSEEN})) AND +sender != '{DEFAULT_SENDER}'
+    GROUP BY +sender HAVING count(*) >= {NOISY_FROM} ORDER BY count(*) DESC, sender LIMIT {NOISY_SHOWN}
 """
 
 
@@ -41,6 +55,8 @@ class HeldBack(NamedTuple):
     """Those that were kept for a better moment, and then delivered."""
     unread: int = 0
     """Those that were delivered with no line of their own."""
+    noisy: tuple[tuple[str, int], ...] = ()
+    """The senders of the most, each with how many it has besides any in `first`."""
 
 
 class AgentWork(NamedTuple):
@@ -76,14 +92,16 @@ def interruptions_saved(db: Database, start: float, end: float) -> Saved:
 def held_back(db: Database, start: float, end: float, shown: int) -> HeldBack:
     span = {"start": start, "end": end, "shown": shown}
     counts = dict(map(tuple, db.query(f"SELECT status, count(*) FROM ({_UNSEEN}) GROUP BY status", span)))
-    rows = db.query(_FIRST, span)
+    first = list(map(Message.from_row, db.query(_FIRST, span)))
+    named = {message.sender for message in first}
+    noisy = tuple((sender, sent - (sender in named)) for sender, sent in db.query(_NOISY, span))
     waited = db.value(
         """SELECT count(*) FROM messages WHERE created_at >= :start AND created_at <= :end
            AND delivered_at >= created_at + 60 AND scheduled IS NULL AND NOT reminder AND NOT unread""",
         span,
     )
     held, expired, unread = (counts.get(status, 0) for status in ("held", "expired", "delivered"))
-    return HeldBack(held, expired, list(map(Message.from_row, rows)), waited, unread)
+    return HeldBack(held, expired, first, waited, unread, noisy)
 
 
 def expired_since(db: Database, start: float, shown: int) -> HeldBack:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from lull.core.draft import APP_SENDER, LULL, is_from_app
+from lull.core.draft import APP_SENDER, DEFAULT_SENDER, LULL, is_from_app
 from lull.core.vocabulary import Status
 from lull.features.git.reflog import Commit
 from lull.features.goals.store import Goal
@@ -19,6 +19,7 @@ from lull.store.messages import Message
 from lull.text import count, say_duration, shorten
 
 SHOWN = 10
+UNSEEN_SHOWN = 5
 _WHY_UNSEEN = {Status.HELD: "still held", Status.EXPIRED: "expired unseen", Status.DELIVERED: "only counted, unread"}
 
 
@@ -107,6 +108,10 @@ def say_saved(saved: Saved | None) -> list[str]:
     return [f"{came}, which saved you {count(saved.messages - saved.popups, 'interruption')}"]
 
 
+def say_sender(sender: str) -> str:
+    return "Lull" if sender == LULL else shorten(sender.removeprefix(APP_SENDER), 40)
+
+
 def say_unseen(messages: Iterable[Message]) -> list[str]:
     """No line twice, as all of one app's notifications read the same."""
     return list(dict.fromkeys(map(_say_one_unseen, messages)))
@@ -114,7 +119,8 @@ def say_unseen(messages: Iterable[Message]) -> list[str]:
 
 def _say_one_unseen(message: Message) -> str:
     content = plain(message.content[:1000], keep_asterisks=bool(message.choices))
-    text = content if message.sender == LULL else f"{message.title or message.sender}: {content}"
+    source = message.title or (None if message.sender == DEFAULT_SENDER else message.sender)
+    text = f"{source}: {content}" if source and message.sender != LULL else content
     if is_from_app(message.sender, message.key):  # A report is kept for longer, and may go to the phone.
         text = f"A notification from {message.sender.removeprefix(APP_SENDER)}"
     return f"{shorten(text, 140)} ({_WHY_UNSEEN[message.status]})"

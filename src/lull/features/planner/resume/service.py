@@ -8,6 +8,7 @@ from lull.core.vocabulary import State
 from lull.features.assistant.service import Assistant
 from lull.features.git.reflog import Commit
 from lull.features.git.service import GitService
+from lull.features.planner.advice.secrets import quotable
 from lull.runtime.hub import Hub
 from lull.settings.fields import DAY, HOUR, MINUTE
 from lull.text import printable, shorten
@@ -50,7 +51,7 @@ class ResumeService:
             branch = shorten(left.branch or commit.branch, 40)
             parts.append(f"{shorten(commit.repo, 30)} on {branch}, after “{shorten(commit.subject, 60)}”")
         notes = self._assistant.notes_between(left.at - NOTE_COUNTS_WITHIN, left.at + 2 * MINUTE)
-        if own := [note for note in notes if not note.about]:
+        if own := [note for note in quotable(notes) if not note.about]:
             parts.append(f"your note: {shorten(own[-1].text, 100)}")
         return printable(f"Where you were: {' · '.join(parts)}") if parts else None
 
