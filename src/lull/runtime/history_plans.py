@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from lull.core.activity import Track
-from lull.core.draft import LULL, STRATEGIST
+from lull.core.draft import APP_SENDER, DEFAULT_SENDER, LULL, STRATEGIST
 from lull.core.requests import Withdraw
 from lull.core.vocabulary import Span
 from lull.markdown import plain
@@ -135,7 +135,11 @@ def _message_quotes(row: Row) -> list[Quote]:
     """As a report lists one that is unseen (without Markdown's marks), an open question, or an agent's result."""
     source = "" if row["sender"] == LULL else f"{row['title'] or row['sender']}: "
     texts = {row["content"], *(plain(row["content"], keep_asterisks) for keep_asterisks in (False, True))}
-    return [Quote(source + text, row["created_at"]) for text in texts]
+    said = {source + text for text in texts}
+    if row["sender"] == DEFAULT_SENDER and not row["title"]:  # The review names no sender for it.
+        said |= texts
+    said.add(f"sent by {row['sender'].removeprefix(APP_SENDER)}")  # As the review counts a noisy sender.
+    return [Quote(text, row["created_at"]) for text in said]
 
 
 def _title_quote(title: Span) -> Quote:

@@ -156,6 +156,7 @@ async def test_the_review_names_five_unseen_messages_and_counts_the_rest(home):
             await live.send(f"item {n}", urgency=2)
         await live.send("hello", sender="kim", urgency=2)
         await live.send("Can you sign?", sender="kim", urgency=1)
+        await live.wait("2m")
         text = (await run_job(live, "evening_review"))[-1]["content"]
         assert text.splitlines()[-6:] == [
             "- kim: Can you sign? (still held)",
@@ -163,3 +164,5 @@ async def test_the_review_names_five_unseen_messages_and_counts_the_rest(home):
             "- and 9 more in the inbox (6 sent by ci)",
         ]
         assert "(+10 more)" in three_lines(text, asks=False)
+        await post(live, "/api/forget", since="2026-03-23 11:00", before="2026-03-23 12:01")
+        assert b"sent by ci" not in on_disk(home)
