@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 from lull.cli.app import main
-from lull.cli.service import launchd, systemd, windows
-from lull.cli.service.launch import Launch, write
 from lull.errors import LullError
+from lull.features.setup.login import launchd, systemd, windows
+from lull.features.setup.login.launch import Launch, write
 from lull.settings.home import Home
 from tests.support.servers import eventually, run_lull
 

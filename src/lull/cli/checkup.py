@@ -9,11 +9,11 @@ from itertools import chain
 from pathlib import Path
 
 from lull.app import SERVICES
-from lull.cli.service.systems import this_system
 from lull.client.api import Client
 from lull.client.claim import is_claimed
 from lull.client.outbox import kept_files
 from lull.errors import LullError
+from lull.features.setup.login.systems import this_system
 from lull.runtime.checks import Check, Checkup, NotSetUp, attempt, judged
 from lull.runtime.health import Condition, Part
 from lull.settings.home import Home

@@ -27,8 +27,8 @@ def install(
       lull service install
       lull service install --port 8080
     """
-    from lull.cli.service.launch import Launch
-    from lull.cli.service.systems import this_system
+    from lull.features.setup.login.launch import Launch
+    from lull.features.setup.login.systems import this_system
     from lull.settings.file import load_settings
 
     load_settings(home := Home.find())  # A wrong setting is better seen here than in a log.
@@ -52,7 +52,7 @@ def uninstall() -> None:
     Example:
       lull service uninstall
     """
-    from lull.cli.service.systems import this_system
+    from lull.features.setup.login.systems import this_system
 
     system, home = this_system(), Home.find()
     if not system.entry(home).exists():

@@ -1,7 +1,6 @@
-"""Reminders, and the first run's test message."""
+"""Reminders."""
 
 from datetime import tzinfo
-from typing import Literal
 
 from fastapi import APIRouter, Request
 from pydantic import Field
@@ -9,29 +8,19 @@ from starlette.responses import JSONResponse, Response
 
 from lull import limits
 from lull.core.days import say_time
-from lull.core.draft import LULL, Draft, Name, Text
+from lull.core.draft import Draft, Name, Text
 from lull.core.vocabulary import NEVER, State
 from lull.errors import BadInput
-from lull.runtime.topics import Topic
 from lull.store.messages import find_ticket
-from lull.store.values import read_value, write_value
 from lull.web.request import Body, lull_of
 
 router = APIRouter(prefix="/api", tags=["cockpit"])
-
-TEST_MESSAGE_LASTS = 300
-TEST_MESSAGE_DELAY = 1
-"""Time for the tab that asked to stand back, so that the test goes where messages usually do."""
 
 
 class ReminderBody(Body):
     content: Text | None = Field(None, description="Without `when`, it says when too: `call Sam at 15:00`.")
     message_id: Name | None = Field(None, description="A message to bring back, in place of `content`.")
     when: Name | None = Field(None, description="`15:00`, `tomorrow 9am`, `in 20m`, `after this meeting` or ISO 8601.")
-
-
-class SetupBody(Body):
-    step: Literal["send_test", "seen", "missed", "finish"]
 
 
 @router.post("/reminders")
@@ -78,22 +67,3 @@ async def _what_and_when(content: str, when: str | None, now: float, zone: tzinf
     if at is not None and at <= now:
         raise BadInput(f"{say_time(at, now, zone)} has passed")
     return content, at, is_length(when)
-
-
-@router.post("/setup", status_code=204)
-async def set_up(request: Request, body: SetupBody) -> None:
-    """Sends the test message, takes the answer to "did you see it?", or puts the first-run list away."""
-    lull = lull_of(request)
-    setup = read_value(lull.hub.db, "setup") or {}
-    if body.step == "send_test":
-        text = "If you can read this, Lull can reach you."
-        draft = Draft(title="A test", content=text, urgency=4, sender=LULL, key="test", expires_in=TEST_MESSAGE_LASTS)
-        await lull.inbox.withdraw_key(LULL, "test")
-        message = await lull.inbox.submit(draft, not_before=lull.hub.now() + TEST_MESSAGE_DELAY)
-        setup.update(test=message.id, answer=None)
-    elif body.step == "finish":
-        setup["finished"] = True
-    else:
-        setup["answer"] = body.step
-    write_value(lull.hub.db, "setup", setup)
-    lull.hub.announce(Topic.SETUP)

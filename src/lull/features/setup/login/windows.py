@@ -5,7 +5,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from lull.cli.service.launch import Launch, write
+from lull.features.setup.login.launch import Launch, write
 from lull.settings.home import Home
 
 _RUN_KEY = r"Software\Microsoft\Windows\CurrentVersion\Run"

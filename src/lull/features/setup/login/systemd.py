@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from lull.cli.service.launch import Launch, attempt, run, write
+from lull.features.setup.login.launch import Launch, attempt, run, write
 from lull.settings.home import Home
 
 _UNIT = "lull.service"

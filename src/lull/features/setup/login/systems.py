@@ -4,8 +4,8 @@ import sys
 from pathlib import Path
 from typing import Protocol
 
-from lull.cli.service import launchd, systemd, windows
-from lull.cli.service.launch import Launch
+from lull.features.setup.login import launchd, systemd, windows
+from lull.features.setup.login.launch import Launch
 from lull.settings.home import Home
 
 

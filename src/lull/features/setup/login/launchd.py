@@ -11,9 +11,9 @@ import sys
 import time
 from pathlib import Path
 
-from lull.cli.service.launch import Launch, attempt, run, write
 from lull.errors import LullError
 from lull.features.desktop.popups.notifier import MAC_APP_ID
+from lull.features.setup.login.launch import Launch, attempt, run, write
 from lull.settings.home import Home
 
 _LABEL = MAC_APP_ID
