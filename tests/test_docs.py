@@ -1,5 +1,4 @@
 import re
-from pathlib import Path
 
 import pytest
 import typer
@@ -9,7 +8,8 @@ from lull.cli.app import SECTIONS, build
 from scripts.write_reference import DOCS, commands_page, settings_page
 
 ROOT = DOCS.parent
-PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+README = ROOT / "README.md"
+PAGES = [README, *sorted(DOCS.glob("*.md"))]
 
 
 def test_the_reference_pages_are_up_to_date():
@@ -33,8 +33,32 @@ def test_the_table_of_limits_gives_each_with_its_value():
     assert stated == {name: value for name, value in vars(limits).items() if name.isupper() and name not in units}
 
 
+def prose(page):
+    return re.sub(r"^ *```.*?^ *```", "", page.read_text(), flags=re.MULTILINE | re.DOTALL)
+
+
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.+)", prose(page), re.MULTILINE)
+    return [re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def leads_somewhere(link, page):
+    name, _, anchor = link.partition("#")
+    target = page.parent / name if name else page
+    return target.exists() and (not anchor or anchors(target).count(anchor) == 1)
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_every_link_leads_somewhere_and_the_readme_lists_every_page(page):
-    for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
-        assert Path(page.parent, target).exists(), target
-    assert page.name == "README.md" or f"(docs/{page.name})" in PAGES[0].read_text()
+def test_every_link_leads_to_one_place_and_the_readme_lists_every_page(page):
+    links = re.findall(r"\]\((?!https?:)([^)]+)\)", prose(page))
+    assert [link for link in links if not leads_somewhere(link, page)] == []
+    assert page == README or f"(docs/{page.name})" in README.read_text()
+
+
+def test_every_page_that_the_code_names_exists():
+    files = [file for folder in ("src", "scripts", "benchmarks") for file in (ROOT / folder).rglob("*")]
+    texts = [file.read_text("utf-8") for file in files if file.is_file() and file.suffix in ("", ".py", ".html", ".js")]
+    links = {link for text in texts for link in re.findall(r"\bdocs/[\w-]+\.md(?:#[\w-]+)?", text)}
+    assert "docs/rules.md" in links
+    assert [link for link in links if not leads_somewhere(link, README)] == []

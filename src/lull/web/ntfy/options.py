@@ -1,4 +1,4 @@
-"""Reads what ntfy's clients send. docs/ntfy.md lists what is taken and what is ignored."""
+"""Reads what ntfy's clients send. docs/api.md lists what is taken and what is ignored."""
 
 import codecs
 import json
