@@ -11,8 +11,9 @@ from lull.errors import LullError
 from lull.settings.home import Home
 from lull.text import shorten
 
-_INHERITED = ("PATH", "XDG_CONFIG_HOME", "XDG_DATA_HOME")
+_INHERITED = ("PATH", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME")
 """A login's environment is barer than a shell's. Keys are left out, as these files are not private."""
+_MARK = "LULL_STARTED_AT_LOGIN"
 
 
 class Launch(NamedTuple):
@@ -24,7 +25,7 @@ class Launch(NamedTuple):
     @classmethod
     def of_this_lull(cls, arguments: Sequence[str]) -> "Launch":
         home = Home.find()
-        environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        environment = {name: os.environ[name] for name in _INHERITED if name in os.environ} | {_MARK: "1"}
         if os.environ.get("LULL_HOME"):
             environment["LULL_HOME"] = str(home.data_dir)
         return cls(Path(sys.executable), tuple(arguments), environment, home)
@@ -36,6 +37,15 @@ class Launch(NamedTuple):
     @property
     def log(self) -> Path:
         return self.home.data_dir / "lull.log"
+
+
+def was_started_at_login() -> bool:
+    """Whether this process is a `Launch`, and was not started by hand."""
+    return _MARK in os.environ
+
+
+def when(start_now: bool) -> str:
+    return "now and at each login" if start_now else "at each login"
 
 
 def write(path: Path, data: bytes) -> None:

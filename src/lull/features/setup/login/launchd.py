@@ -13,7 +13,7 @@ from pathlib import Path
 
 from lull.errors import LullError
 from lull.features.desktop.popups.notifier import MAC_APP_ID
-from lull.features.setup.login.launch import Launch, attempt, run, write
+from lull.features.setup.login.launch import Launch, attempt, run, when, write
 from lull.settings.home import Home
 
 _LABEL = MAC_APP_ID
@@ -29,10 +29,11 @@ _ABOUT_THE_APP = {
 }
 
 
-def install(launch: Launch) -> list[str]:
+def install(launch: Launch, start_now: bool = True) -> list[str]:
     if _app().exists() and not _app_is_ours():
         raise LullError(f"{_app()} is another program. Move it away, and try again")
-    _stop()
+    if start_now:
+        _stop()
     program = _build_app(launch.python)
     agent = {
         "Label": _LABEL,
@@ -47,11 +48,16 @@ def install(launch: Launch) -> list[str]:
         "StandardErrorPath": str(launch.log),
     }
     write(entry(launch.home), plistlib.dumps(agent))
-    run("launchctl", "bootstrap", _domain(), entry(launch.home))
+    if start_now:
+        run("launchctl", "bootstrap", _domain(), entry(launch.home))
     return [
-        f"Lull starts now and at each login, from {_app()}. Its log: {launch.log}",
+        f"Lull starts {when(start_now)}, from {_app()}. Its log: {launch.log}",
         "When macOS asks, allow its notifications, and Accessibility for window titles.",
     ]
+
+
+def can_start_now() -> bool:
+    return True
 
 
 def uninstall(home: Home) -> list[str]:

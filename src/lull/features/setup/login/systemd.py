@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from lull.features.setup.login.launch import Launch, attempt, run, write
+from lull.features.setup.login.launch import Launch, attempt, run, when, write
 from lull.settings.home import Home
 
 _UNIT = "lull.service"
@@ -21,7 +21,7 @@ _DESKTOP_VARIABLES = (
 _JOIN_DESKTOP = f"systemctl --user import-environment {' '.join(_DESKTOP_VARIABLES)}; systemctl --user restart {_UNIT}"
 
 
-def install(launch: Launch) -> list[str]:
+def install(launch: Launch, start_now: bool = True) -> list[str]:
     write(_unit(), _unit_text(launch).encode(errors="surrogateescape"))
     if complaint := attempt(*_SYSTEMCTL, "daemon-reload"):
         variables = [f"{name}={value}" for name, value in launch.environment.items()]
@@ -34,11 +34,16 @@ def install(launch: Launch) -> list[str]:
     if present := [name for name in _DESKTOP_VARIABLES if name in os.environ]:
         run(*_SYSTEMCTL, "import-environment", *present)
     run(*_SYSTEMCTL, "enable", _UNIT)
-    run(*_SYSTEMCTL, "restart", _UNIT)
-    said = [f"Lull starts now and at each login, by {_unit()}.", "Its log: journalctl --user -u lull"]
+    if start_now:
+        run(*_SYSTEMCTL, "restart", _UNIT)
+    said = [f"Lull starts {when(start_now)}, by {_unit()}.", "Its log: journalctl --user -u lull"]
     if {"SWAYSOCK", "HYPRLAND_INSTANCE_SIGNATURE"} & os.environ.keys():
         said.append(f"This desktop runs no autostart entries. Have its config run: sh -c '{_JOIN_DESKTOP}'")
     return said
+
+
+def can_start_now() -> bool:
+    return attempt(*_SYSTEMCTL, "show-environment") is None
 
 
 def uninstall(home: Home) -> list[str]:

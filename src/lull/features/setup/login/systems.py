@@ -10,8 +10,11 @@ from lull.settings.home import Home
 
 
 class System(Protocol):
-    def install(self, launch: Launch) -> list[str]:
-        """Start Lull now and at each login. Returns what the user should know."""
+    def install(self, launch: Launch, start_now: bool = True) -> list[str]:
+        """Returns what the user should know. Without `start_now`, a running Lull is neither stopped nor doubled."""
+
+    def can_start_now(self) -> bool:
+        """False where `install` takes effect only at the next login."""
 
     def uninstall(self, home: Home) -> list[str]: ...
 

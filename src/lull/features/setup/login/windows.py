@@ -5,7 +5,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from lull.features.setup.login.launch import Launch, write
+from lull.features.setup.login.launch import Launch, when, write
 from lull.settings.home import Home
 
 _RUN_KEY = r"Software\Microsoft\Windows\CurrentVersion\Run"
@@ -20,16 +20,21 @@ runpy.run_module("lull", run_name="__main__")
 """
 
 
-def install(launch: Launch) -> list[str]:
+def install(launch: Launch, start_now: bool = True) -> list[str]:
     script = entry(launch.home)
     # A login on Windows has the user's whole PATH, which should not be frozen.
     environment = {name: value for name, value in launch.environment.items() if name != "PATH"}
     write(script, _SCRIPT.format(environment=environment, log=str(launch.log), arguments=launch.arguments).encode())
     command = [str(launch.python.with_name("pythonw.exe")), "-P", str(script)]
     _register(subprocess.list2cmdline(command))
-    nothing = subprocess.DEVNULL
-    subprocess.Popen(command, stdin=nothing, stdout=nothing, stderr=nothing)
-    return [f"Lull starts now and at each login. Its log: {launch.log}"]
+    if start_now:
+        nothing = subprocess.DEVNULL
+        subprocess.Popen(command, stdin=nothing, stdout=nothing, stderr=nothing)
+    return [f"Lull starts {when(start_now)}. Its log: {launch.log}"]
+
+
+def can_start_now() -> bool:
+    return True
 
 
 def uninstall(home: Home) -> list[str]:
