@@ -40,6 +40,13 @@ class Bus:
         self.connection = connection
         self.news = asyncio.Event()
         """Set when a signal passed to `listen` arrives, or the bus disconnects."""
+        self._is_listening = True
+        # The first handler, so that a true answer keeps the message from all others.
+        connection.add_message_handler(lambda message: not self._is_listening and not message.reply_serial)
+
+    def stop_listening(self) -> None:
+        """Ignore calls and signals from now on. dbus-fast hands over what it has read even after a disconnection."""
+        self._is_listening = False
 
     async def call(self, service: BusService, method: str, signature: str = "", *arguments: Any) -> Any:
         """Call a method, and return the first value of its reply."""
@@ -144,6 +151,7 @@ async def connect(*, system: bool = False, address: str | None = None) -> AsyncI
     try:
         yield bus
     finally:
+        bus.stop_listening()
         if connection.connected:
             connection.disconnect()
 

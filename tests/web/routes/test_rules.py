@@ -1,5 +1,7 @@
 import asyncio
+from contextlib import suppress
 
+from lull.store.database import StoreError
 from lull.web.rule_form import rule_ids
 from tests.support.gateway import bearer
 from tests.support.servers import PLAIN_CONFIG, run_lull, running_lull
@@ -120,7 +122,9 @@ async def test_a_rule_reaches_what_is_held_once_the_disk_works_again(live):
     message = await live.send("spam")
     live.hub.db.execute("PRAGMA query_only = 1")
     await add(live, words=["spam"], effect="drop")
-    assert (await now(live, message))["status"] == "held"
+    with suppress(StoreError):  # If the failing commit is still to come.
+        await live.hub.settled()
+    assert (await live.get(f"/api/messages/{message['id']}"))["status"] == "held"
     live.hub.db.execute("PRAGMA query_only = 0")
     live.hub.start()  # What its timer does every ten seconds.
     assert (await now(live, message))["status"] == "dropped"

@@ -42,7 +42,7 @@ class BusLink:
     async def run(self) -> None:
         while True:
             try:
-                async with connect() as bus, until_done() as tasks:
+                async with connect() as bus, until_done(bus) as tasks:
                     await self._serve(bus, tasks)
             except LullError as error:
                 self._notice(str(error))

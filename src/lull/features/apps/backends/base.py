@@ -232,11 +232,15 @@ class _Done(Exception):
 
 
 @asynccontextmanager
-async def until_done() -> AsyncIterator[asyncio.TaskGroup]:
-    """A task group whose tasks are cancelled when the block ends. A task's failure is raised as it is."""
+async def until_done(*buses: Bus) -> AsyncIterator[asyncio.TaskGroup]:
+    """A task group for these buses' handlers. Both stop when the block ends. A task's failure is raised as it is."""
     try:
         async with asyncio.TaskGroup() as tasks:
-            yield tasks
+            try:
+                yield tasks
+            finally:
+                for bus in buses:
+                    bus.stop_listening()
             raise _Done
     except ExceptionGroup as errors:
         if failures := errors.split(_Done)[1]:

@@ -123,7 +123,7 @@ class Plasma(Backend):
 
 
 async def _main() -> None:
-    async with connect() as bus, until_done() as tasks:
+    async with connect() as bus, until_done(bus) as tasks:
         plasma = Plasma(bus, tasks)
         for number in (signal.SIGTERM, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(number, plasma.leave)

@@ -60,7 +60,7 @@ class _Wrapper:
             bus = await cleanup.enter_async_context(connect())
             bus_daemon, address = self._start_bus()
             private = await cleanup.enter_async_context(connect(address=address))
-            async with until_done() as tasks:
+            async with until_done(bus, private) as tasks:
                 proxy = Proxy(bus, private, tasks)
                 await proxy.serve_daemon()
                 daemon = self._start(self._command, env={**os.environ, "DBUS_SESSION_BUS_ADDRESS": address})
