@@ -39,9 +39,12 @@ def files(folder):
 @pytest.mark.parametrize(
     "terminal",
     [
-        pytest.param([shell, flags], marks=pytest.mark.needs(shell), id=shell + flags)
-        for shell, flags in [("bash", "-ic"), ("bash", "-lc"), ("zsh", "-ic"), ("fish", "-c")]
+        pytest.param(["bash", "-ic"], marks=pytest.mark.needs("bash")),
+        pytest.param(["bash", "-lc"], marks=pytest.mark.needs("bash")),
+        pytest.param(["zsh", "-ic"], marks=pytest.mark.needs("zsh")),
+        pytest.param(["fish", "-c"], marks=[pytest.mark.needs("fish"), pytest.mark.heavy]),
     ],
+    ids=" ".join,
 )
 def test_a_new_terminal_finds_lull_and_undoing_leaves_no_file(terminal, user, script, monkeypatch):
     monkeypatch.setenv("SHELL", f"/bin/{terminal[0]}")

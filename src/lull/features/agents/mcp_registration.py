@@ -5,7 +5,6 @@ import os
 import re
 import shutil
 from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path
 
 from lull.errors import LullError
@@ -19,7 +18,7 @@ _ENTRY = re.compile(rb'"lull"\s*:\s*\{|mcp_servers\.lull\b')
 
 
 def can_register(agent: str) -> bool:
-    return find_spec("mcp") is not None and shutil.which(_program(agent)) is not None
+    return shutil.which(_program(agent)) is not None
 
 
 def is_registered(agent: str) -> bool:
@@ -30,8 +29,6 @@ def is_registered(agent: str) -> bool:
 
 
 def register(agent: str) -> None:
-    if find_spec("mcp") is None:
-        raise LullError("The MCP server needs Lull's extra: install lull-guardian[mcp]")
     if is_registered(agent):
         with suppress(LullError):  # The entry is one project's. If it is in the way, adding says so.
             _run(removal(agent))

@@ -5,6 +5,8 @@ It reads `{"folder": ..., "texts": [...]}` from standard input, and prints a vec
 
 import json
 import os
+import shlex
+import subprocess
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -25,7 +27,17 @@ def model_folder(home: Home, settings: MemorySettings) -> Path:
 
 def require_extra() -> None:
     if not all(find_spec(module) for module in ("huggingface_hub", "numpy", "onnxruntime", "tokenizers")):
-        raise LullError('Embeddings need an extra: in Lull\'s folder, run pip install ".[embeddings]"')
+        raise LullError(f"Embeddings need more packages. Run: {_install_command()}")
+
+
+def _install_command() -> str:
+    """It names this Python and the packages, so it works for a clone, pipx and uv alike. uv installs no pip."""
+    from importlib.metadata import requires
+
+    wanted = (line.partition(";") for line in requires("lull-guardian") or ())
+    packages = " ".join(f'"{package.strip()}"' for package, _, marker in wanted if "embeddings" in marker)
+    python = subprocess.list2cmdline([sys.executable]) if sys.platform == "win32" else shlex.quote(sys.executable)
+    return f"{python} -m pip install {packages}" if find_spec("pip") else f"uv pip install --python {python} {packages}"
 
 
 def download(folder: Path) -> None:
