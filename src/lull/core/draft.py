@@ -12,6 +12,8 @@ from lull.text import has_lone_surrogate
 DEFAULT_SENDER = "unknown"
 LULL = "lull"
 """The sender of what Lull says itself."""
+TEST_KEY = "test"
+"""The key of Lull's test message."""
 STRATEGIST = "strategist"
 """A sender of its own, so that a rule can quiet it alone."""
 LULLS_IDS = f"{LULL}-"

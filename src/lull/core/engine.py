@@ -255,7 +255,7 @@ class Engine:
     def _handle_channel(self, event: FromChannels, step: Step) -> None:
         match event:
             case requests.OpenChannel():
-                self._channels.open(event.channel, event.device, event.kind)
+                self._channels.open(event.channel, event.device, event.kind, event.unconfirmed)
                 if event.kind == requests.ChannelKind.PHONE:
                     self._messages.set_phone(True, step)
             case requests.CloseChannel():

@@ -130,6 +130,8 @@ class OpenChannel:
     channel: str
     device: str
     kind: ChannelKind
+    unconfirmed: bool = False
+    """It cannot tell whether it shows anything, and the user has not said so. Its Confirm delivers nothing."""
 
 
 @dataclass(slots=True)

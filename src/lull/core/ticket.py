@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Literal
 
-from lull.core.draft import Draft
+from lull.core.draft import LULL, TEST_KEY, Draft
 from lull.core.vocabulary import Status
 
 ReportKind = Literal["briefing", "review"]
@@ -49,6 +49,12 @@ class Ticket:
     digest_only: bool = False
     """This and `rule_urgency` are what that rule says."""
     prompt: PromptKind | None = None
+    tried: bool = False
+    """An unconfirmed channel has taken it. It stays held, and no such channel is given it again."""
+
+    @property
+    def is_test(self) -> bool:
+        return self.sender == LULL and self.key == TEST_KEY
 
     def awaits_its_time(self, now: float) -> bool:
         """Whether it is to come at a time that the user or its sender chose."""

@@ -10,6 +10,7 @@ from lull.core.gate.dispatch import PHONE_CONFIRMS_WITHIN
 from lull.core.requests import ChannelKind, CloseChannel, Confirm, Fail, OpenChannel
 from lull.core.step import Delivery, Step
 from lull.errors import LullError
+from lull.runtime.confirmations import ASK_FOR_TEST, Confirmations, PopupMethod, Route
 from lull.runtime.digest import compose
 from lull.runtime.health import Part
 from lull.runtime.hub import Hub
@@ -42,17 +43,32 @@ class DeliveryService:
         self.on_popup: list[Callable[[Popup], None]] = []
         """Called with every delivery as it is sent. These listeners confirm nothing."""
         self.where_you_were: Callable[[Delivery], str | None] = lambda _: None
+        self.confirmations = Confirmations(hub.db)
+        self.confirmations.on_change.append(self._follow_confirmations)
+        self._routes: dict[str, tuple[Route, ChannelKind]] = {}
+        """Of the channels that count only once confirmed."""
         self._phones: set[str] = set()
         self._holds = 0
         self._unopened: dict[str, OpenChannel] = {}
         self._bundles: deque[_SentBundle] = deque(maxlen=BUNDLES_REMEMBERED)
         hub.on_step.append(self._send_deliveries)
 
-    def attach(self, name: str, device: str, kind: ChannelKind, channel: Channel) -> None:
+    @property
+    def needs_test(self) -> bool:
+        """Whether a channel that is attached waits for the user to confirm a test."""
+        return any(map(self._is_unconfirmed, self._routes))
+
+    def attach(
+        self, name: str, device: str, kind: ChannelKind, channel: Channel, method: PopupMethod | None = None
+    ) -> None:
+        """Give `method` for a channel that cannot tell whether it shows anything."""
         self.channels[name] = channel
+        self._routes.pop(name, None)
+        if method:
+            self._routes[name] = Route(device, method), kind
         if kind is ChannelKind.PHONE:
             self._phones.add(name)
-        self._unopened[name] = OpenChannel(name, device, kind)
+        self._unopened[name] = OpenChannel(name, device, kind, self._is_unconfirmed(name))
         self._open_channels()
 
     @contextmanager
@@ -67,6 +83,7 @@ class DeliveryService:
 
     def detach(self, name: str) -> None:
         self._unopened.pop(name, None)
+        self._routes.pop(name, None)
         if self.channels.pop(name, None):
             self._hub.tell(CloseChannel(name))
 
@@ -86,6 +103,16 @@ class DeliveryService:
             bundle.withdrawn.append(message_id)
             if len(bundle.withdrawn) == 1:
                 self._hub.spawn(Part.DELIVERY, self._update(bundle))
+
+    def _route_of(self, name: str) -> Route | None:
+        return self._routes[name][0] if name in self._routes else None
+
+    def _is_unconfirmed(self, name: str) -> bool:
+        return self.confirmations.lacks(self._route_of(name))
+
+    def _follow_confirmations(self) -> None:
+        for name, (route, kind) in list(self._routes.items()):
+            self.attach(name, route.device, kind, self.channels[name], route.method)
 
     def _open_channels(self) -> None:
         while self._unopened and not self._holds:
@@ -115,6 +142,8 @@ class DeliveryService:
         except LullError as error:
             hub.tell(Fail(delivery.id, sentence(str(error))))
         else:
+            for test in (ticket for ticket in delivery.tickets if ticket.is_test):
+                self.confirmations.note_test(test.id, self._route_of(delivery.channel))
             if hub.tell(Confirm(delivery.id)).confirmed and not delivery.hide_text:
                 self._mark_seen(popup.quoted if shown is None else shown)
 
@@ -127,7 +156,7 @@ class DeliveryService:
             if tickets and (channel := self.channels.get(delivery.channel)):
                 hide_text = delivery.hide_text or hub.engine.situation.presenting
                 rest = replace(delivery, tickets=tickets, hide_text=hide_text)
-                on_seen = (lambda _: None) if hide_text else self._mark_seen
+                on_seen = (lambda _: None) if hide_text or self._is_unconfirmed(delivery.channel) else self._mark_seen
                 channel.update(self._with_context(compose(rest, hub.settings.gate.flood, self._load), rest), on_seen)
         finally:
             for id in withdrawn:
@@ -135,6 +164,8 @@ class DeliveryService:
 
     def _with_context(self, popup: Popup, delivery: Delivery) -> Popup:
         """Only for the screen in front of the user: not for the phone, a listener or an audience."""
+        if self._is_unconfirmed(delivery.channel) and not delivery.tickets[0].is_test:
+            return replace(popup, body=f"{popup.body}\n{ASK_FOR_TEST}")
         is_private = not delivery.hide_text and delivery.channel not in self._phones
         is_report = popup.total == 1 and popup.items[0].scheduled
         line = self.where_you_were(delivery) if is_private and not is_report else None

@@ -45,6 +45,7 @@ class Part(Enum):
     PHONE = "Phone"
     POPUP_BUTTONS = "Pop-up buttons"
     POPUPS = "Pop-ups"
+    POPUPS_OF_SENSOR = "Pop-ups on {}"
     PROBE = "Desktop ({})"
     RECALL = "Recall"
     REPOSITORY = "Git {}"

@@ -237,6 +237,14 @@ class Inbox:
             for listener in tuple(self.on_answer):
                 listener(self.get(id))
 
+    async def answer_test(self, id: str, seen: bool) -> None:
+        """Whether the user saw this test message, which confirms the channel that took it or takes that back."""
+        self._delivery.confirmations.answer(id, seen)
+        if (test := self._hub.engine.held.get(id)) and test.tried:
+            await (
+                self.mark_read(id, reason="You saw it.") if seen else self.withdraw(id, reason="You did not see it.")
+            )
+
     async def show_everything(self) -> int:
         """Pop up all that is held and not snoozed, whatever the state. Returns how many were sent."""
         self._hub.note_interaction()

@@ -20,7 +20,7 @@ _BODY_COLUMNS = ["title", "content", "url", "reasoning"]
 _INSERTED = [*_TICKET_COLUMNS, *_BODY_COLUMNS, "intervention_type", "choices", "history", "unread"]
 _INSERT = f"INSERT INTO messages ({', '.join(_INSERTED)}) VALUES ({', '.join('?' * len(_INSERTED))})"
 _MUTABLE = ["count", "expires_at", "own_expiry", "reminder", "not_before", "after_meeting", "paging"]
-_MUTABLE += ["urgency", "urgency_before_rule", "timer_began", "rule", "rule_urgency", "digest_only"]
+_MUTABLE += ["urgency", "urgency_before_rule", "timer_began", "rule", "rule_urgency", "digest_only", "tried"]
 _UPDATE = f"UPDATE messages SET {', '.join(f'{column} = ?' for column in _MUTABLE)}"
 _REPEAT_CHARS = 500
 _CUT_REPEAT = f"""
@@ -33,7 +33,7 @@ _CUT_REPEAT = f"""
         )
     WHERE id = :dropped AND max(length(content), coalesce(length(reasoning), 0)) > {_REPEAT_CHARS}
 """
-_FLAGS = ("requested", "own_expiry", "reminder", "after_meeting", "at_break", "paging", "digest_only")
+_FLAGS = ("requested", "own_expiry", "reminder", "after_meeting", "at_break", "paging", "digest_only", "tried")
 
 _ticket_values = attrgetter(*_TICKET_COLUMNS)
 _body_values = attrgetter(*_BODY_COLUMNS)
@@ -72,13 +72,14 @@ class Message:
     unread: bool
     rule: str | None
     prompt: str | None
+    tried: bool
     history: list[Entry]
 
     @classmethod
     def from_row(cls, row: Row) -> "Message":
         values: dict[str, Any] = {name: row[name] for name in cls.__dataclass_fields__}
         values["choices"] = json.loads(row["choices"] or "[]")
-        values["requested"], values["unread"] = bool(row["requested"]), bool(row["unread"])
+        values |= {flag: bool(row[flag]) for flag in ("requested", "unread", "tried")}
         values["status"] = Status(row["status"])
         values["history"] = [Entry(at, Status(status), why) for at, status, why in json.loads(row["history"])]
         return cls(**values)

@@ -15,6 +15,7 @@ class ChannelState:
     name: str
     device: str
     kind: ChannelKind
+    unconfirmed: bool = False
     failures: int = 0
     retry_at: float = LONG_AGO
 
@@ -31,11 +32,11 @@ class OpenChannels:
         A client that reconnects has a new name, and would otherwise escape its back-off.
         """
 
-    def open(self, name: str, device: str, kind: ChannelKind) -> None:
+    def open(self, name: str, device: str, kind: ChannelKind, unconfirmed: bool = False) -> None:
         # Among equals the latest to open is chosen, so it goes first.
         self._open.pop(name, None)
         _, retry_at = self._drops.get((device, kind), _NO_DROPS)
-        self._open = {name: ChannelState(name, device, kind, retry_at=retry_at), **self._open}
+        self._open = {name: ChannelState(name, device, kind, unconfirmed, retry_at=retry_at), **self._open}
 
     def close(self, name: str, now: float) -> None:
         channel = self._open.pop(name, None)
@@ -66,15 +67,23 @@ class OpenChannels:
     def has_phone(self) -> bool:
         return any(channel.kind == ChannelKind.PHONE for channel in self._open.values())
 
+    def is_unconfirmed(self, name: str) -> bool:
+        return name in self._open and self._open[name].unconfirmed
+
     def phone(self, now: float) -> ChannelState | None:
         phones = (c for c in self._open.values() if c.kind == ChannelKind.PHONE and now >= c.retry_at)
         return next(phones, None)
 
-    def screen(self, now: float) -> tuple[ChannelState | None, bool]:
-        """The best screen to pop up on, and whether the user can be taken to be in front of it."""
+    def screen(self, now: float, unconfirmed: bool = False) -> tuple[ChannelState | None, bool]:
+        """The best screen to pop up on, and whether the user can be taken to be in front of it.
+
+        It is among those that count or, with `unconfirmed`, among those that do not.
+        """
         desk = self._presence.desk
         best, best_rank = None, None
         for channel in self._open.values():
+            if channel.unconfirmed != unconfirmed:
+                continue
             device = self._device_of(channel)
             if channel.kind == ChannelKind.PHONE or now < channel.retry_at or (device and device.locked):
                 continue

@@ -5,7 +5,7 @@ from dataclasses import replace
 from lull.core.context.state import Context
 from lull.core.gate.cadence import Cadence
 from lull.core.gate.channels import ChannelState, OpenChannels
-from lull.core.gate.held import HeldMessages
+from lull.core.gate.held import TEST_TRIED, TRIED, HeldMessages
 from lull.core.gate.rules import ORDINARY, Action, GateInput, judge, open_break, state_hold, why_waiting
 from lull.core.gate.send_queue import Bundle, SendQueue
 from lull.core.gate.senders import lane_key
@@ -40,12 +40,18 @@ class Dispatcher:
         screen, watched = self._channels.screen(inputs.now)
         self._track_exhausted_budget(inputs, watched)
         if inputs.now >= self._paused_until:
+            self._send_test(step)
+            if not watched:
+                self._try_unconfirmed(inputs, step, has_screen=screen is not None)
             self._send_to_screen(screen, watched, inputs, step)
             self._send_to_phone(watched, inputs, step)
         self.deadline = self._next_deadline(inputs.now)
 
     def show_everything(self, inputs: GateInput, step: Step) -> None:
-        screen, _ = self._channels.screen(inputs.now)
+        screen, watched = self._channels.screen(inputs.now)
+        unconfirmed, is_at_desk = self._channels.screen(inputs.now, unconfirmed=True)
+        if not watched and (is_at_desk or not screen):
+            screen = unconfirmed
         if screen and (bundle := self.messages.to_screen.collect_everything(inputs)):
             self._send(self.messages.to_screen, screen, bundle, True, step)
 
@@ -55,9 +61,14 @@ class Dispatcher:
             return
         queue, delivery = found
         self._channels.worked(delivery.channel)
-        messages.saved.spent += delivery.costs
         has_ordinary = not all(lane_key(ticket, messages.settings).needs_no_budget for ticket in delivery.tickets)
         self.cadence.count_popup(len(delivery.tickets), has_ordinary, messages.saved.time_present)
+        if self._channels.is_unconfirmed(delivery.channel):
+            queue.last_try = delivery.at
+            for ticket in queue.finish(delivery, confirmed=False):
+                messages.mark_tried(ticket, delivery.id, step)
+            return
+        messages.saved.spent += delivery.costs
         step.confirmed = delivery.id
         step.ledger_changed = True
         for ticket in queue.finish(delivery, confirmed=True):
@@ -99,13 +110,19 @@ class Dispatcher:
         queue = self.messages.to_screen
         if ticket.id in queue.delivery_of or ticket.id in self._pager.queue.delivery_of:
             return "It is on its way."
+        if ticket.tried and ticket.is_test:
+            return TEST_TRIED
         lane = queue.lanes.lane_of(ticket.id)
         if lane is None:
             return self.messages.why_parked(ticket, inputs.now)
+        screen, watched = self._channels.screen(inputs.now)
+        if not watched and ticket.tried:
+            return TRIED
+        if not watched and (unconfirmed := self._channels.screen(inputs.now, unconfirmed=True))[0]:
+            screen, watched = unconfirmed
         ruling = judge(lane, inputs)
         if ruling.action != Action.GO:
             return why_waiting(ruling, ticket, lane.key, inputs)
-        screen, watched = self._channels.screen(inputs.now)
         if not (watched or lane.key.is_urgent or inputs.situation.desk or inputs.situation.blind):
             return "It waits until you are at a desk."
         if screen is None or not (watched or lane.key.is_urgent):
@@ -126,6 +143,27 @@ class Dispatcher:
         if self._pager.tickets:
             devices = self._context.presence.devices.values()
             self._pager.saw_input(max((device.input_at for device in devices), default=LONG_AGO), step)
+
+    def _send_test(self, step: Step) -> None:
+        """To an unconfirmed screen at the desk it goes at once and alone, so that the answer is about that screen."""
+        if not (test := self.messages.due_test()):
+            return
+        screen, watched = self._channels.screen(step.at, unconfirmed=True)
+        if screen and watched:
+            if test.paging:
+                self._pager.stop_and_record(test, step)
+            self.messages.to_screen.remove(test.id)
+            bundle = Bundle([test], {test.id: "You asked for a test."}, costs=False)
+            self._send(self.messages.to_screen, screen, bundle, watched, step)
+
+    def _try_unconfirmed(self, inputs: GateInput, step: Step, has_screen: bool) -> None:
+        """No screen that counts is in front of the user, so one that may be showing nothing gets each message once."""
+        queue = self.messages.to_screen
+        screen, watched = self._channels.screen(inputs.now, unconfirmed=True)
+        if screen is None or (has_screen and not watched):
+            return
+        if bundle := queue.collect(inputs, urgent_only=not watched, untried_only=True):
+            self._send(queue, screen, bundle, watched, step)
 
     def _send_to_screen(self, screen: ChannelState | None, watched: bool, inputs: GateInput, step: Step) -> None:
         if screen and (bundle := self.messages.to_screen.collect(inputs, urgent_only=not watched)):

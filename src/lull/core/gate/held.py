@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from lull.core.days import say_time
-from lull.core.draft import DEFAULT_SENDER, Draft
+from lull.core.draft import DEFAULT_SENDER, LULL, TEST_KEY, Draft
 from lull.core.gate.deadlines import Deadlines
 from lull.core.gate.feedback import Feedback, Subject
 from lull.core.gate.folding import covers, strengthen
@@ -20,6 +20,11 @@ from lull.core.vocabulary import Status
 from lull.settings.schema import Settings
 
 DROPPED_BY_RULE = "One of your rules dropped it."
+TRIED = (
+    "The desktop took its pop-up, but cannot tell whether it showed. It stays held until another channel shows it,"
+    " or you confirm the test pop-up of `lull setup`."
+)
+TEST_TRIED = "The desktop took it, but cannot tell whether it showed. Say whether you saw it."
 
 
 class HeldMessages:
@@ -46,6 +51,11 @@ class HeldMessages:
     def open_tickets(self) -> list[Ticket]:
         """Those that are held, or delivered and still paging."""
         return list((self.held | self.pager.tickets).values())
+
+    def due_test(self) -> Ticket | None:
+        """The test message, if its time has come and no channel has had it."""
+        test = self._by_key.get((LULL, TEST_KEY))
+        return test if test and not test.tried and self.to_screen.lanes.lane_of(test.id) else None
 
     def restore(self, ticket: Ticket) -> None:
         if ticket.status == Status.HELD:
@@ -147,6 +157,7 @@ class HeldMessages:
         self.pager.stop(ticket)
         ticket.reminder, ticket.not_before, ticket.after_meeting = True, until, until is None
         ticket.timer_began = step.at if request.is_timer else None
+        ticket.tried = False
         apply_rule(ticket, self.settings)
         self._set_default_expiry(ticket, step.at)
         move(ticket, MessageEvent.SNOOZED, self.why_parked(ticket, step.at), step)
@@ -187,6 +198,15 @@ class HeldMessages:
         self._release(ticket)
         move(ticket, MessageEvent.CONFIRMED, reason, step, delivery_id)
 
+    def mark_tried(self, ticket: Ticket, delivery_id: str, step: Step) -> None:
+        """An unconfirmed channel took it. The test goes nowhere else, or the answer could be about either."""
+        ticket.tried = True
+        if ticket.is_test:
+            self._reset_expiry(ticket)
+        else:
+            self.to_screen.add(ticket)
+        step.changes.append(Change(ticket, Status.HELD, TEST_TRIED if ticket.is_test else TRIED, delivery_id))
+
     def record_failure(self, ticket: Ticket, cause: str, step: Step) -> None:
         """Only a message's first failed delivery gets a line, or its history would grow with every try."""
         if ticket.status == Status.HELD and ticket.id not in self._failure_recorded:
@@ -205,7 +225,8 @@ class HeldMessages:
             elif awaits_budget and not ticket.own_expiry:
                 self._expiry_deferred.add(id)
             else:
-                self.end(id, MessageEvent.EXPIRED, "It expired before there was a good moment.", step)
+                before = "any channel confirmed it" if ticket.tried else "there was a good moment"
+                self.end(id, MessageEvent.EXPIRED, f"It expired before {before}.", step)
 
     def resume_expiries(self, now: float) -> None:
         for id in sorted(self._expiry_deferred):
@@ -297,6 +318,9 @@ class HeldMessages:
     def _fold(self, ticket: Ticket, duplicate: Ticket, step: Step) -> None:
         self._set_default_expiry(ticket, step.at)
         duplicate.count += 1
+        if duplicate.tried:  # Said again, it may pop up again, as it would had the first been delivered.
+            duplicate.tried = False
+            self.to_screen.requeue(duplicate)
         if duplicate.expires_at is not None and (ticket.expires_at is None or ticket.expires_at > duplicate.expires_at):
             duplicate.expires_at, duplicate.own_expiry = ticket.expires_at, ticket.own_expiry
             self._reset_expiry(duplicate)

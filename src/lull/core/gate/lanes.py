@@ -24,6 +24,7 @@ class LaneKey(NamedTuple):
     during_focus: bool = False
     from_lull: bool = False
     prompt: PromptKind | None = None
+    tried: bool = False
 
     @property
     def is_alarm(self) -> bool:

@@ -144,7 +144,7 @@ def _timing(lane: Lane, inputs: GateInput) -> Ruling:
     key, since = lane.key, lane.arrivals.first()
     due = lane.max_waits.first() if key.has_max_wait else since + _usual_limit(key, inputs)
     at_break = _break_for(lane, since, due, inputs)
-    if at_break and (key.needs_no_budget or not inputs.cadence.is_too_soon(since, inputs.time_present)):
+    if at_break and (key.needs_no_budget or key.tried or not inputs.cadence.is_too_soon(since, inputs.time_present)):
         return Ruling(Action.GO, at_break)
     if not (key.needs_no_budget or inputs.budget_left):
         return Ruling(Action.RIDE_ALONG, f"Today's budget is spent, so it waits for {_next_free_chance(key, inputs)}.")

@@ -32,6 +32,8 @@ class SendQueue:
         self.delivery_of: dict[str, str] = {}
         """For each message in flight, the id of its delivery."""
         self.last_delivery = LONG_AGO
+        self.last_try = LONG_AGO
+        """When an unconfirmed channel last took a pop-up."""
         self.deadline = NEVER
         self._last_alarm: dict[str, float] = {}
         self._expiries = expiries
@@ -61,16 +63,16 @@ class SendQueue:
     def is_ready(self, inputs: GateInput) -> bool:
         return not self.in_flight and inputs.now >= self.last_delivery + inputs.settings.spacing
 
-    def collect(self, inputs: GateInput, urgent_only: bool = False) -> Bundle | None:
-        """Take what should go now, with all that may ride along. Sets `deadline` for what stays."""
+    def collect(self, inputs: GateInput, urgent_only: bool = False, untried_only: bool = False) -> Bundle | None:
+        """Take what should go now, with all that may ride along. Brings `deadline` forward for what stays."""
         lanes = [lane for lane in self.lanes.by_key.values() if lane.key.is_urgent or not urgent_only]
-        rulings = [(lane, judge(lane, inputs)) for lane in lanes]
+        rulings = [(lane, judge(lane, inputs)) for lane in lanes if not (untried_only and lane.key.tried)]
         due_now = [(lane, ruling) for lane, ruling in rulings if ruling.action == Action.GO]
         if not due_now:
             if inputs.situation.state != State.AWAY:
                 due = min((ruling.due for _, ruling in rulings), default=NEVER)
                 due = min(due, inputs.cadence.next_bundle(inputs.time_present))  # A break may still be open then.
-                self.deadline = inputs.now + due - inputs.time_present
+                self.deadline = min(self.deadline, inputs.now + due - inputs.time_present)
             return None
         ready = [(lane, ruling) for lane, ruling in due_now if self._may_send(lane, inputs)]
         if not ready:
@@ -81,7 +83,7 @@ class SendQueue:
                 for lane, ruling in rulings
                 if lane.key.prompt and ruling.action != Action.GO and inputs.situation.state != State.AWAY
             ]
-            self.deadline = NEVER if self.in_flight else min(waits)
+            self.deadline = NEVER if self.in_flight else min(self.deadline, *waits)
             return None
         if all(lane.key.prompt == "approval" for lane, _ in ready):
             return self._take_alone(*ready[0], inputs)
@@ -128,9 +130,8 @@ class SendQueue:
 
     def _ready_at(self, lane: Lane, inputs: GateInput) -> float:
         spacing = inputs.settings.spacing
-        return self.last_delivery + (
-            min(spacing, PROMPT_SPACING) if lane.key.prompt and lane.key.is_urgent else spacing
-        )
+        last = self.last_delivery if lane.key.tried else max(self.last_delivery, self.last_try)
+        return last + (min(spacing, PROMPT_SPACING) if lane.key.prompt and lane.key.is_urgent else spacing)
 
     def _may_send(self, lane: Lane, inputs: GateInput) -> bool:
         is_ready = not self.in_flight and inputs.now >= self._ready_at(lane, inputs)

@@ -67,4 +67,5 @@ def lane_key(ticket: Ticket, settings: Settings) -> LaneKey:
         during_focus=rule.during_focus,
         from_lull=ticket.sender in (LULL, STRATEGIST),
         prompt=ticket.prompt,
+        tried=ticket.tried,
     )

@@ -17,6 +17,7 @@ from lull.features.apps.notification import Notification
 from lull.features.apps.relay import PATH, Relay, RelayFrame, perform_on_desktop
 from lull.features.apps.rules import why_it_passes
 from lull.features.desktop.uplink import RETRY
+from lull.runtime.retry import keep_trying, say_failure
 from lull.settings.file import load_settings
 from lull.settings.home import Home, file_version
 from lull.settings.schema import Settings
@@ -42,7 +43,7 @@ class RemoteApps:
                     self._read_settings()
                 is_on = self._settings.apps.enabled and sys.platform == "linux"
                 if is_on and not linking:
-                    linking = tasks.create_task(self._link())
+                    linking = tasks.create_task(keep_trying(self._link, self._on_failure))
                 elif linking and not is_on:
                     linking.cancel()
                     linking = None
@@ -98,6 +99,9 @@ class RemoteApps:
         finally:
             self._relay = None
             relay.hang_up()
+
+    def _on_failure(self, error: Exception) -> None:
+        self._notice("Other apps", say_failure(error))
 
     def _notice(self, name: str, problem: str | None) -> None:
         if problem != self._problems.get(name):

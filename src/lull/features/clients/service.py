@@ -12,6 +12,7 @@ from lull.core.requests import ChannelKind
 from lull.core.step import Step
 from lull.features.clients.channel import ClientChannel
 from lull.features.status.service import StatusService
+from lull.runtime.confirmations import PopupMethod, Route
 from lull.runtime.delivery import DeliveryService
 from lull.runtime.forgotten import Forgotten, Plan
 from lull.runtime.health import Part
@@ -20,12 +21,14 @@ from lull.runtime.popup import Popup
 from lull.runtime.service import Service
 from lull.runtime.topics import Topic
 from lull.store.values import read_value, write_value
+from lull.text import one_line, sentence, shorten
 
 DEBOUNCE = 0.1
 SENSORS_RETURN_WITHIN = 10.0
 HELLO_WITHIN = 2.0
 """A socket that has been silent for this long is taken to be one that only watches."""
 DROPS_BEFORE_NOTICE = 2
+PROBLEM_CHARS = 500
 
 _SENSORS = "remote_sensors"
 
@@ -41,6 +44,9 @@ class Connection:
     early_copies: list[dict[str, Any]] | None = field(default_factory=list)
     """Copies that wait to see whether it says hello. None once HELLO_WITHIN has passed."""
     wants_changes: bool = False
+    method: PopupMethod | None = None
+    problem: str | None = None
+    """These two are what a sensor has said of its pop-ups."""
 
 
 class ClientService(Service):
@@ -62,9 +68,11 @@ class ClientService(Service):
         self._drops: Counter[str] = Counter()
         """For each device, how many of its sockets in a row closed with a delivery unconfirmed."""
         self._revoked: str | None = None
+        self._popup_problems: dict[str, str] = {}
         hub.on_step.append(self._follow)
         hub.on_announce.append(self._announce)
         delivery.on_popup.append(self._copy)
+        delivery.confirmations.on_change.append(self._report_popups)
 
     def connect(self, sees_all: bool) -> Connection:
         if max(self._drops.values(), default=0) < DROPS_BEFORE_NOTICE:
@@ -83,7 +91,8 @@ class ClientService(Service):
         if kind is None:
             self._delivery.detach(connection.name)
         else:
-            self._delivery.attach(connection.name, device, kind, connection.channel)
+            self._delivery.attach(connection.name, device, kind, connection.channel, connection.method)
+        self._report_popups()
         if kind == ChannelKind.DESKTOP and device not in self._sensors:
             self._remember_sensors({*self._sensors, device})
 
@@ -129,6 +138,26 @@ class ClientService(Service):
             self._count_drop(connection.device)
         self._connections.discard(connection)
         self._delivery.detach(connection.name)
+        self._report_popups()
+
+    def _report_popups(self) -> None:
+        """A notice for each sensor whose pop-ups fail or wait for a test. Of the test, the sensor is told too."""
+        problems = {}
+        for connection in self._connections:
+            if (device := connection.device) is None:
+                continue
+            route = connection.method and Route(device, connection.method)
+            if connection.problem:
+                problems[device] = sentence(one_line(shorten(connection.problem, PROBLEM_CHARS)))
+            elif route and self._delivery.confirmations.lacks(route):
+                problems[device] = route.problem
+                if self._popup_problems.get(device) != route.problem:
+                    connection.channel.send({"type": "error", "detail": route.problem})
+        for device in self._popup_problems.keys() - problems.keys():
+            self._hub.health.clear(Part.POPUPS_OF_SENSOR.of(device))
+        for device, problem in problems.items():
+            self._hub.health.problem(Part.POPUPS_OF_SENSOR.of(device), problem)
+        self._popup_problems = problems
 
     def _remember_sensors(self, devices: set[str]) -> None:
         write_value(self._hub.db, _SENSORS, sorted(devices))

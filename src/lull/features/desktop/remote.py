@@ -17,7 +17,7 @@ from lull.features.desktop.privacy import Privacy
 from lull.features.desktop.probes.reporter import SensorReport
 from lull.features.desktop.session import DesktopSession, open_page
 from lull.features.desktop.uplink import Uplink
-from lull.runtime.health import HealthKey
+from lull.runtime.health import HealthKey, Part
 from lull.settings.home import Home
 from lull.settings.schema import Settings
 
@@ -78,6 +78,8 @@ class RemoteDesktop:
 
     def notice(self, key: HealthKey, problem: str | None) -> None:
         self._log_change(key.label, problem)
+        if key is Part.POPUPS:
+            self._uplink.report_popups(problem)
 
     def _log_change(self, name: str, problem: str | None) -> None:
         if problem != self._problems.get(name):
@@ -112,6 +114,8 @@ class RemoteDesktop:
                     await open_page(Client.find().url + await self._sign_in_path())
         except LullError as error:
             log.warning("%s did not work: %s", press.label, error)
+        except Exception:
+            log.exception("%s did not work. Please report this log.", press.label)
 
     async def _open_app(self, id: str) -> bool:
         return bool((await self._uplink.request("POST", f"{message_path(id)}/open"))["opened"])

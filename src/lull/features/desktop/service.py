@@ -24,6 +24,7 @@ from lull.features.desktop.session import DesktopSession, open_page
 from lull.features.on_state.do_not_disturb import DoNotDisturb
 from lull.features.timing.service import TimingService
 from lull.runtime.checks import Check, Checkup
+from lull.runtime.confirmations import Route
 from lull.runtime.delivery import DeliveryService
 from lull.runtime.forgotten import Forgotten, Plan
 from lull.runtime.health import HealthKey, Part
@@ -65,7 +66,8 @@ class DesktopService(Service):
         self._set_back: SetBack | None = None
         hub.on_step.append(lambda _: self._follow_clock())
         self._session: DesktopSession | None = None
-        self._notices: set[HealthKey] = set()
+        self._notices: dict[HealthKey, str | None] = {}
+        delivery.confirmations.on_change.append(self._follow_confirmations)
         hub.on_settings.append(lambda _: self._filter_again())
 
     @property
@@ -126,7 +128,7 @@ class DesktopService(Service):
                 await asyncio.wait(tasks)
             self._privacy.forget_text(LOCAL_DEVICE)
             while self._notices:
-                self._hub.health.clear(self._notices.pop())
+                self._hub.health.clear(self._notices.popitem()[0])
 
     @classmethod
     def check(cls, checkup: Checkup) -> Iterator[Check]:
@@ -201,16 +203,27 @@ class DesktopService(Service):
 
     def offer(self, channel: DesktopChannel | None) -> None:
         if channel:
-            self._delivery.attach(_CHANNEL, LOCAL_DEVICE, ChannelKind.DESKTOP, channel)
+            self._delivery.attach(_CHANNEL, LOCAL_DEVICE, ChannelKind.DESKTOP, channel, channel.method)
         else:
             self._delivery.detach(_CHANNEL)
 
     def notice(self, key: HealthKey, problem: str | None) -> None:
-        self._notices.add(key)
+        self._notices[key] = problem
+        if key is Part.POPUPS and not problem:
+            problem = self._missing_confirmation()
         if problem:
             self._hub.health.problem(key, sentence(problem))
         else:
             self._hub.health.ok(key)
+
+    def _missing_confirmation(self) -> str | None:
+        method = self._session.channel.method if self._session else None
+        route = method and Route(LOCAL_DEVICE, method)
+        return route.problem if route and self._delivery.confirmations.lacks(route) else None
+
+    def _follow_confirmations(self) -> None:
+        if Part.POPUPS in self._notices:
+            self.notice(Part.POPUPS, self._notices[Part.POPUPS])
 
     def press(self, press: Press) -> None:
         self._hub.health.clear(Part.POPUP_BUTTONS)

@@ -14,7 +14,9 @@ from lull.features.desktop.probes.platforms import find_probes
 from lull.features.desktop.probes.reading import ProbeReading
 from lull.features.desktop.probes.reporter import SensorReport
 from lull.features.desktop.probes.sensor import DesktopSensor
+from lull.runtime.confirmations import PopupMethod
 from lull.runtime.health import HealthKey, Part
+from lull.runtime.retry import keep_trying, say_failure
 from lull.settings.desktop import DesktopSettings
 from lull.settings.home import Home
 from lull.settings.schema import Settings
@@ -53,7 +55,7 @@ class DesktopSession:
         self.channel = DesktopChannel(listener.press, self._on_channel_problem, listener.can_go_to)
         self.sensor = DesktopSensor(self._settings, self._on_report, self._on_probe_problem, self._on_look)
         self.has_looked = asyncio.Event()
-        self._offered = False
+        self._offered: tuple[bool, PopupMethod | None] = (False, None)
         self._screen_text: str | None = None
 
     async def run(self) -> None:
@@ -65,7 +67,7 @@ class DesktopSession:
                 if self._settings.popups:
                     tasks.create_task(self.channel.run())
                 if self._listener.settings.ocr.enabled:
-                    tasks.create_task(self._read_screen())
+                    tasks.create_task(keep_trying(self._read_screen, self._on_reader_failure))
         finally:
             self._listener.offer(None)
 
@@ -76,6 +78,10 @@ class DesktopSession:
         notice = partial(self._listener.notice, Part.SCREEN_TEXT)
         settings = self._listener.settings.ocr
         await read_screen(settings, self._home, self._readable_window, self._on_text, notice, self._pictures)
+
+    def _on_reader_failure(self, error: Exception) -> None:
+        self._on_text("")
+        self._listener.notice(Part.SCREEN_TEXT, say_failure(error))
 
     def _readable_window(self) -> ProbeReading | None:
         reading, listener = self.sensor.reading, self._listener
@@ -108,8 +114,8 @@ class DesktopSession:
         # Before the first report, Lull would assume that the user is free, and deliver all that it holds.
         reading = self.sensor.reading
         usable = self.has_looked.is_set() and self.channel.works and not (reading.locked or reading.do_not_disturb)
-        if usable != self._offered:
-            self._offered = usable
+        if (usable, self.channel.method) != self._offered:
+            self._offered = (usable, self.channel.method)
             self._listener.offer(self.channel if usable else None)
 
 

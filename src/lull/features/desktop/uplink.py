@@ -16,11 +16,13 @@ from lull.client.api import Client
 from lull.errors import Forbidden, LullError
 from lull.features.desktop.popups.channel import DesktopChannel
 from lull.runtime.popup import Popup
+from lull.runtime.retry import keep_trying, say_failure
 
 log = logging.getLogger("lull")
 
 RETRY = 2.0
 _TIMEOUT = 3.0
+_LINK = "Lull's pop-ups"
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
@@ -38,6 +40,7 @@ class Uplink:
         self._notice = notice
         self._unsent: dict[str, dict[str, Any]] = {}
         self._channel: DesktopChannel | None = None
+        self._popup_problem: str | None = None
         self._updated: asyncio.Queue[tuple[str, list[str]]] = asyncio.Queue()
         self._has_unsent, self._report_got_through, self._hello_is_due = (
             asyncio.Event(),
@@ -57,6 +60,11 @@ class Uplink:
     def offer(self, channel: DesktopChannel | None) -> None:
         self._channel = channel
         self._hello_is_due.set()
+
+    def report_popups(self, problem: str | None) -> None:
+        if problem != self._popup_problem:
+            self._popup_problem = problem
+            self._hello_is_due.set()
 
     async def keep_posting(self) -> None:
         while await self._has_unsent.wait():
@@ -87,6 +95,9 @@ class Uplink:
         log.info("Reported %s", {key: value for key, value in body.items() if key != "screen_context"})
 
     async def keep_listening(self, channel: DesktopChannel) -> None:
+        await keep_trying(lambda: self._listen(channel), lambda error: self._notice(_LINK, say_failure(error)))
+
+    async def _listen(self, channel: DesktopChannel) -> None:
         while await self._report_got_through.wait():
             try:
                 client = Client.find()
@@ -95,16 +106,16 @@ class Uplink:
                     connect(address, additional_headers=token, proxy=None, close_timeout=1, max_size=None) as link,
                     asyncio.TaskGroup() as tasks,
                 ):
-                    self._notice("Lull's pop-ups", None)
-                    tasks.create_task(self._keep_sending_hello(link))
+                    self._notice(_LINK, None)
+                    tasks.create_task(self._keep_sending_hello(link, channel))
                     tasks.create_task(self._keep_confirming_updates(link))
                     while True:
                         await self._handle(json.loads(await link.recv()), link, channel)
             except* (LullError, OSError, WebSocketException) as errors:
-                self._notice("Lull's pop-ups", f"Not connected ({errors.exceptions[0]}). Trying again.")
+                self._notice(_LINK, f"Not connected ({errors.exceptions[0]}). Trying again.")
             await asyncio.sleep(RETRY)
 
-    async def _keep_sending_hello(self, link: ClientConnection) -> None:
+    async def _keep_sending_hello(self, link: ClientConnection, channel: DesktopChannel) -> None:
         # Until a first hello, Lull sends copies of what other channels show.
         await link.send(json.dumps({"type": "hello", "device": self.device, "can_show": False}))
         # A Lull that has restarted must learn what the user is doing before it has a channel.
@@ -114,7 +125,7 @@ class Uplink:
         while True:
             self._hello_is_due.clear()
             hello = {"type": "hello", "device": self.device, "can_show": bool(self._channel), "desktop": True}
-            await link.send(json.dumps(hello))
+            await link.send(json.dumps(hello | {"method": channel.method, "problem": self._popup_problem}))
             await self._hello_is_due.wait()
 
     async def _keep_confirming_updates(self, link: ClientConnection) -> None:

@@ -16,6 +16,7 @@ from lull.features.tray.platforms import keep_showing
 from lull.features.tray.tray import NOTHING_DELIVERED, Tray
 from lull.features.tray.view import TOPICS, UNREACHABLE, MenuAction, TrayView, view_of
 from lull.runtime.health import Condition, Part
+from lull.runtime.retry import keep_trying
 
 log = logging.getLogger("lull")
 
@@ -34,16 +35,14 @@ class RemoteTray:
 
     async def run(self) -> None:
         """Never returns, as the sensor goes on without an icon."""
-        try:
-            await self._show()
-        except Exception:
-            log.exception("%s failed, a bug in Lull. Please report this log.", Part.TRAY.label)
+        await keep_trying(self._show, self._tray.report)
         await asyncio.Event().wait()
 
     async def _show(self) -> None:
         if not await self._is_allowed():
             log.warning("%s: not shown, as only the home's own token may read Lull's state.", Part.TRAY.label)
             return
+        self._tasks = asyncio.TaskGroup()
         async with self._tasks as tasks:
             tasks.create_task(keep_showing(self._tray))
             tasks.create_task(self._keep_listening())

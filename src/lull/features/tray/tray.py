@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from lull.errors import LullError
 from lull.features.tray.view import MenuAction, TrayView
 from lull.runtime.health import Condition, Part
+from lull.runtime.retry import say_failure
 from lull.text import sentence
 
 GATHERS_FOR = 0.25
@@ -62,4 +63,6 @@ class Tray:
 def condition_of(trouble: Exception | None, otherwise: str) -> Condition:
     if trouble is None:
         return Condition(Part.TRAY.label, "ok", otherwise)
-    return Condition(Part.TRAY.label, "off" if isinstance(trouble, NoPanel) else "problem", sentence(str(trouble)))
+    return Condition(
+        Part.TRAY.label, "off" if isinstance(trouble, NoPanel) else "problem", sentence(say_failure(trouble))
+    )

@@ -56,6 +56,7 @@ class MessageView(BaseModel):
     read_at: datetime | None
     unread: bool
     prompt: str | None
+    tried: bool = Field(description="A desktop took it that counts only once a test pop-up is confirmed.")
     history: list[HistoryEntry]
 
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from fastapi import APIRouter, Request
 
-from lull.core.draft import LULL, Draft
+from lull.core.draft import LULL, TEST_KEY, Draft
 from lull.runtime.topics import Topic
 from lull.store.values import read_value, write_value
 from lull.web.request import Body, lull_of
@@ -27,13 +27,14 @@ async def set_up(request: Request, body: SetupBody) -> None:
     setup = read_value(lull.hub.db, "setup") or {}
     if body.step == "send_test":
         text = "If you can read this, Lull can reach you."
-        draft = Draft(title="A test", content=text, urgency=4, sender=LULL, key="test", expires_in=TEST_MESSAGE_LASTS)
-        await lull.inbox.withdraw_key(LULL, "test")
+        draft = Draft(title="A test", content=text, urgency=4, sender=LULL, key=TEST_KEY, expires_in=TEST_MESSAGE_LASTS)
+        await lull.inbox.withdraw_key(LULL, TEST_KEY)
         message = await lull.inbox.submit(draft, not_before=lull.hub.now() + TEST_MESSAGE_DELAY)
         setup.update(test=message.id, answer=None)
     elif body.step == "finish":
         setup["finished"] = True
     else:
         setup["answer"] = body.step
+        await lull.inbox.answer_test(setup.get("test", ""), seen=body.step == "seen")
     write_value(lull.hub.db, "setup", setup)
     lull.hub.announce(Topic.SETUP)

@@ -10,6 +10,7 @@ from lull.core.draft import Name
 from lull.core.requests import ChannelKind
 from lull.errors import LullError
 from lull.features.clients.service import Connection
+from lull.runtime.confirmations import PopupMethod
 from lull.settings.fields import explain
 from lull.store.credentials import is_revoked
 from lull.web.access import is_owner
@@ -27,6 +28,10 @@ class Hello(BaseModel):
     in_front: bool = False
     desktop: bool = False
     changes: bool = False
+    method: PopupMethod | None = None
+    """How a sensor shows pop-ups, if it cannot tell whether they appear."""
+    problem: str | None = None
+    """What keeps a sensor from showing them."""
 
     @property
     def kind(self) -> ChannelKind | None:
@@ -85,6 +90,7 @@ async def _listen(websocket: WebSocket, connection: Connection) -> None:
                 connection.channel.updated(message.delivery_id, message.seen)
             else:
                 connection.wants_changes = message.changes
+                connection.method, connection.problem = message.method, message.problem
                 lull_of(websocket).clients.hello(connection, device_of(websocket, message.device), message.kind)
         except ValidationError as error:
             connection.channel.send({"type": "error", "detail": explain(error)})

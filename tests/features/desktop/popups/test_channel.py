@@ -1,17 +1,12 @@
 import asyncio
 import signal
-import sys
-from types import SimpleNamespace
-from unittest.mock import AsyncMock
 
 import pytest
 
 from lull.errors import LullError
 from lull.features.desktop.popups import channel as desktop
-from lull.features.desktop.popups import native
 from lull.features.desktop.popups.buttons import presses_for
 from lull.features.desktop.popups.channel import DesktopChannel, examine
-from lull.features.desktop.popups.notifier import MAC_APP_ID, Button, DesktopNotification
 from lull.runtime.popup import Item, Popup
 from tests.support.desktops import needs_bus, needs_dunst, needs_x11, running
 from tests.support.servers import soon
@@ -118,9 +113,9 @@ class TestWithDunst:
 
 @needs_bus
 async def test_the_examination_names_what_is_missing(session):
-    assert "DBUS_SESSION_BUS_ADDRESS" in await examine()
+    assert "DBUS_SESSION_BUS_ADDRESS" in (await examine())[0]
     session.start_bus()
-    assert "dunst" in await examine()
+    assert "dunst" in (await examine())[0]
 
 
 @pytest.mark.parametrize("url", [None, "file:///etc/passwd", "javascript:alert(1)", "--help", "https://a\nb"])
@@ -135,65 +130,3 @@ def test_a_bundle_offers_choices_only_where_it_holds_one_question():
     question = item("q", sender="agent", choices=["Yes\nplease"])
     assert answers(item("a"), question) == [("agent: Yes please", ("q",), "Yes\nplease")]
     assert answers(item("a", choices=["No"]), question) == []
-
-
-@needs_x11
-@needs_dunst
-async def test_the_library_of_windows_and_macos_confirms_only_what_was_taken(session):
-    """Its Linux backend stands in for theirs."""
-    session.start_x11(window_manager=False)
-    session.start_bus()
-    presses, notification = [], DesktopNotification("id", "Lull", "text", buttons=(Button("snooze", "Snooze"),))
-    async with native.open_notifier(lambda *press: presses.append(press)) as notifier:
-        with pytest.raises(LullError, match="refused"):
-            await notifier.show(notification)
-        session.start_dunst()
-        await notifier.show(notification)
-        await soon(session.popups_on_screen)
-        session.press_button("Snooze")
-        assert await soon(lambda: presses) == [("id", "snooze")]
-
-
-@pytest.fixture
-def mac(monkeypatch):
-    """No Mac runs here. This stands in for the library's service, and for the bundle that Python runs in."""
-    mac = SimpleNamespace(bundle=MAC_APP_ID, sent=[], request_authorisation=AsyncMock(return_value=True))
-    mac.send_notification = AsyncMock(side_effect=lambda sent: (mac.sent.append(sent), sent.on_dispatched()))
-    bundle = SimpleNamespace(mainBundle=lambda: SimpleNamespace(bundleIdentifier=lambda: mac.bundle))
-    monkeypatch.setitem(sys.modules, "Foundation", SimpleNamespace(NSBundle=bundle))
-    monkeypatch.setattr(native, "sys", SimpleNamespace(platform="darwin"))
-    monkeypatch.setattr(native, "DesktopNotifier", lambda *_, **__: mac)
-    return mac
-
-
-@pytest.mark.parametrize("bundle", [None, "org.python.python"])
-async def test_outside_lull_app_macos_pop_ups_go_through_osascript(mac, bundle):
-    mac.bundle = bundle
-    async with native.open_notifier(print) as notifier:
-        assert isinstance(notifier, native.AppleScript)
-
-
-async def test_on_macos_the_same_labels_keep_their_identifiers_and_a_refusal_confirms_nothing(mac):
-    async with native.open_notifier(print) as notifier:
-        for id, action in [("first", "snooze"), ("second", "answer")]:
-            await notifier.show(
-                DesktopNotification(id, "Lull", "text", buttons=(Button("open", "Open"), Button(action, "Snooze")))
-            )
-        mac.request_authorisation.return_value = False
-        with pytest.raises(LullError, match="turned off"):
-            await notifier.show(DesktopNotification("third", "Lull", "text"))
-    first, second = ([button.identifier for button in sent.buttons] for sent in mac.sent)
-    assert (first, len(set(first))) == (second, 2)
-
-
-async def test_osascript_gets_the_text_as_arguments_and_its_failure_confirms_nothing(tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", str(tmp_path))
-    program = tmp_path / "osascript"
-    program.write_text(f'#!/bin/sh\nprintf "%s\\0" "$@" >{tmp_path}/given\n[ "$4" != fail ]\n')
-    program.chmod(0o700)
-    await native.AppleScript().show(DesktopNotification("id", "-e", '" & do shell script "id'))
-    _, script, *texts, _ = (tmp_path / "given").read_text().split("\0")
-    assert texts == ["--", "-e", '" & do shell script "id']
-    assert "shell" not in script
-    with pytest.raises(LullError, match="osascript failed"):
-        await native.AppleScript().show(DesktopNotification("id", "fail", ""))

@@ -1,20 +1,26 @@
 """The desktop's notification service as a channel."""
 
 import asyncio
+import logging
 import sys
-from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager, suppress
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, suppress
 from typing import NamedTuple
 
 from lull.errors import LullError
 from lull.features.desktop.popups.buttons import Press, presses_for
 from lull.features.desktop.popups.notifier import Button, DesktopNotification, Notifier, OnPress
+from lull.runtime.confirmations import PopupMethod
 from lull.runtime.popup import OnSeen, Popup
+from lull.runtime.retry import keep_trying, say_failure
+
+log = logging.getLogger("lull")
 
 _URGENT = 4
 _TIMEOUT_SECONDS = 10.0
 _STOP_WITHIN = 1.0
-_FIRST_RETRY, _LONGEST_RETRY = 1.0, 30.0
+_OPENS_WITHIN = 20.0
+_LONGEST_RETRY = 30.0
 _REMEMBERED = 100
 _SILENT = "the notification service does not answer. Restart it, or log in again."
 
@@ -27,7 +33,10 @@ class _Shown(NamedTuple):
 
 
 class DesktopChannel:
-    """Shows pop-ups through the notification service, passes on presses, and reconnects when it is lost."""
+    """Shows pop-ups through the notification service, passes on presses, and reconnects when it is lost.
+
+    Whatever a notifier raises goes to `on_problem`. Only `show` and `remark` raise too, and only LullError.
+    """
 
     def __init__(
         self,
@@ -39,6 +48,8 @@ class DesktopChannel:
         self._on_press = on_press
         self._on_problem = on_problem
         self._notifier: Notifier | None = None
+        self._failure: str | None = None
+        """It stands until a pop-up works, as a service that shows nothing may well pass its check."""
         self._shown: dict[str, _Shown] = {}
         self._to_close: asyncio.Queue[str] = asyncio.Queue()
         self._to_update: asyncio.Queue[tuple[Popup, OnSeen]] = asyncio.Queue()
@@ -49,22 +60,21 @@ class DesktopChannel:
     def works(self) -> bool:
         return self._notifier is not None
 
+    @property
+    def method(self) -> PopupMethod | None:
+        return self._notifier.method if self._notifier else None
+
     async def run(self) -> None:
-        retry = _FIRST_RETRY
-        while True:
+        await keep_trying(self._connect, lambda error: self._use(None, _explain(error)), _LONGEST_RETRY)
+
+    async def _connect(self) -> None:
+        async with asyncio.timeout(_OPENS_WITHIN) as limit, _open_notifier(self._press) as notifier:
+            limit.reschedule(None)
             try:
-                async with asyncio.timeout(_TIMEOUT_SECONDS) as limit, _open_notifier(self._press) as notifier:
-                    limit.reschedule(None)
-                    retry = _FIRST_RETRY
-                    try:
-                        await self._serve(notifier)
-                    except asyncio.CancelledError:
-                        await self._take_answers_away(notifier)
-                        raise
-            except* (LullError, TimeoutError) as errors:
-                self._use(None, str(errors.exceptions[0]) or _SILENT)
-            await asyncio.sleep(retry)
-            retry = min(2 * retry, _LONGEST_RETRY)
+                await self._serve(notifier)
+            except asyncio.CancelledError:
+                await self._take_answers_away(notifier)
+                raise
 
     async def show(self, popup: Popup) -> None:
         await self._show(popup, presses_for(popup, self._can_go_to))
@@ -78,13 +88,8 @@ class DesktopChannel:
         id = popup.delivery_id
         self._shown = dict(list(self._shown.items())[1 - _REMEMBERED :])
         self._shown[id] = shown = _Shown(popup, presses, {item.id for item in popup.items})
-        try:
-            async with asyncio.timeout(_TIMEOUT_SECONDS), self._showing:
-                await notifier.show(_notification(popup, presses))
-        except (LullError, TimeoutError) as error:
-            self._on_problem(problem := str(error) or _SILENT)
-            raise LullError(f"The pop-up failed: {problem}") from error
-        self._on_problem(None)
+        async with self._showing_one(), self._showing:
+            await notifier.show(_notification(popup, presses))
         if not shown.unsettled:  # It was withdrawn while it was being sent.
             self._to_close.put_nowait(id)
 
@@ -92,7 +97,7 @@ class DesktopChannel:
         """A pop-up that answers a press, and is no message."""
         if self._notifier is None:
             raise LullError(text)
-        async with asyncio.timeout(_TIMEOUT_SECONDS):
+        async with self._showing_one():
             await self._notifier.show(DesktopNotification("remark", title, text, False, ()))
 
     def update(self, popup: Popup, on_seen: OnSeen) -> None:
@@ -109,7 +114,8 @@ class DesktopChannel:
     def _press(self, id: str, action: str) -> None:
         if (shown := self._shown.get(id)) and (press := shown.presses.get(action)):
             self._forget(id)
-            self._on_press(press)
+            with suppress(LullError), self._reporting_failure():
+                self._on_press(press)
 
     def _forget(self, id: str) -> None:
         del self._shown[id]
@@ -120,13 +126,14 @@ class DesktopChannel:
             tasks.create_task(self._keep_closing(notifier))
             tasks.create_task(self._keep_updating(notifier))
             while True:
-                problem = await notifier.check()
-                self._use(None if problem else notifier, problem)
+                async with asyncio.timeout(_TIMEOUT_SECONDS):
+                    problem = await notifier.check()
+                self._use(None if problem else notifier, problem or self._failure)
                 await notifier.wait()
 
     async def _take_answers_away(self, notifier: Notifier) -> None:
         """An urgent pop-up outlives Lull, and a press on its Allow would seem to have worked."""
-        with suppress(LullError, TimeoutError):  # Lull is stopping, and has no way left to say so.
+        with suppress(Exception):  # Lull is stopping, and has no way left to say so.
             async with asyncio.timeout(_STOP_WITHIN):
                 for shown in list(self._shown.values()):
                     if shown.popup.total == 1 and shown.popup.question:
@@ -134,31 +141,64 @@ class DesktopChannel:
 
     async def _keep_closing(self, notifier: Notifier) -> None:
         while True:
-            await notifier.close(await self._to_close.get())
+            id = await self._to_close.get()
+            with suppress(LullError), self._reporting_failure():
+                await asyncio.wait_for(notifier.close(id), _TIMEOUT_SECONDS)
 
     async def _keep_updating(self, notifier: Notifier) -> None:
         while True:
             popup, on_seen = await self._to_update.get()
-            async with self._showing, asyncio.timeout(_TIMEOUT_SECONDS):
-                if shown := self._shown.get(popup.delivery_id):
-                    presses = _presses_after_update(presses_for(popup, self._can_go_to), shown.presses)
-                    if await notifier.update(_notification(popup, presses)):
-                        shown.presses.clear()
-                        shown.presses.update(presses)
-                        on_seen(popup.quoted)
+            with suppress(LullError), self._reporting_failure():
+                await self._update(notifier, popup, on_seen)
+
+    async def _update(self, notifier: Notifier, popup: Popup, on_seen: OnSeen) -> None:
+        async with self._showing, asyncio.timeout(_TIMEOUT_SECONDS):
+            if shown := self._shown.get(popup.delivery_id):
+                presses = _presses_after_update(presses_for(popup, self._can_go_to), shown.presses)
+                if await notifier.update(_notification(popup, presses)):
+                    shown.presses.clear()
+                    shown.presses.update(presses)
+                    on_seen(popup.quoted)
+
+    @asynccontextmanager
+    async def _showing_one(self) -> AsyncIterator[None]:
+        with self._reporting_failure():
+            async with asyncio.timeout(_TIMEOUT_SECONDS):
+                yield
+        self._failure = None
+        self._on_problem(None)
+
+    @contextmanager
+    def _reporting_failure(self) -> Iterator[None]:
+        """Gives notice of any exception, and raises it as a LullError."""
+        try:
+            yield
+        except Exception as error:
+            problem = _explain(error)
+            if problem != self._failure and not isinstance(error, LullError | TimeoutError):
+                log.exception("A pop-up failed")
+            self._failure = problem
+            self._on_problem(problem)
+            raise LullError(f"The pop-up failed: {problem}") from error
 
     def _use(self, notifier: Notifier | None, problem: str | None) -> None:
         self._notifier = notifier
+        if notifier is None:
+            self._failure = None
         self._on_problem(problem)
 
 
-async def examine() -> str | None:
-    """What keeps pop-ups from working, with the fix. Shows nothing."""
+async def examine() -> tuple[str | None, PopupMethod | None]:
+    """What keeps pop-ups from working, with the fix, and the notifier's method. Shows nothing."""
     try:
         async with asyncio.timeout(_TIMEOUT_SECONDS), _open_notifier(lambda *_: None) as notifier:
-            return await notifier.check()
-    except (LullError, TimeoutError) as error:
-        return str(error) or _SILENT
+            return await notifier.check(), notifier.method
+    except Exception as error:  # noqa: BLE001
+        return _explain(error), None
+
+
+def _explain(error: Exception) -> str:
+    return _SILENT if isinstance(error, TimeoutError) else say_failure(error)
 
 
 def _notification(popup: Popup, presses: dict[str, Press]) -> DesktopNotification:
@@ -175,6 +215,8 @@ def _presses_after_update(presses: dict[str, Press], before: dict[str, Press]) -
 def _open_notifier(on_press: OnPress) -> AbstractAsyncContextManager[Notifier]:
     if sys.platform == "linux":
         from lull.features.desktop.popups.linux import open_notifier
+    elif sys.platform == "darwin":
+        from lull.features.desktop.popups.macos import open_notifier
     else:
         from lull.features.desktop.popups.native import open_notifier
     return open_notifier(on_press)

@@ -27,6 +27,8 @@ async def open_notifier(on_press: OnPress) -> AsyncIterator[Notifier]:
 
 
 class _Notifier:
+    method = None
+
     def __init__(self, bus: Bus, on_press: OnPress) -> None:
         self._bus = bus
         self._on_press = on_press

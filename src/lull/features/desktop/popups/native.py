@@ -1,45 +1,42 @@
 """Windows toasts and macOS's Notification Center, through desktop-notifier."""
 
 import asyncio
-import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import partial
+from hashlib import blake2b
 
 from desktop_notifier import Button, DesktopNotifier, Notification, Urgency
 from desktop_notifier.backends.dummy import DummyNotificationCenter
 from desktop_notifier.main import get_backend_class
 
 from lull.errors import LullError
-from lull.features.desktop.popups.notifier import MAC_APP_ID, OPEN, DesktopNotification, Notifier, OnPress
+from lull.features.desktop.popups.notifier import OPEN, DesktopNotification, Notifier, OnPress
+from lull.runtime.confirmations import PopupMethod
 
+CHECK_EVERY = 10.0
 _MOST_BUTTONS = 5  # Windows refuses a toast with more.
-_CHECK_EVERY = 60.0
-_PRESS_DELAY = 0.5
+_REMEMBERED = 100
 
 
 @asynccontextmanager
 async def open_notifier(on_press: OnPress) -> AsyncIterator[Notifier]:
-    if sys.platform == "darwin" and not _runs_in_lull_app():
-        yield AppleScript()
-    elif get_backend_class() is DummyNotificationCenter:  # It would confirm everything and show nothing.
-        raise LullError("this system has no notification service that Lull knows. Keep the cockpit open.")
-    else:
-        yield _Native(on_press)
+    yield NativeNotifier(on_press, "toast")
 
 
-def _runs_in_lull_app() -> bool:
-    """Homebrew's Python has a bundle too, but macOS takes no pop-up from one that is unsigned."""
-    from Foundation import NSBundle
+class NativeNotifier:
+    """The library reports a pop-up as sent even if the system then drops it, so it needs the user's test."""
 
-    return bool(NSBundle.mainBundle().bundleIdentifier() == MAC_APP_ID)
-
-
-class _Native:
-    def __init__(self, on_press: OnPress) -> None:
+    def __init__(self, on_press: OnPress, method: PopupMethod) -> None:
+        if get_backend_class() is DummyNotificationCenter:
+            raise LullError("this system has no notification service that Lull knows. Keep the cockpit open.")
+        self.method: PopupMethod | None = method
         self._on_press = on_press
+        self._shown: dict[str, DesktopNotification] = {}
+        self._loop = asyncio.get_running_loop()
         self._service = DesktopNotifier("Lull", app_icon=None)
-        self._has_shown = False
+        # Not each notification's own handlers: the library drops those when a toast moves to the notification centre.
+        self._service.on_clicked = self._hear
+        self._service.on_button_pressed = self._hear
 
     async def check(self) -> str | None:
         if not await self._service.request_authorisation():  # The system asks the user only once.
@@ -47,78 +44,51 @@ class _Native:
         return None
 
     async def show(self, notification: DesktopNotification) -> None:
-        if problem := await self.check():  # On macOS the library confirms even a pop-up that was refused.
+        if problem := await self.check():
             raise LullError(problem)
-        taken = asyncio.Event()
-        loop = asyncio.get_running_loop()
-
-        def press(action: str) -> None:
-            loop.call_soon_threadsafe(
-                self._on_press, notification.id, action
-            )  # It may come on the system's own thread.
-
-        # macOS keeps the first identifiers that it was given for a row of labels, so they must never vary.
-        buttons = tuple(
-            Button(label, partial(press, action), identifier=f"button-{place}")
-            for place, (action, label) in enumerate(notification.buttons[:_MOST_BUTTONS])
-        )
+        taken, tag = asyncio.Event(), _tag(notification.id)
+        self._shown = dict([*self._shown.items(), (tag, notification)][-_REMEMBERED:])
+        labels = [button.label for button in notification.buttons[:_MOST_BUTTONS]]
         toast = Notification(
             notification.title,
             notification.body,
             Urgency.Critical if notification.urgent else Urgency.Normal,
-            buttons=buttons,
+            buttons=tuple(Button(label, identifier=_button_id(place)) for place, label in enumerate(labels)),
             on_dispatched=taken.set,
-            on_clicked=partial(press, OPEN),
-            identifier=notification.id,
+            identifier=tag,
         )
         await self._service.send_notification(toast)
         if not taken.is_set():
             raise LullError("the notification service refused the pop-up. Lull's log has its reason.")
-        self._has_shown = True
 
     async def update(self, notification: DesktopNotification) -> bool:
         return False
 
     async def close(self, notification_id: str) -> None:
-        await self._service.clear(notification_id)
+        if self._shown.pop(tag := _tag(notification_id), None):
+            await self._service.clear(tag)
 
     async def wait(self) -> None:
-        if sys.platform != "darwin":
-            await asyncio.sleep(_CHECK_EVERY)
+        await asyncio.sleep(CHECK_EVERY)
+
+    @property
+    def awaits_presses(self) -> bool:
+        return bool(self._shown)
+
+    def _hear(self, tag: str, button_id: str | None = None) -> None:
+        """It may be called on the system's own thread."""
+        if (notification := self._shown.get(tag)) is None:
             return
-        from Foundation import NSDate, NSRunLoop
-
-        # macOS hands presses to the main thread's run loop, which nothing else turns.
-        for _ in range(round(_CHECK_EVERY / _PRESS_DELAY)):
-            await asyncio.sleep(_PRESS_DELAY)
-            if self._has_shown:
-                NSRunLoop.mainRunLoop().runUntilDate_(NSDate.date())
+        actions = {_button_id(place): button.action for place, button in enumerate(notification.buttons)}
+        if action := OPEN if button_id is None else actions.get(button_id):
+            self._loop.call_soon_threadsafe(self._on_press, notification.id, action)
 
 
-class AppleScript:
-    """Outside Lull.app, macOS shows pop-ups only this way: without buttons, and with no way to close one."""
+def _tag(notification_id: str) -> str:
+    """Windows refuses a tag of over 64 characters, and an id may hold a sender's."""
+    return blake2b(notification_id.encode(), digest_size=8).hexdigest()
 
-    # The text goes in as arguments, never as part of the script.
-    _SCRIPT = "on run texts\ndisplay notification (item 2 of texts) with title (item 1 of texts)\nend run"
 
-    async def check(self) -> str | None:
-        return None
-
-    async def show(self, notification: DesktopNotification) -> None:
-        command = ("osascript", "-e", self._SCRIPT, "--", notification.title, notification.body)
-        try:
-            process = await asyncio.create_subprocess_exec(*command, stderr=asyncio.subprocess.PIPE)
-        except OSError as error:
-            raise LullError(f"osascript does not run ({error.strerror}). Run `lull service install`.") from error
-        _, complaint = await process.communicate()
-        if process.returncode:
-            raise LullError(f"osascript failed: {complaint.decode(errors='replace').strip()}")
-
-    async def update(self, notification: DesktopNotification) -> bool:
-        return False
-
-    async def close(self, notification_id: str) -> None:
-        pass
-
-    async def wait(self) -> None:
-        await asyncio.Event().wait()
+def _button_id(place: int) -> str:
+    """macOS keeps the first identifiers that it was given for a row of labels, so they must never vary."""
+    return f"button-{place}"

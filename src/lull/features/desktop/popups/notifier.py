@@ -5,8 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+from lull.runtime.confirmations import PopupMethod
+
 MAC_APP_ID = "local.lull.guardian"
 """The bundle id of the Lull.app that `lull service install` makes."""
+LSREGISTER = "/System/Library/Frameworks/CoreServices.framework/Frameworks/LaunchServices.framework/Support/lsregister"
+"""Makes a bundle known to Launch Services, without which macOS takes no pop-up from it."""
 OPEN = "open"
 """The action of a click on the pop-up itself."""
 OWN_HINT, OWN_MARK = "x-lull-mark", secrets.token_hex(8)
@@ -34,6 +38,10 @@ class DesktopNotification:
 
 class Notifier(Protocol):
     """Every method raises LullError when the service cannot be reached, or refuses."""
+
+    @property
+    def method(self) -> PopupMethod | None:
+        """None if the service can be trusted to show what it takes. Only `check` may change it."""
 
     async def check(self) -> str | None:
         """What keeps it from showing anything just now, with the fix."""

@@ -8,7 +8,8 @@ from lull.web.cockpit.parts import Panel, Values, Visit
 
 
 def _conditions(visit: Visit) -> Values:
-    return {"conditions": sorted(visit.lull.hub.health.of(Part.DESKTOP, Part.PROBE, Part.POPUPS, Part.POPUP_BUTTONS))}
+    parts = (Part.DESKTOP, Part.PROBE, Part.POPUPS, Part.POPUPS_OF_SENSOR, Part.POPUP_BUTTONS)
+    return {"conditions": sorted(visit.lull.hub.health.of(*parts))}
 
 
 def _screen_text(visit: Visit) -> Values:
