@@ -61,6 +61,7 @@ def test_on_linux_a_unit_that_systemd_accepts_is_started_and_taken_away_again(ma
     verify = "systemd-analyze", "verify", "--man=no", "--generators=no", unit
     parsed = subprocess.run(verify, env=os.environ | {"SYSTEMD_LOG_LEVEL": "debug"}, capture_output=True, text=True)
     assert parsed.returncode == 0
+    assert "KillMode: process\n" in parsed.stdout  # Or a restart would close a browser that Lull opened.
     assert f"Environment: LULL_HOME={machine.folder / AWKWARD}\n" in parsed.stdout
     assert f"Command Line: {sys.executable} -P -m lull serve --port 8080\n" in parsed.stdout
 
@@ -88,7 +89,8 @@ def test_the_autostart_entry_hands_systemd_the_desktop_or_without_systemd_starts
     assert log_in(until="done") == ["python -P -m lull serve", str(machine.folder / AWKWARD), "done"]
 
 
-def test_on_macos_the_program_inside_lull_app_runs_lull(machine):
+def test_on_macos_the_program_inside_lull_app_runs_lull(machine, monkeypatch):
+    monkeypatch.setattr(launchd, "LSREGISTER", machine.program("lsregister"))
     machine.program("codesign")
     machine.program("launchctl", '[ "$1" != print ]')
     launch = Launch.of_this_lull(["--version"])
@@ -96,8 +98,9 @@ def test_on_macos_the_program_inside_lull_app_runs_lull(machine):
     agent = plistlib.loads(launchd.entry(launch.home).read_bytes())
     app = machine.folder / "Applications/Lull.app"
     assert agent["ProgramArguments"][0] == f"{app}/Contents/MacOS/Lull"
-    assert machine.was_told()[-2:] == [
+    assert machine.was_told()[-3:] == [
         f"codesign --force --deep --sign - {app}",
+        f"lsregister -f {app}",
         f"launchctl bootstrap gui/{os.getuid()} {launchd.entry(launch.home)}",
     ]
     environment = agent["EnvironmentVariables"] | {"LD_LIBRARY_PATH": f"{sys.base_prefix}/lib"}
@@ -105,6 +108,7 @@ def test_on_macos_the_program_inside_lull_app_runs_lull(machine):
     assert said == f"Lull {version('lull-guardian')}\n"
 
     launchd.uninstall(launch.home)
+    assert machine.was_told()[-1] == f"lsregister -u {app}"
     assert not app.exists()
     assert not launchd.entry(launch.home).exists()
 

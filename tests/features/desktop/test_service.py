@@ -163,7 +163,7 @@ def test_a_call_holds_messages_even_across_a_restart_and_its_end_delivers_them(d
     id = desktop.send("Deploy failed", urgency=4, max_wait=0)
     desktop.server.stop(kill=True)
     desktop.start()
-    assert desktop.state()["user_state"] == "in_meeting"
+    eventually(lambda: desktop.state()["user_state"] == "in_meeting")
     assert desktop.message(id)["status"] == "held"
     desktop.session.stop(call)
     eventually(lambda: desktop.message(id)["status"] == "delivered")

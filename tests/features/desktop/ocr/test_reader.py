@@ -2,11 +2,15 @@ import asyncio
 import base64
 import json
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
+from lull.features.desktop import ocr
+from lull.features.desktop.ocr import reader
+from lull.features.desktop.ocr.capture import capture
 from lull.features.desktop.ocr.providers import key_name
-from lull.features.desktop.ocr.reader import read_screen
+from lull.features.desktop.ocr.reader import ScreenReader, read_screen
 from lull.features.desktop.probes.reading import ProbeReading
 from lull.settings.ocr import OcrSettings
 from lull.settings.secrets import write_secret
@@ -74,15 +78,25 @@ async def test_nothing_is_read_while_no_window_may_be_and_the_old_text_goes(scre
     assert (screen.texts, len(screen.model.asked)) == (["def gate", ""], 1)
 
 
-async def test_a_picture_taken_as_another_window_came_up_goes_nowhere(screen):
+@pytest.mark.parametrize("field", ["title", "window"])
+async def test_a_picture_taken_as_another_window_came_up_goes_nowhere(screen, field):
     async def capture_during_a_switch():
-        screen.window = replace(EDITOR, title=f"Window {screen.looks}")
+        screen.window = replace(EDITOR, **{field: f"Window {screen.looks}"})
         return b"a password"
 
     screen.capture = capture_during_a_switch
     async with screen.reading():
         await screen.some_looks()
     assert screen.model.asked == screen.texts == []
+
+
+@pytest.mark.parametrize(("window", "text"), [("9", "window 9"), ("8", ""), (None, "")])
+async def test_on_macos_only_the_window_that_was_judged_is_captured(screen, monkeypatch, window, text):
+    apple = SimpleNamespace(capture_window=lambda number: {7: b"a password", 9: b"window 9"}.get(number, b""))
+    monkeypatch.setattr(ocr, "apple", apple, raising=False)
+    monkeypatch.setattr(reader, "capture", capture)
+    monkeypatch.setattr("platform.system", lambda: "Darwin")
+    assert await ScreenReader(screen.settings, screen.home, lambda: replace(EDITOR, window=window)).read() == text
 
 
 async def test_a_refused_key_is_not_tried_again_but_a_new_one_is(screen):

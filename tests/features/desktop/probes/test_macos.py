@@ -2,6 +2,7 @@
 
 import importlib.util
 import json
+import os
 import time
 from types import SimpleNamespace
 from unittest.mock import Mock
@@ -11,16 +12,35 @@ import pytest
 from lull.errors import LullError
 from lull.features.desktop import probes as desktop
 from lull.features.desktop.privacy import is_private
+from lull.features.desktop.probes import browser_modes
 from lull.features.desktop.probes.reporter import is_call, is_presenting
 from lull.settings.desktop import DesktopSettings, PrivacySettings
+from tests.support.servers import eventually
 
 BUNDLES = {1: "com.apple.dock", 2: "com.microsoft.VSCode", 3: "com.google.Chrome", 4: "com.apple.iWork.Keynote"}
+BUNDLES[5] = "com.apple.WindowManager"
 
 
-def window(pid, layer=0, size=(800, 600), owner="Übersetzt", number=1):
-    bounds = {"X": 0.0, "Y": 0.0, "Width": size[0], "Height": size[1]}
+def window(pid, layer=0, size=(800, 600), owner="Übersetzt", number=1, left=0.0):
+    bounds = {"X": left, "Y": 0.0, "Width": size[0], "Height": size[1]}
     names = {"Layer": layer, "OwnerPID": pid, "OwnerName": owner, "Bounds": bounds, "Number": number}
     return {f"kCGWindow{name}": value for name, value in names.items()}
+
+
+def focused(frame=(0, 0, 800, 600), is_full_screen=False):
+    return lambda pid: SimpleNamespace(title="Plans", frame=frame, is_full_screen=is_full_screen)
+
+
+@pytest.fixture
+def osascript(tmp_path, monkeypatch):
+    """It notes each question, and answers with the file `mode` once there is one."""
+    script = f"#!/bin/sh\necho >>{tmp_path}/asked\nuntil cat {tmp_path}/mode; do sleep 0.02; done\n"
+    (tmp_path / "osascript").write_text(script)
+    (tmp_path / "osascript").chmod(0o700)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setattr(browser_modes, "ANSWERS_WITHIN", 60)
+    yield SimpleNamespace(answer=(tmp_path / "mode").write_text, asked=lambda: len((tmp_path / "asked").read_text()))
+    (tmp_path / "mode").touch()
 
 
 @pytest.fixture
@@ -30,10 +50,11 @@ def mac(monkeypatch):
         idle_seconds=lambda: 42.0,
         session=lambda: {"kCGSSessionOnConsoleKey": True},
         windows=lambda: [window(1, layer=20), window(2)],
-        screen_size=lambda: (1440.0, 900.0),
+        displays=lambda: [(0.0, 0.0, 1440.0, 900.0), (1440.0, 0.0, 1920.0, 1080.0)],
         bundle_id=BUNDLES.get,
         may_read_titles=lambda: True,
-        focused_title=lambda pid: "Plans",
+        focused_app=lambda: None,
+        focused_window=focused(),
     )
     monkeypatch.setattr(desktop, "macos_api", api, raising=False)
     spec = importlib.util.find_spec("lull.features.desktop.probes.macos")
@@ -62,13 +83,49 @@ def test_without_accessibility_the_app_is_seen_and_the_permission_is_named(mac):
 
 
 @pytest.mark.parametrize(("mode", "private"), [("normal", False), ("incognito", True), ("", True)])
-def test_chrome_is_asked_once_whether_its_window_is_private(mac, mode, private):
-    answers = [mode, mode]  # Two, in case the period ends between the looks.
+def test_chrome_is_asked_once_whether_its_window_is_private(mac, osascript, mode, private):
+    osascript.answer(mode)
     mac.api.windows = lambda: [window(3)]
-    mac.api.window_mode = lambda browser: answers.pop()
     for reading in [mac.read_screen() for _ in range(5)]:
         assert is_private(PrivacySettings(), reading.app, reading.title) == private
         assert bool(reading.blind_spot) == (not mode)
+    assert osascript.asked() == 1
+
+
+def test_the_automation_prompt_may_stay_open_and_holds_up_no_look(mac, osascript, monkeypatch):
+    mac.api.windows = lambda: [window(3)]
+    with monkeypatch.context() as patch:
+        patch.setattr(browser_modes, "ANSWERS_WITHIN", 0.05)
+        assert all("Automation" in mac.read_screen().blind_spot for _ in range(5))
+    osascript.answer("normal")
+    eventually(lambda: mac.read_screen().title == "Plans")
+    assert osascript.asked() == 2  # The late answer may have been about another window.
+
+
+def test_the_app_in_front_is_the_one_with_the_keyboard_and_never_stage_manager(mac):
+    mac.api.windows = lambda: [window(5), window(4), window(2)]
+    assert mac.read_screen().app == "com.apple.iWork.Keynote"
+    mac.api.focused_app = lambda: 2
+    assert mac.read_screen().app == "com.microsoft.VSCode"
+
+
+def test_the_window_to_capture_is_the_one_whose_title_was_read(mac):
+    mac.api.focused_app = lambda: 2
+    mac.api.windows = lambda: [window(4, number=7), window(2, size=(300, 20), number=8), window(2, number=9)]
+    assert mac.read_screen().window == "9"
+    for frame in (None, (5, 5, 800, 600)):
+        mac.api.focused_window = focused(frame)
+        assert mac.read_screen().window is None
+
+
+def test_slides_are_seen_below_a_notch_and_on_a_second_display(mac):
+    mac.api.windows = lambda: [window(4, size=(1440, 868))]
+    assert not is_presenting(mac.read_screen(), DesktopSettings())
+    mac.api.focused_window = focused(is_full_screen=True)
+    assert is_presenting(mac.read_screen(), DesktopSettings())
+    mac.api.focused_window = focused()
+    mac.api.windows = lambda: [window(4), window(4, layer=25, size=(1920, 1080), left=1440.0, owner="Keynote")]
+    assert is_presenting(mac.read_screen(), DesktopSettings())
 
 
 def test_a_slide_show_is_presenting_and_a_full_screen_editor_is_not(mac):

@@ -32,9 +32,9 @@ class Listener:
         return [report for report in self.reports if isinstance(report, Observed)]
 
 
-async def test_the_first_report_waits_to_hear_of_a_lock():
+async def test_the_first_report_waits_to_hear_of_a_lock_even_on_a_busy_machine():
     heard = Listener()
-    probes = [steady("screen", last_input=time.monotonic()), steady("lock", late=0.2, locked=True)]
+    probes = [steady("screen", last_input=time.monotonic()), steady("lock", late=2.5, locked=True)]
     async with running(heard.sensor.run(probes)):
         await soon(lambda: len(heard.observed()) > 2)
     assert all(report.locked for report in heard.observed())

@@ -15,8 +15,7 @@ from lull.errors import LullError
 _TIMEOUT_SECONDS = 20
 
 
-def capture_front_window() -> bytes:
-    """That window alone, even where another covers a part of it."""
+def require_permission() -> None:
     if not hasattr(ScreenCaptureKit, "SCScreenshotManager"):
         raise LullError("Reading the screen takes macOS 14 or later. Turn OCR off")
     if not Quartz.CGPreflightScreenCaptureAccess():
@@ -25,8 +24,16 @@ def capture_front_window() -> bytes:
             "Lull may not read the screen. Allow the program that starts it (Lull, or your terminal) under "
             "System Settings > Privacy & Security > Screen Recording, and start it again"
         )
+
+
+def capture_window(number: int) -> bytes:
+    """That window alone, even where another covers a part of it. Empty if it has closed."""
+    require_permission()
     with objc.autorelease_pool():
-        only_it = ScreenCaptureKit.SCContentFilter.alloc().initWithDesktopIndependentWindow_(_front_window())
+        content = _wait_for(ScreenCaptureKit.SCShareableContent.getShareableContentWithCompletionHandler_)
+        if (window := next((each for each in content.windows() if each.windowID() == number), None)) is None:
+            return b""
+        only_it = ScreenCaptureKit.SCContentFilter.alloc().initWithDesktopIndependentWindow_(window)
         size, scale = only_it.contentRect().size, only_it.pointPixelScale()
         layout = ScreenCaptureKit.SCStreamConfiguration.alloc().init()
         layout.setWidth_(round(size.width * scale))
@@ -48,16 +55,6 @@ def recognise(png: bytes) -> str:
         if not succeeded:
             raise LullError(f"Apple Vision failed: {error.localizedDescription()}")
         return "\n".join(best.string() for line in request.results() or () for best in line.topCandidates_(1))
-
-
-def _front_window() -> Any:
-    front_to_back = Quartz.CGWindowListCopyWindowInfo(Quartz.kCGWindowListOptionOnScreenOnly, Quartz.kCGNullWindowID)
-    numbers = [each[Quartz.kCGWindowNumber] for each in front_to_back if each[Quartz.kCGWindowLayer] == 0]
-    content = _wait_for(ScreenCaptureKit.SCShareableContent.getShareableContentWithCompletionHandler_)
-    for window in content.windows():
-        if [window.windowID()] == numbers[:1]:
-            return window
-    raise LullError("No window is in front")
 
 
 def _wait_for(start: Callable[..., None], *arguments: object) -> Any:

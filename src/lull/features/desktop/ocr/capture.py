@@ -21,11 +21,22 @@ _STRIP_ROWS = 64
 """Xlib takes seconds to receive a 4K screen in one piece."""
 
 
-async def capture(box: Box | None, *, whole_screen: bool) -> bytes:
+async def examine_capture(*, whole_screen: bool) -> None:
+    """Raises LullError if no window could be captured."""
     if platform.system() == "Darwin":
         from lull.features.desktop.ocr import apple
 
-        return await in_thread(apple.capture_front_window)
+        await in_thread(apple.require_permission)
+    else:
+        await capture(None if "WAYLAND_DISPLAY" in os.environ else Box(0, 0, 8, 8), whole_screen=whole_screen)
+
+
+async def capture(box: Box | None, *, whole_screen: bool, window: str | None = None) -> bytes:
+    """macOS captures by `window` and not by place, and gives no bytes if there is no such window."""
+    if platform.system() == "Darwin":
+        from lull.features.desktop.ocr import apple
+
+        return await in_thread(apple.capture_window, int(window)) if window else b""
     wayland = "WAYLAND_DISPLAY" in os.environ
     if not (wayland or "DISPLAY" in os.environ or sys.platform == "win32"):
         raise LullError("There is no screen to read. Start Lull from your desktop")

@@ -2,14 +2,13 @@
 
 import asyncio
 import hashlib
-import os
 from collections.abc import Callable
 
 from lull.errors import BadInput, LullError
 from lull.features.desktop.ocr.allowance import PictureAllowance
-from lull.features.desktop.ocr.capture import capture
+from lull.features.desktop.ocr.capture import capture, examine_capture
 from lull.features.desktop.ocr.providers import recogniser
-from lull.features.desktop.probes.reading import Box, ProbeReading
+from lull.features.desktop.probes.reading import ProbeReading
 from lull.settings.home import Home
 from lull.settings.ocr import OcrSettings
 from lull.text import printable
@@ -38,9 +37,9 @@ class ScreenReader:
         before = self._target()
         if before is None:
             return ""
-        picture = await capture(before.box, whole_screen=self._whole_screen)
+        picture = await capture(before.box, whole_screen=self._whole_screen, window=before.window)
         after = self._target()
-        if after is None or (after.app, after.title) != (before.app, before.title):
+        if not picture or after is None or _identity(after) != _identity(before):
             return ""  # The picture may be of the other window, which may be private.
         digest = hashlib.sha256(picture).digest()
         if digest not in self._text_by_picture:
@@ -49,6 +48,10 @@ class ScreenReader:
             text = "\n".join(filter(None, map(str.strip, lines)))[:SCREEN_CHARS]
             self._text_by_picture = dict([*recent, (digest, text)])
         return self._text_by_picture[digest] if self._target() else ""
+
+
+def _identity(reading: ProbeReading) -> object:
+    return reading.app, reading.title, reading.window
 
 
 async def read_screen(
@@ -86,5 +89,5 @@ async def examine(settings: OcrSettings, home: Home) -> None:
     from mss.tools import to_png
 
     recognise = recogniser(settings, home, PictureAllowance())
-    await capture(None if "WAYLAND_DISPLAY" in os.environ else Box(0, 0, 8, 8), whole_screen=settings.whole_screen)
+    await examine_capture(whole_screen=settings.whole_screen)
     await recognise(to_png(b"\xff" * 3 * 64 * 64, (64, 64)) or b"")

@@ -2,12 +2,15 @@
 
 import json
 import time
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from lull.errors import LullError
 from lull.features.desktop.probes import macos_api as api
+from lull.features.desktop.probes.browser_modes import BrowserModes
 from lull.features.desktop.probes.incognito import marked_private
 from lull.features.desktop.probes.reading import PAUSE, Box, Probe, ProbeReading, name_network
 from lull.features.desktop.probes.threads import poll
@@ -15,6 +18,9 @@ from lull.features.desktop.probes.threads import poll
 _ALLOW = "Allow Lull, or the terminal that started it, in System Settings > Privacy & Security >"
 _CHROMIUM = {"com.google.Chrome", "org.chromium.Chromium", "com.brave.Browser", "com.microsoft.edgemac"}
 _SLIDE_SHOW_APPS = {"Keynote", "Microsoft PowerPoint"}
+_STAGE_MANAGER = "com.apple.WindowManager"
+
+_browser_modes = BrowserModes()
 
 
 def probes() -> list[Probe]:
@@ -40,30 +46,50 @@ def read_screen() -> ProbeReading:
 
 def _front() -> ProbeReading:
     # Menus and the Dock float above layer 0, and so does a slide show.
-    shown = (w for w in api.windows() if w["kCGWindowLayer"] == 0 or w.get("kCGWindowOwnerName") in _SLIDE_SHOW_APPS)
-    window = next((w for w in shown if w.get("kCGWindowAlpha", 1)), None)
-    if window is None:
+    windows = [w for w in api.windows() if w["kCGWindowLayer"] == 0 or w.get("kCGWindowOwnerName") in _SLIDE_SHOW_APPS]
+    windows = [w for w in windows if w.get("kCGWindowAlpha", 1)]
+    may_read = api.may_read_titles()
+    pid = (may_read and api.focused_app()) or _owner_of_first(windows)
+    if not pid:
         return ProbeReading(app="", title="")
-    pid = window["kCGWindowOwnerPID"]
-    app = api.bundle_id(pid) or str(window.get("kCGWindowOwnerName", ""))
-    box = Box(*(round(window["kCGWindowBounds"][side]) for side in ("X", "Y", "Width", "Height")))
-    reading = ProbeReading(app=app, title="", box=box, fullscreen=(box.width, box.height) == api.screen_size())
-    if not api.may_read_titles():
+    windows = [window for window in windows if window["kCGWindowOwnerPID"] == pid]
+    app = api.bundle_id(pid) or next((str(window.get("kCGWindowOwnerName", "")) for window in windows), "")
+    displays = [_box(frame) for frame in api.displays()]
+    reading = ProbeReading(app=app, title="", fullscreen=any(_box_of(window) in displays for window in windows))
+    if not may_read:
         api.ask_to_read_titles()
         return replace(reading, blind_spot=f"titles are hidden. {_ALLOW} Accessibility.")
-    title = api.focused_title(pid)
-    mode = _window_mode(app, window["kCGWindowNumber"], int(time.monotonic() // 600)) if app in _CHROMIUM else "normal"
-    if mode == "normal":
-        return replace(reading, title=title)
-    # These browsers leave the mark out of the title. If one does not answer, its window counts as private.
-    unknown = f"{app} does not say which windows are private, so all are left out. {_ALLOW} Automation."
-    return marked_private(replace(reading, title=title, blind_spot=None if mode else unknown))
+    if (focused := api.focused_window(pid)) is None:
+        return reading
+    # Only the frame ties the window whose title is judged to the one that is captured.
+    box = focused.frame and _box(focused.frame)
+    number = next((str(window["kCGWindowNumber"]) for window in windows if _box_of(window) == box), None)
+    # Native full screen stays below a notch, so it need not cover its display.
+    fullscreen = reading.fullscreen or focused.is_full_screen
+    reading = replace(reading, title=focused.title, window=number, box=box, fullscreen=fullscreen)
+    return _with_private_mark(reading, app) if app in _CHROMIUM else reading
 
 
-@lru_cache(maxsize=64)
-def _window_mode(browser: str, window: int, period: int) -> str:
-    """Asking starts a process, so the answer for each window is cached for a while."""
-    return api.window_mode(browser)
+def _owner_of_first(windows: list[dict[str, Any]]) -> int | None:
+    """A guess at the app in front, for when Accessibility is not allowed or does not say."""
+    owners = (window["kCGWindowOwnerPID"] for window in windows)
+    return next((pid for pid in owners if api.bundle_id(pid) != _STAGE_MANAGER), None)
+
+
+def _with_private_mark(reading: ProbeReading, browser: str) -> ProbeReading:
+    """A window of which the browser does not say counts as private."""
+    if (mode := _browser_modes.of(browser, reading.window or reading.title)) == "normal":
+        return reading
+    unknown = f"{browser} does not say which windows are private, so all are left out. {_ALLOW} Automation."
+    return marked_private(replace(reading, blind_spot=None if mode else unknown))
+
+
+def _box_of(window: dict[str, Any]) -> Box:
+    return _box(window["kCGWindowBounds"][side] for side in ("X", "Y", "Width", "Height"))
+
+
+def _box(frame: Iterable[float]) -> Box:
+    return Box(*map(round, frame))
 
 
 @api.pooled

@@ -1,10 +1,9 @@
 """Every call that Lull makes into macOS, with no decisions: macos.py has those, and can be tested anywhere."""
 
 import ctypes
-import subprocess
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import AppKit
 import ApplicationServices
@@ -13,7 +12,16 @@ import Quartz
 
 _OWNED = {"retval": {"already_cfretained": True}}
 _AUDIO_SYSTEM = 1
+_MOST_DISPLAYS = 16
 T = TypeVar("T")
+Frame = tuple[float, float, float, float]
+"""Left, top, width and height, from the top left of the main display."""
+
+
+class FocusedWindow(NamedTuple):
+    title: str
+    frame: Frame | None
+    is_full_screen: bool
 
 
 def pooled(read: Callable[[], T]) -> Callable[[], T]:
@@ -41,9 +49,10 @@ def windows() -> list[dict[str, Any]]:
     return list(Quartz.CGWindowListCopyWindowInfo(shown, Quartz.kCGNullWindowID) or ())
 
 
-def screen_size() -> tuple[float, float]:
-    size = Quartz.CGDisplayBounds(Quartz.CGMainDisplayID()).size
-    return size.width, size.height
+def displays() -> list[Frame]:
+    _, ids, _ = Quartz.CGGetActiveDisplayList(_MOST_DISPLAYS, None, None)
+    bounds = map(Quartz.CGDisplayBounds, ids or ())
+    return [(each.origin.x, each.origin.y, each.size.width, each.size.height) for each in bounds]
 
 
 def bundle_id(pid: int) -> str | None:
@@ -61,23 +70,33 @@ def ask_to_read_titles() -> None:
     ApplicationServices.AXIsProcessTrustedWithOptions({ApplicationServices.kAXTrustedCheckOptionPrompt: True})
 
 
-def focused_title(pid: int) -> str:
-    element = ApplicationServices.AXUIElementCreateApplication(pid)
-    for attribute in ("AXFocusedWindow", "AXTitle"):
-        ApplicationServices.AXUIElementSetMessagingTimeout(element, 1.0)
-        failed, element = ApplicationServices.AXUIElementCopyAttributeValue(element, attribute, None)
-        if failed or element is None:
-            return ""
-    return str(element)
+def focused_app() -> int | None:
+    """Its process id."""
+    app = _attribute(ApplicationServices.AXUIElementCreateSystemWide(), "AXFocusedApplication")
+    failed, pid = (True, 0) if app is None else ApplicationServices.AXUIElementGetPid(app, None)
+    return None if failed else int(pid)
 
 
-def window_mode(browser: str) -> str:
-    """A Chromium browser's "normal" or "incognito"; empty if it will not say."""
-    script = f'tell application id "{browser}" to get mode of front window'
-    try:
-        return subprocess.run(["osascript", "-e", script], capture_output=True, text=True, timeout=5).stdout.strip()
-    except subprocess.TimeoutExpired:
-        return ""
+def focused_window(pid: int) -> FocusedWindow | None:
+    if (window := _attribute(ApplicationServices.AXUIElementCreateApplication(pid), "AXFocusedWindow")) is None:
+        return None
+    corner = _geometry(window, "AXPosition", ApplicationServices.kAXValueCGPointType)
+    size = _geometry(window, "AXSize", ApplicationServices.kAXValueCGSizeType)
+    frame = None if corner is None or size is None else (corner.x, corner.y, size.width, size.height)
+    return FocusedWindow(str(_attribute(window, "AXTitle") or ""), frame, bool(_attribute(window, "AXFullScreen")))
+
+
+def _attribute(element: Any, name: str) -> Any:
+    ApplicationServices.AXUIElementSetMessagingTimeout(element, 1.0)
+    failed, value = ApplicationServices.AXUIElementCopyAttributeValue(element, name, None)
+    return None if failed else value
+
+
+def _geometry(element: Any, name: str, kind: int) -> Any:
+    if (wrapped := _attribute(element, name)) is None:
+        return None
+    is_of_that_kind, value = ApplicationServices.AXValueGetValue(wrapped, kind, None)
+    return value if is_of_that_kind else None
 
 
 def recording_apps() -> list[str] | None:

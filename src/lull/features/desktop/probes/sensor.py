@@ -17,7 +17,8 @@ from lull.settings.desktop import DesktopSettings
 log = logging.getLogger(__name__)
 
 _FIRST_RETRY, _LONGEST_RETRY = 1.0, 30.0
-_WAIT_FOR_ALL_PROBES = 2.0
+_WAIT_FOR_ALL_PROBES = TIMEOUT_SECONDS - 1
+"""As long as Lull holds deliveries back: at login a busy machine takes seconds to name a call."""
 _SETTLE, _SETTLE_A_TITLE = 0.05, 1.0
 
 
@@ -53,7 +54,7 @@ class DesktopSensor:
         async with asyncio.TaskGroup() as tasks:
             for probe in probes:
                 tasks.create_task(self._keep_running(probe, timeout))
-            # Wait briefly for all probes, or the first report would miss a lock or a call.
+            # Wait for all probes, or the first report would miss a lock or a call.
             deadline = time.monotonic() + _WAIT_FOR_ALL_PROBES
             while None in self._readings.values() and (time.monotonic() < deadline or not self._sees()):
                 await self._wait(deadline if time.monotonic() < deadline else NEVER)

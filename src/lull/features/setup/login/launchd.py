@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 from lull.errors import LullError
-from lull.features.desktop.popups.notifier import MAC_APP_ID
+from lull.features.desktop.popups.notifier import LSREGISTER, MAC_APP_ID
 from lull.features.setup.login.launch import Launch, attempt, run, when, write
 from lull.settings.home import Home
 
@@ -35,6 +35,7 @@ def install(launch: Launch, start_now: bool = True) -> list[str]:
     if start_now:
         _stop()
     program = _build_app(launch.python)
+    refusal = attempt(LSREGISTER, "-f", _app())
     agent = {
         "Label": _LABEL,
         "ProgramArguments": [str(program), *launch.python_arguments],
@@ -53,6 +54,8 @@ def install(launch: Launch, start_now: bool = True) -> list[str]:
     return [
         f"Lull starts {when(start_now)}, from {_app()}. Its log: {launch.log}",
         "When macOS asks, allow its notifications, and Accessibility for window titles.",
+        *([f"macOS did not register it ({refusal}), so its pop-ups may have no buttons."] if refusal else []),
+        "Then run `lull setup`, as Lull.app's pop-ups need a test of their own.",
     ]
 
 
@@ -64,6 +67,7 @@ def uninstall(home: Home) -> list[str]:
     _stop()
     entry(home).unlink()
     if _app_is_ours():
+        attempt(LSREGISTER, "-u", _app())  # If it fails, macOS drops the entry once the app is gone.
         shutil.rmtree(_app())
     return []
 

@@ -84,6 +84,8 @@ Restart=on-failure
 RestartSec=10
 # Starting again does not mend a wrong setting.
 RestartPreventExitStatus=2
+# A browser or an editor that Lull opened is the user's. Lull ends its own helpers.
+KillMode=process
 
 [Install]
 WantedBy=default.target
