@@ -61,7 +61,7 @@ async def test_it_counts_from_a_yes_until_a_no(live, mac, notice):
     async with desktop_of(live, notice):
         assert "`lull setup`" in problem(live, notice)
         assert "Script Editor" in problem(live, notice)
-        assert "so messages stay held" in (await live.api.get("/cockpit")).text
+        assert "so messages stay held" in (await live.api.get("/")).text
         first = await send(live, "first")
         assert (first["status"], first["unread"], first["delivered_at"]) == ("held", True, None)
         assert "lull setup" in mac.runs()[0][-1]
