@@ -28,7 +28,7 @@ def test_a_day_on_the_command_line(server):
     assert (sent["id"] in listed, "\x1b" in listed) == (True, False)
     assert "focus block" in run_lull("why", sent["id"]).stdout
     assert "Holding 1 message" in run_lull("status").stdout
-    assert run_lull("mode", "active").stdout == "active, with 15 touchpoints left today\n"
+    assert run_lull("mode", "active").stdout.startswith("active, with 15 interruptions left today\n")
     assert "You put it off until" in run_lull("snooze", sent["id"], "1h").stdout
     run_lull("focus", "off")
     run_lull("read", sent["id"])

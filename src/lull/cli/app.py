@@ -42,19 +42,40 @@ MODULES = (
 """Those of cli/commands/, by name, so that a command imports only its own."""
 
 SECTIONS = {
-    "Every day": "serve open status notify inbox why read snooze remind rate mode focus pause",
-    "Agents and scripts": "run ask answer wait hook mcp agents go",
-    "Thinking ahead": "goal tasks briefing review agenda remember memory soul jobs",
-    "Setting up": "doctor service apps calendar phone ack model token sensor gnome-extension",
-    "Your data": "knows timing demo replay import export backup restore forget",
+    "Every day": "status open inbox why focus mode remind notify run go",
+    "Setting up": "serve demo doctor service apps calendar phone model gnome-extension token sensor",
+    "Messages": "read snooze rate ack",
+    "Agents and scripts": "agents ask answer wait hook mcp",
+    "Thinking ahead": "briefing review goal tasks agenda remember memory soul jobs",
+    "Your data": "pause knows timing replay import export backup restore forget",
 }
+"""`lull --help` describes the commands of the first, and only names the others."""
+
+_ASIDES = {
+    "sensor": "for a Lull elsewhere",
+    "ack": "stop the phone repeating",
+    "soul": "about you",
+    "pause": "stop watching",
+    "knows": "what Lull has learned",
+}
+"""For the names that a newcomer could not guess."""
 
 
 class _Sectioned(TyperGroup):
+    def format_help_text(self, ctx: Any, formatter: Any) -> None:
+        super().format_help_text(ctx, formatter)
+        (heading, daily), *others = SECTIONS.items()
+        with formatter.section(heading):
+            formatter.write_dl([(name, self.commands[name].get_short_help_str(200)) for name in daily.split()])
+        with formatter.section("More (`lull COMMAND --help` explains each)"):
+            formatter.write_dl([(heading, ", ".join(map(_with_aside, names.split()))) for heading, names in others])
+
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        for heading, names in SECTIONS.items():
-            with formatter.section(heading):
-                formatter.write_dl([(name, self.commands[name].get_short_help_str(200)) for name in names.split()])
+        """Click would list them here, after the options."""
+
+
+def _with_aside(name: str) -> str:
+    return f"{name} ({_ASIDES[name]})" if name in _ASIDES else name
 
 
 def build(only: str | None = None) -> typer.Typer:
@@ -101,4 +122,7 @@ def _lull(
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    """Lull holds what can wait, and delivers it at a natural break."""
+    """Lull holds what can wait, and delivers it at a break in your work.
+
+    New here? `lull setup` gets you going, and `lull demo` shows a day with it.
+    """

@@ -37,7 +37,7 @@ def serve(host: str, port: int, with_desktop: bool) -> None:
 async def _run(lull: Lull, host: str, port: int, with_desktop: bool) -> None:
     stop, is_first_start = stop_on_signals(), not lull.hub.home.token.exists()
     async with lull.running(with_desktop), listening(lull, host, port) as url:
-        print(f"Lull is running at {url}. `lull open` shows the cockpit, and Ctrl+C stops it.", flush=True)
+        print(f"Lull is running at {url}. `lull open` shows it in a browser, and Ctrl+C stops it.", flush=True)
         if not with_desktop:
             lull.hub.health.off(Part.DESKTOP, "Lull cannot see this desktop, as it was started with --no-desktop.")
         elif is_first_start:

@@ -72,7 +72,7 @@ def test_plasma_holds_banners_passes_clicks_and_fails_open(session, home, server
     home.config.write_text(PLAIN_CONFIG + PROMPT)
     server.start(desktop=True)
     turned_on = run_lull("apps", "on")
-    assert "passed the gate" in turned_on.stdout, turned_on.stderr
+    assert "went through Lull" in turned_on.stdout, turned_on.stderr
     assert desktop.is_inhibited
     eventually(lambda: not desktop.banners())
     # This delivers a bundle, so Lull has not taken its own inhibition for the user's.

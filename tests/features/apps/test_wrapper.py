@@ -138,7 +138,7 @@ def test_on_takes_over_the_running_daemon_and_off_gives_it_back(session, dunst, 
     server.start(desktop=True)
     try:
         turned_on = run_lull("apps", "on")
-        assert "a test notification passed the gate" in turned_on.stdout, turned_on.stderr
+        assert "a test notification went through Lull" in turned_on.stdout, turned_on.stderr
         assert f"lull apps wrap -- {' '.join(dunst.command)}" in turned_on.stdout
         service = session.folder / ".local/share/dbus-1/services/org.freedesktop.Notifications.service"
         assert "apps wrap -- dunst" in service.read_text()
@@ -172,7 +172,7 @@ def test_a_sensor_gates_its_desktop_for_a_lull_elsewhere(session, dunst, home, s
     start_block(server)
     elsewhere = {**os.environ, "LULL_HOME": str(laptop), "LULL_URL": server.url, "LULL_TOKEN": token}
     session.start(*LULL, "sensor", env=elsewhere)
-    eventually(lambda: "passed the gate" in run_lull("apps", "on", env=elsewhere).stdout)
+    eventually(lambda: "went through Lull" in run_lull("apps", "on", env=elsewhere).stdout)
     dunst.clear()
 
     mail = apps.send_and_listen(session, "-a", "Mail", "Sam", "the report")

@@ -43,7 +43,7 @@ def test_every_entry_of_the_menu_works_by_mouse(panel, session, server, shown_by
     assert state(server)["focus_until"]
     without_count = panel.screenshot()
     server.api.post("/api/messages", json={"content": "Layoffs", "title": "Layoffs", "sender": "layoffs", "id": "m"})
-    eventually(lambda: "1 unread, 1 held" in panel.labels() and panel.screenshot() != without_count)
+    eventually(lambda: "1 unread, 1 held for later" in panel.labels() and panel.screenshot() != without_count)
     properties = panel.ask_icon(ITEM_PATH, "org.freedesktop.DBus.Properties.GetAll", "org.kde.StatusNotifierItem")
     assert "1 unread" in properties
     assert "layoffs" not in (properties + str(panel.labels())).lower()
@@ -71,7 +71,7 @@ def test_every_entry_of_the_menu_works_by_mouse(panel, session, server, shown_by
     eventually(panel.is_empty if shown_by == "serve" else lambda: panel.shows("unreachable"))
     if shown_by == "sensor":
         server.start()
-        eventually(lambda: "Open the cockpit" in panel.labels())
+        eventually(lambda: "Open Lull in the browser" in panel.labels())
     assert "Traceback" not in session.log
 
 

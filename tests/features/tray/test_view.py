@@ -20,9 +20,9 @@ async def test_it_names_no_window_message_or_problem(live):
     view = view_of(state)
     assert view.lines == (
         "Deep work, in Balanced mode",
-        "Focus block until 10:50",
-        "1 unread, 1 held",
-        "1 problem: see the cockpit",
+        "Focus block until 10:50: all is held",
+        "1 unread, 1 held for later",
+        "1 problem: open Lull to see",
     )
     assert "secret" not in repr(view).lower()
 

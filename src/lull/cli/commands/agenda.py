@@ -35,7 +35,7 @@ def agenda(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show what Lull reads from calendars. Needs no server.
+    """Show the events that Lull reads from your calendars. Lull need not be running.
 
     \b
     Examples:

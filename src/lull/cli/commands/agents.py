@@ -34,7 +34,7 @@ ChosenAgents = Annotated[list[Agent] | None, typer.Argument(help="Left out, all 
 def install(
     agents: ChosenAgents = None,
     approve: Annotated[
-        bool, typer.Option("--approve", help="Let you allow or deny a request from a pop-up, the cockpit or the phone.")
+        bool, typer.Option("--approve", help="Let you allow or deny a request from a pop-up, the browser or the phone.")
     ] = False,
     mcp: Annotated[
         bool | None, typer.Option("--mcp/--no-mcp", help="Register Lull's MCP server too. Left out, it asks.")
@@ -148,7 +148,7 @@ def gemini() -> None:
 def go(
     id: Annotated[str | None, typer.Argument(help="A message's id, or a run's as `lull agents` shows it.")] = None,
 ) -> None:
-    """Bring an agent's terminal to the front.
+    """Go to the terminal of the coding agent that is waiting for you.
 
     With no id: the agent that has been blocked longest, or else the oldest finished one that you have not seen.
     Exits 1 if there is none, or if Lull is not sure which terminal it is.

@@ -19,7 +19,7 @@ _SOUNDS = "An app that plays its own sound, such as Slack or Signal, must be mut
 
 @apps.callback(invoke_without_command=True)
 def show(context: typer.Context, as_json: AsJson = False) -> None:
-    """Say whether other apps' notifications pass the gate, and which apps were seen.
+    """Say whether Lull holds other apps' notifications for a break, and which apps it has seen.
 
     \b
     Examples:
@@ -41,10 +41,10 @@ def show(context: typer.Context, as_json: AsJson = False) -> None:
 
 @apps.command()
 def on() -> None:
-    """Set it up for this desktop, and prove it with a test notification.
+    """Have other apps' notifications wait for a break, and prove it with a test.
 
-    On GNOME it installs Lull's extension, and on Plasma it adds one entry to the notification settings. It starts
-    dunst, mako, swaync or xfce4-notifyd again behind Lull.
+    On GNOME it installs Lull's extension, and on Plasma it adds one entry to the notification settings. It restarts
+    dunst, mako, swaync or xfce4-notifyd so that notifications reach Lull first.
 
     \b
     Example:
@@ -63,13 +63,13 @@ def on() -> None:
     say(*result.lines)
     if result.is_ready:
         asyncio.run(setup.prove(_GETS_READY_WITHIN))
-        say("It works: a test notification passed the gate.")
+        say("It works: a test notification went through Lull.")
     say(_SOUNDS)
 
 
 @apps.command()
 def off() -> None:
-    """Stop gating other apps, and leave the desktop as it was.
+    """Stop holding other apps' notifications, and leave the desktop as it was.
 
     \b
     Example:
@@ -88,7 +88,9 @@ def off() -> None:
 
 @apps.command(context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})
 def wrap(command: Annotated[list[str], typer.Argument(metavar="-- DAEMON [ARGS]", help="Its launch line.")]) -> None:
-    """Start dunst, mako, swaync or xfce4-notifyd behind Lull. Use it in place of your own launch line.
+    """Start dunst, mako, swaync or xfce4-notifyd so that notifications reach Lull first.
+
+    Use it in place of the line that starts it now.
 
     \b
     Example:

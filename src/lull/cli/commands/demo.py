@@ -15,7 +15,7 @@ def demo(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 0,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the link.")] = False,
 ) -> None:
-    """Watch Lull guard an invented workday. It uses a throwaway home, and touches nothing of yours.
+    """Watch Lull at work on an invented day. It touches none of your settings or data.
 
     \b
     Examples:

@@ -18,7 +18,8 @@ def pause(
 ) -> None:
     """Stop Lull from seeing your windows, screen and microphone for a while.
 
-    It keeps only idle time and lock, on every device, and still delivers messages. To hold those, use `lull focus`.
+    On every device, it then knows only whether you are idle or the screen is locked. It still delivers messages: to
+    hold those, use `lull focus`.
 
     \b
     Examples:
@@ -32,12 +33,13 @@ def pause(
     else:
         method, body = "PUT", {"duration": parse_duration(duration)}
     until = Client.find().request(method, "/api/pause", body)["paused_until"]
-    say(f"Paused until {clock_time(until)}: Lull knows only idle time and lock." if until else "Not paused.")
+    knows = "Lull knows only whether you are idle or the screen is locked"
+    say(f"Paused until {clock_time(until)}: {knows}." if until else "Not paused.")
 
 
 @app.command()
 def gnome_extension() -> None:
-    """Install the Shell extension through which GNOME on Wayland names the window in front.
+    """Install the extension that lets Lull see which window is in front on GNOME with Wayland.
 
     \b
     Example:

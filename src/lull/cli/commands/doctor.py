@@ -4,8 +4,9 @@ import textwrap
 
 import typer
 
-from lull.cli.output import AsJson, print_json
+from lull.cli.output import AsJson, print_json, say
 from lull.errors import BadInput, LullError
+from lull.glossary import meanings
 from lull.text import count, one_line
 
 app = typer.Typer()
@@ -16,7 +17,7 @@ _WIDEST_NAME = 30
 
 @app.command()
 def doctor(as_json: AsJson = False) -> None:
-    """Try each source, permission and channel, and say how to fix what fails. Needs no server.
+    """Check everything that Lull depends on, and say how to fix what fails. Lull need not be running.
 
     Exits with 1 if something that is set up does not work.
 
@@ -49,6 +50,8 @@ def doctor(as_json: AsJson = False) -> None:
         width = min(_WIDEST_NAME, max(len(condition.name) for condition in conditions))
         for condition in conditions:
             _show(*condition, width)
+        if explained := meanings(*(f"{condition.name} {condition.detail}" for condition in conditions)):
+            say("", *explained)
     if wrong_setting:
         raise wrong_setting
     if problems := [condition.name for condition in conditions if condition.level == "problem"]:

@@ -25,7 +25,7 @@ ENTRIES_SHOWN, ALL_ENTRIES = 10, 10_000
 View = dict[str, Any]
 Which = Annotated[str, typer.Argument(metavar="GOAL", help="Its number, or a part of its title.")]
 Level = Annotated[str | None, typer.Option(help="vision, annual, quarterly, monthly, weekly or daily.")]
-Parent = Annotated[str | None, typer.Option(metavar="GOAL", help="The goal that it serves.")]
+Parent = Annotated[str | None, typer.Option(metavar="GOAL", help="The goal that it is part of.")]
 Start = Annotated[str | None, typer.Option(metavar="DATE", help="When work on it starts.")]
 Due = Annotated[str | None, typer.Option(metavar="DATE", help="2026-03-31, today, tomorrow, friday, 10d or 2w.")]
 Target = Annotated[str | None, typer.Option(metavar="AMOUNT", help="Without one, progress is a percentage.")]
@@ -221,7 +221,7 @@ def show(
     everything: Annotated[bool, typer.Option("--all", help="Every progress entry, not just the latest.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Show a goal's pace, velocity and progress entries.
+    """Show whether a goal is on pace, and its progress entries.
 
     \b
     Example:

@@ -28,7 +28,7 @@ app = typer.Typer()
 def import_history(
     export: Annotated[Path, typer.Argument(metavar="EXPORT", help="An ActivityWatch export, .json or .json.gz.")],
 ) -> None:
-    """Fill the timeline from an ActivityWatch export, and give timing a head start.
+    """Fill the timeline from an ActivityWatch export, and learn your breaks from it.
 
     Your privacy rules apply. Time that Lull has already recorded is left as it is, so importing twice adds
     nothing. It works whether or not Lull is running.

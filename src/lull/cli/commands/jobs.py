@@ -16,12 +16,12 @@ app = typer.Typer()
 TIMEOUT_SECONDS = 20 * 60.0
 """Longer than Lull lets any job run."""
 
-Narrative = Annotated[bool, typer.Option(help="Have the model, if there is one, add a few sentences.")]
+Narrative = Annotated[bool, typer.Option(help="Have the language model, if any, add a few sentences.")]
 
 
 @app.command()
 def briefing(narrative: Narrative = True, as_json: AsJson = False) -> None:
-    """Print today's schedule, goals, priority and deadlines.
+    """Print the morning briefing: today's schedule, goals, priority and deadlines.
 
     \b
     Example:
@@ -37,7 +37,7 @@ def review(
     markdown: Annotated[bool, typer.Option("--markdown", help="Print a stand-up to paste.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Print what you did today, what broke your focus, tomorrow, and what was held back.
+    """Print the evening review: what you did, what broke your focus, what was held, and tomorrow.
 
     \b
     Examples:
@@ -52,7 +52,7 @@ def review(
 def jobs(
     run: Annotated[str | None, typer.Option(metavar="JOB", help="Run this job now.")] = None, as_json: AsJson = False
 ) -> None:
-    """List the scheduled jobs with their last results, or run one.
+    """List what Lull does on a schedule, such as the briefing, or run one such job now.
 
     \b
     Examples:

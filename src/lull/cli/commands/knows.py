@@ -31,7 +31,7 @@ class Label(StrEnum):
 
 @knows.callback()
 def show(context: typer.Context, as_json: AsJson = False) -> None:
-    """Show what Lull knows about you: every trait, place and pattern.
+    """Show what Lull has learned about you: your places, active hours, language and region.
 
     \b
     Examples:
@@ -63,7 +63,7 @@ def place(
     label: Annotated[Label, typer.Argument(case_sensitive=False, help="What it is. `auto` leaves that to Lull.")],
     id: Annotated[str, typer.Option("--id", help="The place's id in `lull knows`.")] = "here",
 ) -> None:
-    """Say what a place is. Your word wins at once.
+    """Say whether a place is home, work or out, in place of Lull's guess.
 
     \b
     Examples:
@@ -76,8 +76,8 @@ def place(
 
 
 @knows.command()
-def forget(name: Annotated[str, typer.Argument(help="A trait's key, a place's id, `here`, or a pattern.")]) -> None:
-    """Delete a trait, place or pattern. Lull does not learn it again.
+def forget(name: Annotated[str, typer.Argument(help="Its name or id in `lull knows`, or `here`.")]) -> None:
+    """Delete something that `lull knows` lists. Lull does not learn it again.
 
     recent_places, events and timing are emptied, and then start again.
 

@@ -140,7 +140,7 @@ def embeddings() -> None:
 
 @app.command()
 def soul(edit: Annotated[bool, typer.Option("--edit", help="Open it in $VISUAL or $EDITOR.")] = False) -> None:
-    """Show or edit soul.md: your name, your values, and how Lull should talk to you.
+    """Show or edit what you tell Lull about yourself (soul.md): your name, your values, how it should talk.
 
     \b
     Examples:

@@ -1,5 +1,6 @@
 """Sending messages, and looking at them."""
 
+import sys
 from typing import Annotated, Any
 
 import typer
@@ -8,6 +9,7 @@ from lull.cli.output import AsJson, clock_time, print_json, say
 from lull.cli.quick import notify as quick
 from lull.client.api import Client, message_path
 from lull.core.vocabulary import Status
+from lull.glossary import meanings
 from lull.markdown import plain
 from lull.text import count, parse_duration, shorten
 
@@ -22,17 +24,21 @@ MessageId = Annotated[str, typer.Argument(metavar="ID", help="As `lull inbox` li
 @app.command()
 def notify(
     text: Annotated[str, typer.Argument(help="The message; - reads standard input.")],
-    urgency: Annotated[int, typer.Option("--urgency", "-u", help="1 never interrupts, 5 always does.")] = 3,
+    urgency: Annotated[int, typer.Option("--urgency", "-u", help="1 never interrupts, 3 at a break, 5 at once.")] = 3,
     sender: Annotated[str | None, typer.Option(help="Who it is from.")] = None,
-    key: Annotated[str | None, typer.Option(help="Replaces this sender's held message with that key.")] = None,
+    key: Annotated[str | None, typer.Option(help="A topic: it replaces the sender's held message on it.")] = None,
     title: Annotated[str | None, typer.Option(help="The pop-up's heading.")] = None,
     url: Annotated[str | None, typer.Option(help="What the Open button opens.")] = None,
-    expires_in: Annotated[str | None, typer.Option(metavar="D", help="When it stops mattering.")] = None,
-    max_wait: Annotated[str | None, typer.Option(metavar="D", help="Its longest wait for a break.")] = None,
-    requested: Annotated[bool, typer.Option("--requested", help="You are waiting for it.")] = False,
+    expires_in: Annotated[
+        str | None, typer.Option(metavar="D", help="Drop it if it is not shown within, say, 2h.")
+    ] = None,
+    max_wait: Annotated[str | None, typer.Option(metavar="D", help="Its longest wait for a break, like 10m.")] = None,
+    requested: Annotated[bool, typer.Option("--requested", help="You are waiting for it: it comes sooner.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Send a message. If Lull is not running, it is kept for the next start.
+    """Send yourself a message, to pop up at a good moment.
+
+    If Lull is not running, it is kept for the next start.
 
     \b
     Examples:
@@ -52,7 +58,9 @@ def inbox(
     now: Annotated[bool, typer.Option("--now", help="Pop up everything that is held, at once.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """List messages, newest first. Listing marks nothing as read.
+    """List your messages: those held for later, and those delivered.
+
+    The newest come first. * marks what is unread, and u1 to u5 is the urgency. Listing marks nothing as read.
 
     \b
     Examples:
@@ -77,12 +85,14 @@ def inbox(
         say(f"{message['id']}  {about}  {shorten(message['sender'], 20)}  {shorten(_text(message), 70)}{repeats}")
     if page["next"]:
         say("There are older ones: raise --limit.")
+    if page["messages"] and sys.stdout.isatty():
+        say("", "held: waits for a good moment.  *: unread.  u1 to u5: urgency.  `lull why ID` says more.")
     return None
 
 
 @app.command()
 def why(id: MessageId, as_json: AsJson = False) -> None:
-    """Tell one message's history in plain words.
+    """Say why a message was held, or why it came when it did.
 
     \b
     Example:
@@ -93,8 +103,8 @@ def why(id: MessageId, as_json: AsJson = False) -> None:
         print_json(message)
         return
     say(f"“{shorten(_text(message), 200)}”")
-    kind = ". It is requested: you are expecting it, so it needs no budget" if message["requested"] else ""
-    say(f"From {message['sender']}, at urgency {message['urgency']}{kind}.", "")
+    kind = ". It is requested: you are expecting it, so it comes sooner" if message["requested"] else ""
+    say(f"From {message['sender']}, at urgency {message['urgency']} of 5{kind}.", "")
     if message.get("rule"):
         say(f"{message['rule']}.", "")
     lines = [(clock_time(entry["at"]), entry["status"], entry["reason"]) for entry in message["history"]]
@@ -105,6 +115,8 @@ def why(id: MessageId, as_json: AsJson = False) -> None:
         say(f"{at:>{width}}  {status:9}  {reason}")
     if message.get("unread") and message["status"] == Status.DELIVERED:
         say("", f"It is still unread, as the pop-up did not show its text. See it with `lull read {message['id']}`.")
+    if explained := meanings(*(reason for _, _, reason in lines)):
+        say("", *explained)
 
 
 @app.command()

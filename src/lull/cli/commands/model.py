@@ -76,7 +76,7 @@ def log(limit: Annotated[int, typer.Option(help="How many calls to show.")] = 5,
 
 @group.command()
 def test() -> None:
-    """Make one small call. This also ends a back-off, or the stop after a refused key.
+    """Check the model with one small call. If Lull had stopped calling it after failures, it starts again.
 
     \b
     Example:

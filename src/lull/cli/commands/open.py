@@ -13,7 +13,9 @@ def open_cockpit(
     link_only: Annotated[bool, typer.Option("--print", help="Only print the link, for another browser.")] = False,
     sign_out: Annotated[bool, typer.Option("--sign-out", help="Sign every browser out instead.")] = False,
 ) -> None:
-    """Open the cockpit in your browser, signed in by a link that works once, within five minutes.
+    """Open the cockpit, Lull's page in your browser.
+
+    It signs you in by a link that works once, within five minutes.
 
     \b
     Examples:

@@ -11,7 +11,7 @@ from lull.errors import BadInput
 from lull.text import count, decode
 
 app = typer.Typer()
-phone = typer.Typer(no_args_is_help=True, help="Have urgent messages reach your phone when you are at no desk.")
+phone = typer.Typer(no_args_is_help=True, help="Have urgent messages reach your phone when you are away from the desk.")
 app.add_typer(phone, name="phone")
 
 TIMEOUT_SECONDS = 120.0
@@ -19,8 +19,8 @@ TIMEOUT_SECONDS = 120.0
 
 @phone.command("set")
 def set_up(
-    url: Annotated[str | None, typer.Argument(help="An Apprise address; - reads it from standard input.")] = None,
-    text: Annotated[bool | None, typer.Option("--with-text/--without-text", help="Whether texts leave here.")] = None,
+    url: Annotated[str | None, typer.Argument(help="An Apprise URL; - reads it from standard input.")] = None,
+    text: Annotated[bool | None, typer.Option("--with-text/--without-text", help="Send message texts too.")] = None,
     briefing: Annotated[bool | None, typer.Option(help="Send the morning briefing too.")] = None,
     lull_url: Annotated[str | None, typer.Option(help="Where the phone reaches Lull, for buttons.")] = None,
 ) -> None:
@@ -89,7 +89,7 @@ def off() -> None:
 
 @app.command()
 def ack() -> None:
-    """Acknowledge the `break_through` messages that are repeating on your phone.
+    """Stop the messages that repeat on your phone: those of senders that you always let through.
 
     \b
     Example:

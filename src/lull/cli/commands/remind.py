@@ -17,7 +17,9 @@ def remind(
     after_meeting: Annotated[bool, typer.Option("--after-meeting", help="When the meeting that is on ends.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Have Lull remind you. A reminder costs no touchpoint, and waits out meetings and focus blocks.
+    """Remind you of something, at a time or after this meeting.
+
+    A reminder waits until a meeting, a focus block or Focus mode is over.
 
     \b
     Examples:

@@ -30,7 +30,7 @@ def replay(
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the days as one web page.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """See when Lull would have spoken on days that you recorded.
+    """See when Lull would have shown messages on days that ActivityWatch recorded.
 
     Needs no server, reads config.toml and changes nothing. Without --messages, the summary plays a busy day:
     eight chats and four mails for each hour at the desk.

@@ -24,7 +24,7 @@ def run(
     command: Annotated[list[str], typer.Argument(metavar="COMMAND", help="With its arguments, after --.")],
     title: Annotated[str | None, typer.Option(help="What to call it, in place of the command line.")] = None,
     sender: Annotated[str | None, typer.Option(help="Who the result is from; `run` if left out.")] = None,
-    key: Annotated[str | None, typer.Option(help="Replaces this sender's held result with that key.")] = None,
+    key: Annotated[str | None, typer.Option(help="A topic: it replaces the sender's held result on it.")] = None,
     longer_than: Annotated[str | None, typer.Option(metavar="D", help="Say nothing of a quicker success.")] = None,
     only_failure: Annotated[bool, typer.Option("--only-failure", help="Say nothing of any success.")] = False,
 ) -> None:
@@ -90,8 +90,8 @@ def answer(id: Annotated[str, typer.Argument(metavar="ID", help="As `lull inbox`
 
 @app.command()
 def wait(
-    until_break: Annotated[bool, typer.Option("--until-break", help="The moment that Lull would deliver.")] = False,
-    until_free: Annotated[bool, typer.Option("--until-free", help="Any time that you are available.")] = False,
+    until_break: Annotated[bool, typer.Option("--until-break", help="Until Lull would show a message.")] = False,
+    until_free: Annotated[bool, typer.Option("--until-free", help="Until you are not busy.")] = False,
     timeout: Annotated[str | None, typer.Option(metavar="D", help="When to give up, and exit 1.")] = None,
 ) -> None:
     """Wait for a break in your work, and then exit 0.

@@ -23,7 +23,7 @@ def sensor(
     device: Annotated[str | None, _option("This desktop's name; by default the token's or the host's.", "NAME")] = None,
     interval: Annotated[str | None, _option("How often to look at what is not announced.", "DURATION")] = None,
     idle_timeout: Annotated[str | None, _option("Send only the heartbeat after this long idle.", "DURATION")] = None,
-    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Print each report, less screen text.")] = False,
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Print each report, without screen text.")] = False,
     ocr: Annotated[bool, typer.Option("--ocr", help="Read the text of the window in front.")] = False,
     ocr_provider: Annotated[
         str | None, _option("apple-vision, tesseract, openrouter or openai-compatible.", "NAME")

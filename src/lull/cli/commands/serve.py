@@ -12,10 +12,10 @@ def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = quick.HOST,
     port: Annotated[int, typer.Option(help="0 takes any free port.")] = quick.PORT,
     no_desktop: Annotated[
-        bool, typer.Option("--no-desktop", help="No built-in sensor, desktop pop-ups or browser.")
+        bool, typer.Option("--no-desktop", help="Do not watch this desktop, show pop-ups or open a browser.")
     ] = False,
 ) -> None:
-    """Run Lull.
+    """Start Lull, and keep it running until Ctrl+C.
 
     \b
     Examples:

@@ -6,11 +6,14 @@ from typing import Annotated, Any
 
 import typer
 
+from lull.cli.holding import describe_block, describe_mode, say_left
 from lull.cli.output import AsJson, clock_time, print_json, say
 from lull.cli.quick.status import FORMATS, print_status
 from lull.client.api import Client
 from lull.client.reports import read_problem, say_counts
+from lull.core.vocabulary import State
 from lull.errors import BadInput, Forbidden
+from lull.glossary import meanings
 from lull.settings.home import Home
 from lull.text import count, one_line, shorten
 
@@ -22,7 +25,7 @@ def status(
     as_json: AsJson = False,
     format: Annotated[str | None, typer.Option(metavar="|".join(FORMATS), help="For a prompt or a bar.")] = None,
 ) -> None:
-    """Say what Lull thinks you are doing, what it holds, and what it cannot see.
+    """Say what Lull thinks you are doing, and what it is holding.
 
     \b
     Examples:
@@ -51,9 +54,13 @@ def status(
 
 
 def _describe(state: dict[str, Any]) -> None:
+    mode, until = state["interruption_mode"], state["focus_until"]
     say(f"{state['user_state'].replace('_', ' ').capitalize()}. {state['cause']}")
-    budget = count(state["attention_budget_remaining"], "touchpoint")
-    say(f"Mode: {state['interruption_mode']}, with {budget} left today. Holding {count(state['held'], 'message')}.")
+    if until or state["user_state"] == State.DEEP_WORK:
+        _explain(describe_block(until) if until else meanings(state["cause"]))
+    left = say_left(mode, state["attention_budget_remaining"])
+    say(f"Mode: {mode}{left}. Holding {count(state['held'], 'message')}.")
+    _explain(describe_mode(mode))
     if unread := state.get("unread"):
         say(f"{unread:,} unread: see `lull inbox --unread`.")
     if agents := say_counts(state):
@@ -63,7 +70,13 @@ def _describe(state: dict[str, Any]) -> None:
     if state["recent_git_activity"]:
         say(f"Git: {state['recent_git_activity']}")
     if not state["sees_desktop"]:
-        say("No sensor sees the desktop, so the clock and the calendar decide.")
+        say("No sensor sees the desktop (which app is in front), so the clock and the calendar decide.")
     for source in state["sources"]:
         if source["level"] == "problem":
             say(f"Problem with {source['name']}: {source['detail']}")
+            _explain(meanings(source["name"], source["detail"]))
+
+
+def _explain(lines: list[str]) -> None:
+    for line in lines:
+        say(f"  {line}")

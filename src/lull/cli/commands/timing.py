@@ -25,8 +25,8 @@ def rate(
 ) -> None:
     """Tell Lull what you thought of a message.
 
-    not-now teaches timing. not-useful quiets its topic or sender for a while, and helpful lifts that. Neither
-    ever delays urgency 4 or 5. A new rating replaces the old one, and none withdraws it.
+    `not-now` says that the moment was bad. `not-useful` quiets its topic or sender for a while, and `helpful` lifts
+    that. No rating delays urgency 4 or 5. A new rating replaces the old one, and `none` withdraws it.
 
     \b
     Example:
@@ -43,7 +43,7 @@ def rate(
 
 @timing.callback(invoke_without_command=True)
 def show(context: typer.Context, as_json: AsJson = False) -> None:
-    """Show how well messages were timed this week, and what timing has learned.
+    """Show how well messages were timed this week, and what Lull has learned about your breaks.
 
     \b
     Examples:
@@ -57,7 +57,7 @@ def show(context: typer.Context, as_json: AsJson = False) -> None:
 
 @timing.command()
 def dial(notch: Annotated[int, typer.Argument(min=1, max=5, help="From 1, sooner, to 5, quieter.")]) -> None:
-    """Trade a shorter wait against fewer interruptions of settled work.
+    """Choose how patient Lull is: 1 delivers sooner, and 5 waits longer and interrupts less.
 
     \b
     Example:
@@ -91,7 +91,7 @@ def unquiet(
 
 @timing.command()
 def reset() -> None:
-    """Forget your habits and your ratings. The dial stays.
+    """Forget what Lull has learned about your breaks, and your ratings. Your settings stay.
 
     \b
     Example:
@@ -102,11 +102,12 @@ def reset() -> None:
 
 
 def describe(knowledge: dict[str, Any]) -> Iterator[str]:
-    yield f"The dial is at {knowledge['dial']} of 5, {knowledge['dial_name']}."
+    yield f"The dial is at {knowledge['dial']} of 5, {knowledge['dial_name']}: 1 delivers sooner, 5 interrupts less."
     if week := knowledge["week"]:
         yield (
             f"In the last seven days {week['cut_in']:.0%} of {count(week['messages'], 'message')} cut into settled"
-            f" work, after a mean wait of {say_duration(week['wait'])}. At once, {week['cut_in_at_once']:.0%} would."
+            f" work, after a mean wait of {say_duration(week['wait'])}."
+            f" Shown as they came, {week['cut_in_at_once']:.0%} would have."
         )
     if not knowledge["adapt"]:
         yield "Learning from your switches is off (timing.adapt)."

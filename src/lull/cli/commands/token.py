@@ -17,14 +17,14 @@ app.add_typer(token, name="token")
 
 @token.command()
 def add(
-    name: Annotated[str, typer.Argument(help="The sender or device that it is bound to. For ntfy, the topic.")],
+    name: Annotated[str, typer.Argument(help="The sender or device that will use it. For ntfy, the topic.")],
     scope: Annotated[Literal["send", "agent", "device"], typer.Option(help="What it may do.")] = "send",
     as_json: AsJson = False,
 ) -> None:
     """Make a token and print it, this once.
 
-    `send` sends, and reads its own messages. `agent` also withdraws, asks, and sees the bare state. `device` reports
-    what a desktop is doing, and receives its pop-ups.
+    `send` sends, and reads its own messages. `agent` also withdraws, asks, and sees if you are free. `device`
+    reports what a desktop is doing, and receives its pop-ups.
 
     \b
     Examples:
@@ -37,7 +37,7 @@ def add(
         return
     print(made["token"])
     if sys.stdout.isatty():
-        say(f"Copy it now: Lull keeps only its digest. `lull token revoke {made['id']}` revokes it.")
+        say(f"Copy it now: Lull cannot show it again. `lull token revoke {made['id']}` revokes it.")
 
 
 @token.command("list")
@@ -55,7 +55,7 @@ def list_tokens(as_json: AsJson = False) -> None:
     for each in answer["tokens"]:
         say(f"{each['id']}  {each['scope']:6}  {shorten(each['name'], 40):20}  made {clock_time(each['created_at'])}")
     if not answer["tokens"]:
-        say("There is only the home's own token. `lull token add NAME` makes another.")
+        say("There is only Lull's own token. `lull token add NAME` makes another.")
 
 
 @token.command()

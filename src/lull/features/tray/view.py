@@ -22,6 +22,11 @@ _STATES = {
     State.TRANSITIONING: "Between things",
     State.AVAILABLE: "Available",
 }
+_MODES = {
+    Mode.FOCUS: "Focus: only the briefing and review, until you change mode",
+    Mode.BALANCED: "Balanced: messages wait for a break in your work",
+    Mode.ACTIVE: "Active: at once, outside deep work and meetings",
+}
 
 
 class MenuAction(NamedTuple):
@@ -72,13 +77,17 @@ def view_of(state: Mapping[str, Any]) -> TrayView:
 def _lines(state: Mapping[str, Any], unread: int) -> Iterator[str]:
     yield f"{_STATES[state['user_state']]}, in {state['interruption_mode'].capitalize()} mode"
     if state["focus_until"]:
-        yield f"Focus block until {_say_end(state['focus_until'])}"
-    counts = [f"{number:,} {word}" for number, word in ((unread, "unread"), (state["held"], "held")) if number]
+        yield f"Focus block until {_say_end(state['focus_until'])}: all is held"
+    elif state["interruption_mode"] == Mode.FOCUS:
+        yield "Only the briefing and review, until you change mode"
+    counts = [
+        f"{number:,} {word}" for number, word in ((unread, "unread"), (state["held"], "held for later")) if number
+    ]
     yield ", ".join(counts) or "Nothing unread"
     if agents := say_counts(state):
         yield f"Agents: {agents}"
     if problems := sum(source["level"] == "problem" for source in state["sources"]):
-        yield f"{count(problems, 'problem')}: see the cockpit"
+        yield f"{count(problems, 'problem')}: open Lull to see"
 
 
 def _controls(state: Mapping[str, Any]) -> Iterator[MenuEntry]:
@@ -89,13 +98,11 @@ def _controls(state: Mapping[str, Any]) -> Iterator[MenuEntry]:
         yield MenuEntry("End the focus block", MenuAction("end_focus"))
     else:
         lengths = (MenuEntry(f"{minutes} minutes", MenuAction("focus", str(minutes))) for minutes in FOCUS_MINUTES)
-        yield MenuEntry("Start a focus block", children=tuple(lengths))
-    modes = (
-        MenuEntry(mode.capitalize(), MenuAction("mode", mode), mode == state["interruption_mode"]) for mode in Mode
-    )
+        yield MenuEntry("Start a focus block", children=(MenuEntry("Holds everything, then ends by itself"), *lengths))
+    modes = (MenuEntry(_MODES[mode], MenuAction("mode", mode), mode == state["interruption_mode"]) for mode in Mode)
     yield MenuEntry("Mode", children=tuple(modes))
     yield SEPARATOR
-    yield MenuEntry("Open the cockpit", OPEN_COCKPIT)
+    yield MenuEntry("Open Lull in the browser", OPEN_COCKPIT)
 
 
 def _say_end(instant: str) -> str:
