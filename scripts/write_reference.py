@@ -1,30 +1,35 @@
 """Writes docs/settings.md and docs/commands.md from the code. A test fails when they are out of date."""
 
-import ast
-import inspect
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import time
-from itertools import pairwise
+from itertools import groupby
 from pathlib import Path
-from typing import get_args, get_origin
 
 import typer
-from pydantic.fields import FieldInfo
 from typer.core import TyperCommand, TyperGroup
 
 from lull.cli.app import SECTIONS, build
-from lull.settings.fields import Hours, Section
-from lull.settings.schema import Settings
+from lull.settings.everyday import GROUPS
+from lull.settings.fields import Hours
+from lull.settings.reference import Setting, all_settings
 
 DOCS = Path(__file__).parent.parent / "docs"
 SETTINGS_LEAD = """# Settings
 
 <!-- Written by scripts/write_reference.py -->
 
+Change these under Settings in `lull open`, or in [the file](#the-file). [Other settings](#settings-by-table) follow,
+and tuning constants are under [Advanced](#advanced).
+
+## The twenty that people change
+"""
+THE_FILE = """
+## The file
+
 `config.toml` is optional, and an edit takes effect within seconds. A wrong or unknown key stops `lull serve` with
-exit status 2; while Lull runs, it is a notice, and the last good settings stay in force. The cockpit edits the same
-file and keeps your comments.
+exit status 2; while Lull runs, it is a notice, and the last good settings stay in force. The Settings page edits the
+same file and keeps your comments.
 
 | | `config.toml`, `soul.md` | `lull.db`, `token`, `secrets.json` |
 | --- | --- | --- |
@@ -52,6 +57,17 @@ digest_only = true
 A duration is a number of seconds, or text like `"90s"`, `"10m"`, `"2h"` or `"7d"`. A relative path counts from the
 file's folder. Commands find a Lull on another machine through `LULL_URL` and `LULL_TOKEN`, and a model's key may come
 from `LULL_LLM_API_KEY`.
+
+## Settings by table
+
+A key such as `gate.snooze` is `snooze` under `[gate]`.
+"""
+ADVANCED_LEAD = """
+## Advanced
+
+Tuning constants, which few people need. They are under Settings → Advanced too. `[ambient]` is how Lull guesses your
+place, attention and energy, `[bridge]` is when it acts on a change in those, and `[strategist]` is the language
+model's unasked advice.
 """
 COMMANDS_LEAD = """# Commands
 
@@ -63,41 +79,33 @@ one line on standard error. It is 130 when Ctrl-C interrupts a command. `lull --
 
 
 def settings_page() -> str:
-    return SETTINGS_LEAD + "".join(_tables(Settings, "", "Top level"))
+    settings = all_settings()
+    page = SETTINGS_LEAD
+    for group in GROUPS:
+        page += f"\n**{group.heading}**\n\n| On the page | Key | Default | Meaning |\n| --- | --- | --- | --- |\n"
+        page += "".join(f"| {each.label} {_row(each.key, settings[each.key])}" for each in group.settings)
+    page += THE_FILE + _tables(each for each in settings.values() if not each.is_advanced)
+    return page + ADVANCED_LEAD + _tables(each for each in settings.values() if each.is_advanced)
 
 
-def _tables(section: type[Section], path: str, heading: str) -> list[str]:
-    meanings, rows, below = _docstrings(section), [], []
-    for name, field in section.model_fields.items():
-        inner = next((kind for kind in (field.annotation, *get_args(field.annotation)) if _is_section(kind)), None)
-        if inner:
-            form = {tuple: "`[[{}]]`", dict: "`[{}.NAME]`"}.get(get_origin(field.annotation), "`[{}]`")
-            below += _tables(inner, f"{path}{name}.", form.format(path + name))
-        else:
-            default = "" if name == "timezone" or field.is_required() else _default(field)
-            rows.append(f"| `{name}` | {default} | {meanings[name]} |\n")
-    table = [f"\n## {heading}\n\n| Key | Default | Meaning |\n| --- | --- | --- |\n", *rows]
-    return (table if rows else []) + below
+def _tables(settings: Iterable[Setting]) -> str:
+    text = ""
+    for table, members in groupby(settings, lambda setting: setting.table):
+        text += f"\n### {f'`{table}`' if table else 'Top level'}\n\n| Key | Default | Meaning |\n| --- | --- | --- |\n"
+        text += "".join(_row(setting.name, setting) for setting in members)
+    return text
 
 
-def _is_section(kind: object) -> bool:
-    return get_origin(kind) is None and inspect.isclass(kind) and issubclass(kind, Section)
+def _row(key: str, setting: Setting) -> str:
+    default = "" if setting.key == "timezone" or setting.field.is_required() else _default(setting)
+    return f"| `{key}` | {default} | {setting.meaning} |\n"
 
 
-def _docstrings(section: type[Section]) -> dict[str, str]:
-    found = {}
-    for kind in filter(_is_section, reversed(section.__mro__)):
-        for field, text in pairwise(ast.parse(inspect.getsource(kind)).body[0].body):
-            if isinstance(field, ast.AnnAssign) and isinstance(text, ast.Expr):
-                found[field.target.id] = " ".join(text.value.value.split())
-    return found
-
-
-def _default(field: FieldInfo) -> str:
-    value = field.get_default(call_default_factory=True)
+def _default(setting: Setting) -> str:
+    value = setting.field.get_default(call_default_factory=True)
     if isinstance(value, Hours | time):
         value = str(value) if isinstance(value, Hours) else f"{value:%H:%M}"
-    elif "_parse_seconds" in repr(field.metadata) and value:
+    elif setting.is_duration and value:
         units = {"d": 86400, "h": 3600, "m": 60, "s": 1}
         unit = next((unit for unit, size in units.items() if value % size == 0), "s")
         value = f"{value / units[unit]:g}{unit}"

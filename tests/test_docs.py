@@ -5,6 +5,8 @@ import typer
 
 from lull import limits
 from lull.cli.app import SECTIONS, build
+from lull.settings.everyday import EVERYDAY
+from lull.settings.reference import all_settings
 from scripts.write_reference import DOCS, commands_page, settings_page
 
 ROOT = DOCS.parent
@@ -16,6 +18,16 @@ def test_the_reference_pages_are_up_to_date():
     advice = "run scripts/write_reference.py"
     assert (DOCS / "settings.md").read_text() == settings_page(), advice
     assert (DOCS / "commands.md").read_text() == commands_page(), advice
+
+
+def test_the_settings_page_leads_with_the_twenty_and_ends_with_the_tuning_constants():
+    _, twenty, _, others, advanced = settings_page().split("\n## ")
+    marked = [setting.name for setting in all_settings().values() if setting.is_advanced]
+
+    assert re.findall(r"^\| [^|]+ \| `([\w.]+)` \|", twenty, re.MULTILINE) == list(EVERYDAY)
+    assert len(EVERYDAY) == 20
+    assert re.findall(r"^\| `(\w+)`", advanced, re.MULTILINE) == marked
+    assert others.count("\n| `") + len(marked) == len(all_settings())
 
 
 def test_every_command_is_in_the_help_and_has_an_example():

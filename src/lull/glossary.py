@@ -7,13 +7,14 @@ MODES = {
     "balanced": "Messages wait for a break in your work, such as a pause, a commit or the end of a meeting.",
     "active": "Messages come at once, outside deep work, meetings and quiet hours.",
 }
+BREAK = "A break is a pause, a commit, a change of task or the end of a meeting."
 FOCUS_BLOCK = "A focus block holds everything for a set time, and then ends by itself."
 PAST_FOCUS_MODE = "Urgent messages and reminders wait too. Only senders that you always let through get past it."
 PAST_FOCUS_BLOCK = "Urgent messages and the briefing wait too. Only senders that you let through get past it."
 INTERRUPTIONS = "An interruption is a pop-up that cuts into your work, or Lull's own advice. Urgent ones are free."
 
 _MEANINGS = {
-    r"\bbreak\b(?! through)": "A break is a pause, a commit, a change of task or the end of a meeting.",
+    r"\bbreak\b(?! through)": BREAK,
     r"\bbundle": "A bundle is one pop-up with all that was waiting.",
     r"\bbudget\b": "The budget is how often in a day Lull may cut into your work.",
     r"\bchannel": "A channel is anything that shows messages: the desktop, a browser tab or your phone.",

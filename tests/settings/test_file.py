@@ -4,6 +4,7 @@ import pytest
 
 from lull.errors import BadInput
 from lull.settings.file import edit_settings, load_settings
+from lull.settings.home import Home
 from lull.text import parse_duration
 
 CONFIG = '# Zürich office\ntimezone = "Europe/Zurich"\nquiet_hours = "22:00-06:30"  # late\n'
@@ -68,3 +69,13 @@ def test_durations(typed, seconds):
 def test_what_is_no_duration(typed):
     with pytest.raises(BadInput):
         parse_duration(typed)
+
+
+def test_a_new_file_says_what_it_is_once_and_holds_only_what_was_changed(tmp_path):
+    home = Home.at(tmp_path / "new")
+    edit_settings(home, lambda document: document.update(gate={"snooze": "5m"}))
+    settings = edit_settings(home, lambda document: document.update(me=["a@example.com"]))
+
+    assert home.config.read_text().startswith("# Lull's settings.")
+    assert home.config.read_text().count("# Lull's settings.") == 1
+    assert (settings.gate.snooze, settings.me) == (300, ("a@example.com",))

@@ -4,18 +4,18 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from lull.settings.fields import Interval, Names, Section
+from lull.settings.fields import Advanced, Interval, Names, Section
 
 
 class DesktopSettings(Section):
     platform: Literal["auto", "x11", "wlroots", "gnome", "kde"] = "auto"
     """Which kind of Linux desktop this is, should Lull guess wrong."""
-    interval: Annotated[Interval, Field(ge=0.1)] = 5.0
+    interval: Advanced[Annotated[Interval, Field(ge=0.1)]] = 5.0
     """How often to look at what the desktop does not announce by itself."""
-    heartbeat: Annotated[Interval, Field(ge=0.1, le=30)] = 25.0
-    """How often to report while nothing changes."""
-    idle_timeout: Interval = 300.0
-    """After this long without input, the screen is not read and a change of window waits for the heartbeat."""
+    heartbeat: Advanced[Annotated[Interval, Field(ge=0.1, le=30)]] = 25.0
+    """How often the desktop reports while nothing changes."""
+    idle_timeout: Advanced[Interval] = 300.0
+    """After this long without input, the screen is not read and a change of window waits for the next report."""
     popups: bool = True
     """Show messages as pop-ups on this desktop."""
     tray: bool = True

@@ -2,7 +2,8 @@
 
 import re
 from datetime import time
-from typing import Annotated, NamedTuple
+from enum import Enum, auto
+from typing import Annotated, NamedTuple, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, ValidationError
 
@@ -12,6 +13,20 @@ from lull.text import parse_duration
 MINUTE = 60.0
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
+
+
+T = TypeVar("T")
+
+
+class Mark(Enum):
+    """What the reference and the cockpit's forms need to know of a setting."""
+
+    ADVANCED = auto()
+    DURATION = auto()
+
+
+Advanced = Annotated[T, Mark.ADVANCED]
+"""A tuning constant, which few people should need to change."""
 
 
 class Section(BaseModel):
@@ -67,8 +82,8 @@ def _listed(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
-Duration = Annotated[float, Field(ge=0, le=limits.DURATION_SECONDS), BeforeValidator(_parse_seconds)]
-Interval = Annotated[float, Field(gt=0, le=limits.DURATION_SECONDS), BeforeValidator(_parse_seconds)]
+Duration = Annotated[float, Field(ge=0, le=limits.DURATION_SECONDS), BeforeValidator(_parse_seconds), Mark.DURATION]
+Interval = Annotated[float, Field(gt=0, le=limits.DURATION_SECONDS), BeforeValidator(_parse_seconds), Mark.DURATION]
 TimeOfDay = Annotated[time, PlainValidator(parse_time)]
 DailyHours = Annotated[Hours | None, PlainValidator(_parse_hours)]
 Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]

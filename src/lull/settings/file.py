@@ -17,6 +17,12 @@ from lull.settings.retention import SHORTEST, too_short
 from lull.settings.schema import Settings
 from lull.text import decode
 
+_NEW_FILE = """\
+# Lull's settings. This file has only what you changed, and an edit takes effect within seconds.
+# The usual ones are under Settings in `lull open`, and docs/settings.md in Lull's manual lists them all.
+
+"""
+
 
 def load_settings(home: Home) -> Settings:
     return _parse(home, _read(home))
@@ -45,7 +51,7 @@ def edit_settings_text(home: Home, change: Callable[[str, Settings], str]) -> Se
     for key, kept in settings.retentions.items():
         if kept < SHORTEST and kept != old.retentions[key]:  # One that is there already must not block other changes.
             raise BadInput(too_short(key, kept))
-    after = keep_comments(before, after)
+    after = keep_comments(before, after) if home.config.exists() else _NEW_FILE + after
     try:
         home.create()
         write_private(home.config, after.encode())

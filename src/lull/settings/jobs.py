@@ -5,7 +5,7 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
-from lull.settings.fields import DAY, HOUR, MINUTE, Duration, Interval, Section, TimeOfDay
+from lull.settings.fields import DAY, HOUR, MINUTE, Advanced, Duration, Interval, Section, TimeOfDay
 
 JobName = Literal[
     "memory_consolidation", "goal_check", "calendar_scan", "strategist_tick", "daily_briefing", "evening_review"
@@ -43,10 +43,10 @@ class DailyJob(Section):
     enabled: bool = True
     """Run it on schedule. It can be run by hand either way."""
     at: TimeOfDay = time(8)
-    """When it runs."""
+    """The time of day at which it comes."""
     days_off: bool = False
     """Also run outside `working_days`, and when you are out of office."""
-    catch_up: Lateness = 5 * HOUR
+    catch_up: Advanced[Lateness] = 5 * HOUR
     """How late it still runs, if the computer was off or asleep at its time."""
     model: Model = "main"
     """Which model writes its narrative, if there is one: `cheap` or `main`."""
@@ -54,7 +54,7 @@ class DailyJob(Section):
 
 class ReviewJob(DailyJob):
     at: TimeOfDay = time(21)
-    """When it runs. A time before `budget.day_starts` reviews the day before."""
+    """The time of day at which it comes. A time before `budget.day_starts` reviews the day before."""
 
 
 class JobsSettings(Section):
@@ -85,13 +85,13 @@ class AdviceSettings(Section):
     """Suggest a mode for today and tomorrow."""
     prepare_before: Interval = 10 * MINUTE
     """How long before a meeting its reminder comes."""
-    missed_after: Duration = 2 * MINUTE
+    missed_after: Advanced[Duration] = 2 * MINUTE
     """How long a meeting must have run before it can count as missed."""
     deadlines_at: TimeOfDay = time(9)
     """When the alert for a deadline comes at the latest, quiet hours aside."""
-    goal_cooldown: Duration = 7 * DAY
+    goal_cooldown: Advanced[Duration] = 7 * DAY
     """How long a goal is left alone after advice about its pace."""
-    heavy_day: Interval = 4 * HOUR
+    heavy_day: Advanced[Interval] = 4 * HOUR
     """The time in meetings that makes a day heavy."""
-    reengage_after: Interval = 2 * DAY
+    reengage_after: Advanced[Interval] = 2 * DAY
     """How long you may leave Lull untouched before it suggests Active."""

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, StringConstraints, model_validator
 
 from lull import limits
-from lull.settings.fields import DAY, MINUTE, Duration, Interval, Section
+from lull.settings.fields import DAY, MINUTE, Advanced, Duration, Interval, Section
 from lull.settings.retention import YEAR, Retention
 
 PrivateKind = Literal["titles", "screen", "events", "commits", "place", "energy", "traits", "tasks"]
@@ -51,22 +51,22 @@ class LlmSettings(Section):
     main_model: ModelName = ""
     """The model for chat, the briefing and the review. Left out, the cheap one does those too."""
     cheap_model: ModelName = ""
-    """The model for the strategist and for memory. Left out, the main one does those too."""
+    """The model for unasked advice and for memory. Left out, the main one does those too."""
     embedding_model: ModelName = ""
     """A model at the server's `/embeddings`, to recall memories by meaning."""
     daily_calls: NonNegativeInt = 40
     """The most calls of any kind in a day, chat and failed calls included."""
-    background_calls: NonNegativeInt = 20
-    """The most of those that Lull makes by itself. The last two are kept for the briefing and the review."""
+    background_calls: Advanced[NonNegativeInt] = 20
+    """The most calls a day that Lull makes by itself. The last two are kept for the briefing and the review."""
     share: tuple[PrivateKind, ...] = ()
     """What a model off this machine may see: titles, screen, events, commits, place, energy, traits, tasks."""
     remote: bool = False
     """Treat a loopback address as off this machine, as it is when it leads to a tunnel or a proxy."""
-    timeout: Interval = 2 * MINUTE
+    timeout: Advanced[Interval] = 2 * MINUTE
     """How long one call may take."""
-    narrative_wait: Interval = 30.0
-    """How long the narrative of a briefing or a review may take."""
-    reply_tokens: PositiveInt = 2000
+    narrative_wait: Advanced[Interval] = 30.0
+    """How long the model may take over its few sentences in a briefing or a review."""
+    reply_tokens: Advanced[PositiveInt] = 2000
     """The most tokens in one reply, a reasoning model's thinking included."""
     keep_sent: Duration = 7 * DAY
     """How long the text of each request and reply is kept for you to read."""
@@ -99,16 +99,16 @@ class LlmSettings(Section):
 
 class StrategistSettings(Section):
     proactivity_level: Annotated[int, Field(ge=1, le=5)] = 3
-    """How readily the strategist speaks, from 1 (only to avert harm) to 5 (a coach)."""
-    cooldown: Duration = DAY
-    """How long the strategist leaves a topic alone once it has been raised."""
-    daily_calls: NonNegativeInt = 14
-    """The most calls that the strategist makes by itself in a day."""
+    """How readily the model offers advice unasked, from 1 (only to avert harm) to 5 (a coach)."""
+    cooldown: Advanced[Duration] = DAY
+    """How long the model leaves a topic alone once it has given advice on it."""
+    daily_calls: Advanced[NonNegativeInt] = 14
+    """The most calls a day in which the model looks for advice to give."""
 
 
 class MemorySettings(Section):
-    daily_calls: NonNegativeInt = 4
-    """The most calls that consolidation makes by itself in a day."""
+    daily_calls: Advanced[NonNegativeInt] = 4
+    """The most calls a day in which the model turns chat into memories."""
     embedding_folder: str = ""
     """A folder with an ONNX sentence model. Left out, the one that `lull memory embeddings` downloads."""
     keep_chat: Retention = YEAR

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field, model_validator
 
 from lull import limits
-from lull.settings.fields import MINUTE, Interval, Section
+from lull.settings.fields import MINUTE, Advanced, Interval, Section
 
 StateName = Literal["in_meeting", "deep_work", "away", "winding_down", "transitioning", "available"]
 
@@ -32,11 +32,11 @@ class PhoneSettings(Section):
     """Tell the phone's service only that something waits, not what it says or who sent it."""
     briefing: bool = False
     """Also send the morning briefing to the phone when you are at no desk."""
-    repeat_every: Interval = 5 * MINUTE
-    """How often a `break_through` message repeats until it is acknowledged."""
+    repeat_every: Advanced[Interval] = 5 * MINUTE
+    """How often a message from a sender that you always let through repeats, until you acknowledge it."""
     lull_url: WebAddress = ""
     """Where your phone reaches Lull, for the buttons and the link on a notification."""
-    heartbeat_every: Interval = 5 * MINUTE
+    heartbeat_every: Advanced[Interval] = 5 * MINUTE
     """How often Lull calls the heartbeat address, if `lull phone heartbeat` has set one."""
 
 

@@ -50,17 +50,17 @@ class Settings(Section):
     timezone: Annotated[str, AfterValidator(known_zone)] = "UTC"
     """Your time zone. Left out, it follows the system's."""
     quiet_hours: DailyHours = Hours(time(21), time(7))
-    """When Lull winds down; `""` for never."""
+    """When ordinary messages wait, as you wind down; `""` for never."""
     working_hours: DailyHours = Hours(time(9), time(17))
     """When you usually work."""
     working_days: tuple[Weekday, ...] = WEEKDAYS[:5]
     """The days on which you usually work."""
     me: Names = ()
-    """Your addresses, to find your own answer to an invitation."""
+    """Your email addresses, to find your own answer to an invitation."""
     break_through: Names = ()
-    """Senders that pass in every mode and state."""
+    """Senders that nothing holds: no meeting, quiet hours, Focus mode or focus block."""
     allowed_hosts: Names = ()
-    """Names besides loopback's that the server answers to."""
+    """Host names that the server answers to, besides localhost."""
 
     states: StateSettings = Field(default_factory=StateSettings)
     gate: GateSettings = Field(default_factory=GateSettings)

@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
-from lull.settings.fields import DAY, Interval, Names, Section
+from lull.settings.fields import DAY, Advanced, Interval, Names, Section
 
 
 class CalendarSettings(Section):
@@ -35,7 +35,7 @@ class TaskSettings(Section):
 
 class AppsSettings(Section):
     enabled: bool = False
-    """Pass this desktop's notifications through the gate. `lull apps on` sets this, and the desktop up for it."""
+    """Hold other apps' notifications for a break. `lull apps on` sets this, and prepares the desktop."""
     let_through: Names = ()
     """Apps and sites whose notifications show untouched, such as `"signal"` or `"pager.example.com"`."""
     keep: Interval = 7 * DAY
@@ -47,7 +47,7 @@ class AppsSettings(Section):
 class GitSettings(Section):
     repos: Names = ()
     """Repositories whose commits are breaks. Their worktrees count too."""
-    every: Interval = 2.0
+    every: Advanced[Interval] = 2.0
     """How often to look for a new commit."""
 
 
@@ -63,5 +63,5 @@ class ActivityWatchSettings(Section):
     """Where ActivityWatch's server listens."""
     hostname: str = ""
     """Whose buckets to read, where the server holds several machines'. Empty takes the server's own."""
-    every: Interval = 5.0
+    every: Advanced[Interval] = 5.0
     """How often to ask it."""

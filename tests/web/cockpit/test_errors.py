@@ -53,8 +53,8 @@ async def test_a_rule_is_refused_in_the_words_of_its_form_and_in_keys_for_the_ap
     await live.api.patch("/api/settings", json={"senders": {"ci: main": {"max_urgency": 2}}})
     page = await cockpit.open("/cockpit/settings/senders")
     await page.locator("#panel-sender-rules summary").click()
-    await page.get_by_label("Raise to").select_option("4")
-    await expect(page.get_by_role("alert")).to_have_text("“Raise to” is above “Cap at”.")
+    await page.get_by_label("Lowest urgency").select_option("4")
+    await expect(page.get_by_role("alert")).to_have_text("“Lowest urgency” is above “Highest urgency”.")
 
     refused = await live.api.patch("/api/settings", json={"senders": {"ci: main": {"min_urgency": 4}}})
     assert refused.json() == {"detail": "senders.ci: main: min_urgency is above max_urgency"}

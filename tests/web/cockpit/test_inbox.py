@@ -28,7 +28,7 @@ async def test_held_messages_are_explained_snoozed_dismissed_answered_and_read(c
     await expect(row(page, "unwanted")).to_contain_text("You dismissed it.")
     await page.get_by_role("button", name="Ship it").click()
     await expect(row(page, "deploy now?")).to_contain_text("You answered “Ship it”.")
-    await page.get_by_role("button", name="Show whole").click()
+    await page.get_by_role("button", name="Show all of it").click()
     await expect(page.locator("#popups")).to_contain_text("the end")
     await soon(lambda: status_of(live, long) == "delivered")
     assert [status_of(live, message) for message in (later, unwanted, question)] == ["held", "dropped", "delivered"]

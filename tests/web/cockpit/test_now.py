@@ -18,7 +18,7 @@ async def test_a_meeting_is_shown_with_its_link_and_ending_it_delivers_what_was_
 
     await soon(lambda: status_of(live, message) == "delivered")
     await expect(page.get_by_text("Your meeting has just ended.").first).to_be_visible()
-    await expect(page.get_by_text("5 of 5 touchpoints left")).to_be_visible()
+    await expect(page.get_by_text("5 of 5 interruptions left")).to_be_visible()
 
 
 async def test_the_mode_and_a_focus_block_are_set_by_keyboard_alone(cockpit, live):
@@ -32,7 +32,7 @@ async def test_the_mode_and_a_focus_block_are_set_by_keyboard_alone(cockpit, liv
         raise AssertionError(f"Tab never reaches {text}")
 
     await press_on("Active")
-    await expect(page.get_by_text("15 of 15 touchpoints left")).to_be_visible()
+    await expect(page.get_by_text("15 of 15 interruptions left")).to_be_visible()
     await expect(page.get_by_role("button", name="Active")).to_be_focused()
     for _ in range(3):
         await page.keyboard.press("Shift+Tab")

@@ -37,7 +37,7 @@ async def test_each_line_of_the_plan_can_be_acted_on(cockpit, live, tmp_path, mo
     await check_accessible(page)
 
     await page.get_by_role("button", name="Focus at 16:00", exact=True).click()
-    await expect(page.get_by_role("button", name="Cancel focus at 16:00")).to_be_visible()
+    await expect(page.get_by_role("button", name="Cancel the focus block at 16:00")).to_be_visible()
     await page.get_by_role("button", name="Done", exact=True).click()
     await expect(page.locator("#plan-picked s")).to_have_text("Send the invoice")
     await page.locator(".plan-hero").get_by_role("button", name="Open").click()

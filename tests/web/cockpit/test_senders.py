@@ -32,7 +32,7 @@ async def test_a_sender_is_capped_and_muted_from_one_of_its_messages(cockpit, li
     page = await cockpit.open("/cockpit/inbox")
     await page.locator("main").get_by_text("Why?").click()
 
-    await page.get_by_role("button", name="Cap at 3").click()
+    await page.get_by_role("button", name="Cap at urgency 3").click()
     await expect(page.get_by_text("at most urgency 3")).to_be_visible()
     await page.get_by_role("button", name="Mute for an hour").click()
     await expect(page.get_by_role("button", name="Unmute")).to_be_visible()
@@ -47,8 +47,8 @@ async def test_rules_and_tokens_are_made_and_removed_in_the_settings(cockpit, li
     await page.get_by_label("Sender", exact=True).fill(ODD_SENDER)
     await page.keyboard.press("Enter")
     await page.get_by_text("no rule yet").click()
-    await page.get_by_label("Digest only").check()
-    await expect(page.locator("#panel-sender-rules summary")).to_contain_text("digest only")
+    await page.get_by_label("Keep for the briefing or review").check()
+    await expect(page.locator("#panel-sender-rules summary")).to_contain_text("kept for the briefing or review")
     assert saved(home)["senders"] == {ODD_SENDER: {"digest_only": True}}
 
     await page.get_by_label("Sender or device").fill("nas")
@@ -88,7 +88,7 @@ async def test_a_switch_that_is_flipped_while_another_is_being_saved_is_saved_to
     await page.locator("#panel-sender-rules summary").click()
     await page.locator("[name=digest_only], [name=during_focus]").evaluate_all("all => all.forEach(box => box.click())")
     await soon(lambda: saved(home)["senders"]["ci"] == {"max_urgency": 4, "digest_only": True, "during_focus": True})
-    await expect(page.get_by_label("Allow during focus blocks")).to_be_checked()
+    await expect(page.get_by_label("Allow in focus blocks")).to_be_checked()
 
 
 async def test_adding_a_rule_keeps_a_mute_and_removing_one_can_be_undone(cockpit, live):

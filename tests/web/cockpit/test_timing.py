@@ -60,7 +60,7 @@ async def test_a_rating_is_withdrawn_where_it_was_given_or_where_it_is_listed(co
     page = await cockpit.open("/cockpit/inbox")
     await page.locator("#page").get_by_text("Why?").click()
     await page.get_by_role("button", name="Not useful").click()
-    await page.get_by_role("button", name="Withdraw rating").click()
+    await page.get_by_role("button", name="Remove rating").click()
     await expect(page.get_by_role("button", name="Not useful")).to_have_attribute("aria-pressed", "false")
     assert not live.engine.feedback.quieted
 

@@ -45,7 +45,7 @@ async def test_a_change_while_a_card_loads_is_not_missed(cockpit, live):
     await page.route("**/panels/popup*", answer_before_it_arrives, times=1)
     # Marking it read would refresh the card by itself.
     await page.route("**/api/messages/*/read", lambda route: route.fulfill(json={}))
-    await page.locator("#page").get_by_role("button", name="Show whole").click()
+    await page.locator("#page").get_by_role("button", name="Show all of it").click()
     await expect(page.locator("#popups")).to_contain_text("You answered “Ship it”.")
 
 

@@ -11,10 +11,13 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 from markupsafe import Markup, escape
 
+from lull import glossary
 from lull.core.days import say_time
 from lull.core.draft import is_from_app
 from lull.core.vocabulary import State
 from lull.markdown import plain
+from lull.settings.everyday import EVERYDAY
+from lull.settings.reference import all_settings
 from lull.text import count, printable, say_duration, shorten
 from lull.web.wording import buttons_for_commands
 
@@ -58,6 +61,8 @@ def environment() -> Environment:
         state_name=STATE_NAMES.__getitem__,
         typed=_typed,
     )
+    jinja.tests["duration"] = lambda key: all_settings()[key].is_duration
+    jinja.globals.update(everyday=EVERYDAY, glossary=glossary)
     return jinja
 
 

@@ -17,7 +17,7 @@ PARTS = [
         _activitywatch,
         (Topic.SETTINGS, Topic.HEALTH),
         "ActivityWatch",
-        "If you run it already, Lull can follow it wherever its own sensor cannot see the windows.",
+        "If you run it already, it can tell Lull which window is in front wherever Lull cannot see that.",
         order=40,
     ),
 ]

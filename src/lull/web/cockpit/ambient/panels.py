@@ -22,8 +22,10 @@ PARTS: list[Page | Panel] = [
     Panel("knows-now", "knows", "ambient/now.html", _known, (*_LEARNED, Topic.STATE), "Right now", order=5),
     _panel("places", "Places", 10, "Learned from where you sleep and where you spend working days."),
     _panel("rhythm", "When you are active", 20),
-    _panel("events", "What Lull noticed", 90, "Changes in your context, and whether Lull acted on them."),
-    _panel("traits", "Traits", 10, aside=True),
+    _panel(
+        "events", "What Lull noticed", 90, "Changes in your place, attention or energy. Lull may take one as a break."
+    ),
+    _panel("traits", "Language and region", 10, aside=True),
     _panel("visits", "Where you have been", 20, aside=True),
     _panel("forgotten", "", 90, aside=True),
     Panel("location", "settings/sources", "ambient/location.html", title="Location", order=80),

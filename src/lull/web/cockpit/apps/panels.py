@@ -17,8 +17,8 @@ PARTS = [
         _apps,
         (Topic.HEALTH, Topic.MESSAGES),
         "Other apps",
-        "Chat, mail and web pages wait for a break like any message. Calls, alarms and the app in front do not, "
-        "but a call in a web page waits unless you let its site through.",
+        "Chat, mail and web pages wait for a break like any message. Calls, alarms and the app in front show at "
+        "once. For calls in a web page to do so, let its site through.",
         order=5,
     ),
 ]

@@ -87,7 +87,14 @@ def _sent(visit: Visit) -> Values:
 
 
 PARTS: list[Page | Panel] = [
-    Page("memory", "Memory", "book", 60, "What Lull remembers for you, and what it tells a model.", tab="Memories"),
+    Page(
+        "memory",
+        "Memory",
+        "book",
+        60,
+        "What Lull remembers for you, and what it tells a language model.",
+        tab="Memories",
+    ),
     Page("memory/model", "Model", order=10),
     Panel("chat", "conversation", "assistant/chat.html", _chat, (Topic.CHAT, Topic.SETTINGS)),
     Panel("note", "memory", "assistant/note.html", order=10),
@@ -120,8 +127,8 @@ PARTS: list[Page | Panel] = [
         "settings/assistant",
         "assistant/soul.html",
         _soul,
-        title="Soul",
-        lead="Your name, what matters to you, and how Lull should talk. A model is shown this.",
+        title="About you",
+        lead="Your name, what matters to you, and how Lull should talk. The language model is shown this.",
         order=20,
     ),
 ]

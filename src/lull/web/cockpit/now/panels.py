@@ -65,5 +65,5 @@ PARTS: list[Page | Panel] = [
         order=10,
         aside=True,
     ),
-    Panel("health", "now", "now/health.html", _health, (Topic.HEALTH,), "Sources", order=20, aside=True),
+    Panel("health", "now", "now/health.html", _health, (Topic.HEALTH,), "What is working", order=20, aside=True),
 ]

@@ -25,7 +25,7 @@ PARTS = [
         _listeners,
         (Topic.SETTINGS, Topic.HEALTH),
         "When your state changes",
-        "Each change of state goes to these, with no app, window or meeting named.",
+        "Tell other tools when you enter a meeting, start deep work or leave. No app, window or meeting is named.",
         order=30,
     ),
 ]

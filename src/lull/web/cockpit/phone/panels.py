@@ -25,7 +25,7 @@ PARTS = [
         _phone,
         (Topic.PHONE, Topic.SETTINGS, Topic.HEALTH),
         "Phone",
-        "Urgency 4 and 5 follow you there when you are at no desk.",
+        "Urgent messages (urgency 4 and 5) follow you there when you are away from the desk.",
         order=20,
     ),
 ]

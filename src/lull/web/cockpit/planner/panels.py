@@ -9,8 +9,8 @@ LABELS: dict[JobName, str] = {
     "evening_review": "Evening review",
     "goal_check": "Goal check",
     "calendar_scan": "Calendar scan",
-    "strategist_tick": "Strategist",
-    "memory_consolidation": "Memory",
+    "strategist_tick": "Advice from the model",
+    "memory_consolidation": "Memories from chat",
 }
 
 
@@ -19,9 +19,17 @@ def _jobs(visit: Visit) -> Values:
 
 
 PARTS = [
-    Panel("jobs", "now", "planner/runs.html", _jobs, (Topic.JOBS, Topic.SETTINGS), "Jobs", order=40, aside=True),
     Panel(
-        "schedule", "settings/assistant", "planner/schedule.html", _jobs, (Topic.JOBS, Topic.SETTINGS), "Jobs", order=60
+        "jobs", "now", "planner/runs.html", _jobs, (Topic.JOBS, Topic.SETTINGS), "Scheduled jobs", order=40, aside=True
+    ),
+    Panel(
+        "schedule",
+        "settings/assistant",
+        "planner/schedule.html",
+        _jobs,
+        (Topic.JOBS, Topic.SETTINGS),
+        "Scheduled jobs",
+        order=60,
     ),
     Panel(
         "advice",
@@ -29,7 +37,7 @@ PARTS = [
         "planner/advice.html",
         topics=(Topic.SETTINGS,),
         title="Advice",
-        lead="By rule, with no model. It waits for a good moment like any other message.",
+        lead="This needs no language model. It waits for a good moment like any other message.",
         order=70,
     ),
 ]

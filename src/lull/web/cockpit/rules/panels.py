@@ -78,7 +78,7 @@ def _as_typed(visit: Visit) -> RuleForm:
 
 
 PARTS: list[Page | Panel] = [
-    Page("settings/rules", "Rules", order=25),
+    Page("settings/rules", "Rules", order=25, lead="What to do with a message, by who sent it and what it says."),
     Panel("message-rule", "message", "rules/control.html", order=10),
     Panel("rule-editor", "settings/rules", "rules/editor.html", _editor, (Topic.SETTINGS,), order=10),
     Panel(

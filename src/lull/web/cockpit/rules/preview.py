@@ -60,6 +60,6 @@ def _result(hub: Hub, rule: TextRule, wording: Wording) -> str:
     if wording.sender in hub.settings.break_through:
         return "Still breaks through"
     if rule.urgency is None:
-        return "Digest only"
+        return "Briefing or review"
     urgency = within_senders_range(rule.urgency, wording.sender, hub.settings)
     return f"Urgency {urgency}" + ("" if urgency == rule.urgency else ", by its sender's rule")

@@ -21,9 +21,9 @@ def _rules(visit: Visit) -> Values:
             f"muted until {say_time(muted_until, now, settings.zone)}": muted_until > now,
             f"at least urgency {rule.min_urgency}": rule.min_urgency > 1,
             f"at most urgency {rule.max_urgency}": rule.max_urgency < 5,
-            "digest only": rule.digest_only,
+            "kept for the briefing or review": rule.digest_only,
             "passes focus blocks": rule.during_focus,
-            "breaks through everything": sender in settings.break_through,
+            "always let through": sender in settings.break_through,
         }
         rules.append((sender, rule, muted_until > now, [effect for effect, holds in effects.items() if holds]))
     recent = {message.sender for message in list_messages(hub.db, MESSAGES_SEARCHED_FOR_SENDERS)}
@@ -47,7 +47,7 @@ PARTS = [
         _rules,
         (Topic.SETTINGS, Topic.MINUTE),
         "Rules for senders",
-        "Raise, cap or mute a sender here, or from any of its messages in the inbox.",
+        "Mute a sender, or change its urgency: 1 never interrupts, 3 waits for a break, and 5 comes at once.",
         order=10,
     ),
     Panel("connect", "settings/senders", "senders/connect.html", _address, title="Connect your tools", order=20),
@@ -58,7 +58,7 @@ PARTS = [
         _tokens,
         (Topic.TOKENS,),
         "Tokens",
-        "A token belongs to one sender or device, and sees only what is meant for it.",
+        "A token is a password for one sender or device, which sees only what is meant for it.",
         order=30,
     ),
 ]

@@ -1,16 +1,11 @@
-"""Timing: the dial, what it has learned, and the week's figures."""
+"""Timing: what it has learned, and the week's figures."""
 
 from datetime import timedelta
 
 from lull.core.days import instant_on
-from lull.core.timing.pace import DIAL
 from lull.runtime.topics import Topic
 from lull.web.cockpit.parts import Panel, Values, Visit
 from lull.web.cockpit.today.panels import chosen_day
-
-
-def _dial(_: Visit) -> Values:
-    return {"dial": DIAL}
 
 
 def _knowledge(visit: Visit) -> Values:
@@ -24,7 +19,6 @@ def _week(visit: Visit) -> Values:
 
 
 PARTS = [
-    Panel("dial", "settings", "timing/dial.html", _dial, (Topic.SETTINGS,), "Timing", order=30),
     Panel("timing-week", "today/week", "timing/week.html", _week, (Topic.TIMING,), "How well it was timed", order=30),
     Panel(
         "timing-knows",
@@ -32,7 +26,7 @@ PARTS = [
         "timing/knows.html",
         _knowledge,
         (Topic.TIMING, Topic.SETTINGS, Topic.STATE),
-        "Your timing",
+        "Your breaks",
         "Learned from whether your work went on after each switch of app, and from your ratings.",
         order=60,
     ),
