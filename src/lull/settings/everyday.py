@@ -65,7 +65,7 @@ GROUPS = (
         (
             Everyday("states.work_apps", "Apps for deep work", "Common editors and terminals count already.", "Figma"),
             Everyday("git.repos", "Git repositories", "A commit in one is a break.", "~/code/app"),
-            Everyday("tasks.files", "Task files", "Markdown notes, folders of them, or todo.txt files.", "~/notes"),
+            Everyday("tasks.files", "Task files", "A Markdown note, a directory of notes or a todo.txt.", "~/notes"),
             Everyday("me", "Your email addresses", "So that a meeting you declined leaves you free.", "me@example.com"),
         ),
     ),
