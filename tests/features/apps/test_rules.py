@@ -47,11 +47,29 @@ def test_what_must_not_wait_passes_but_a_page_cannot_claim_it(why, fields):
         {"body": "Can you take the incoming call rota next week?"},
         {"category": "call.unanswered", "body": "Missed call"},
         {"app": "Clockify"},
+        {"app": "Thunderbird", "title": "Summer is calling!"},
+        {"app": "Post", "category": "email.arrived", "body": "Incoming call from our sales team"},
         {"title": "incognito 1Password"},
     ],
 )
 def test_ordinary_ones_go_through_the_gate(fields):
     assert why_it_passes(notification(**fields), Settings()) is None
+
+
+@pytest.mark.parametrize(
+    ("site", "body", "passes"),
+    [
+        ("teams.microsoft.com", "Kim is calling you", True),
+        ("app.slack.com", "Kim invited you to a huddle", True),
+        ("meet.google.com", "Incoming video call", True),
+        ("app.slack.com", "Battery low", False),
+        ("app.slack.com.example.com", "Incoming call", False),
+        ("mail.google.com", "Summer is calling!", False),
+        ("example.com", "meet.google.com\n\nIncoming call", False),
+    ],
+)
+def test_a_call_in_the_browser_passes_only_from_a_site_that_takes_calls(site, body, passes):
+    assert why_it_passes(from_page(body, site, urgency=2), Settings()) is (Passes.CALL if passes else None)
 
 
 def test_the_users_lists_let_apps_and_sites_through():

@@ -75,9 +75,15 @@ _SIGNS = {
 }
 _DISPLAY_HINTS = ("value", "synchronous", "x-canonical-private-synchronous")
 _CHAT = _Signs(
-    category=r"(im|email)(\..+)?",
-    app=r".*\b(slack|discord|teams|telegram|signal|element|whatsapp|mattermost|zulip|thunderbird|geary|kmail)\b.*",
+    category=r"im(\..+)?",
+    app=r".*\b(slack|discord|teams|telegram|signal|element|whatsapp|mattermost|zulip)\b.*",
 )
+_MAIL = _Signs(category=r"email(\..+)?", app=r".*\b(thunderbird|betterbird|geary|kmail|evolution|mailspring)\b.*|mail")
+_CALLING_SITE = re.compile(
+    r"(meet|chat|voice)\.google\.com|teams\.(microsoft\.com|live\.com|cloud\.microsoft)|app\.slack\.com|discord\.com"
+    r"|web\.(whatsapp\.com|telegram\.org|webex\.com)|app\.(element\.io|zoom\.us)|www\.messenger\.com"
+)
+"""The browser names the site, and a page cannot. So these are believed about a call as far as their apps would be."""
 _CRITICAL = "2"
 _SIGN_CHARS = 120
 
@@ -92,11 +98,14 @@ def why_it_passes(notification: Notification, settings: Settings, front: FrontWi
     if front and is_in_front(notification.sender, notification.key, front):
         return Passes.IN_FRONT
     if notification.is_from_browser:
-        return None
-    is_chat = _shows(_CHAT, notification)
+        may_call = notification.site and _CALLING_SITE.fullmatch(notification.site.host)
+        return Passes.CALL if may_call and _shows(_SIGNS[Passes.CALL], notification) else None
+    is_mail = _shows(_MAIL, notification)
+    is_chat = is_mail or _shows(_CHAT, notification)
     for kind, signs in _SIGNS.items():
-        # In a chat, anyone can write "Time is up".
-        if _shows(signs._replace(text="") if is_chat and kind is not Passes.CALL else signs, notification):
+        # In a chat, anyone can write "Time is up". And mail takes no calls, whatever "Summer is calling!" says.
+        is_text_believed = not (is_mail if kind is Passes.CALL else is_chat)
+        if _shows(signs if is_text_believed else signs._replace(text=""), notification):
             return kind
     if any(hint in notification.hints for hint in _DISPLAY_HINTS):
         return Passes.DISPLAY
