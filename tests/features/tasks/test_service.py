@@ -204,6 +204,11 @@ async def test_the_task_lists_of_a_caldav_account_are_read(home, tmp_path):
         "SUMMARY:Finished\nSTATUS:COMPLETED\nCOMPLETED:20260323T100000Z",
         "SUMMARY:Finished long ago\nSTATUS:COMPLETED\nCOMPLETED:20250323T100000Z",
         "SUMMARY:Cancelled\nSTATUS:CANCELLED",
+        # As Thunderbird ticks off one time of a series.
+        "SUMMARY:Timesheet\nDTSTART:20260105T090000Z\nDUE:20260109T150000Z\nRRULE:FREQ=WEEKLY\nEND:VTODO\nBEGIN:VTODO\n"
+        "UID:5\nSUMMARY:Timesheet\nRECURRENCE-ID:20260316T090000Z\nSTATUS:COMPLETED\nCOMPLETED:20260320T100000Z",
+        "SUMMARY:Rent\nDTSTART;VALUE=DATE:20251020\nRRULE:FREQ=MONTHLY",
+        "SUMMARY:Course\nDTSTART;VALUE=DATE:20260302\nRRULE:FREQ=WEEKLY;COUNT=2\nEXDATE;VALUE=DATE:20260302,20260309",
     ]
     only_tasks = """<mkcalendar xmlns="urn:ietf:params:xml:ns:caldav" xmlns:d="DAV:"><d:set><d:prop>
         <supported-calendar-component-set><comp name="VTODO"/></supported-calendar-component-set>
@@ -217,11 +222,14 @@ async def test_the_task_lists_of_a_caldav_account_are_read(home, tmp_path):
         setup.save(home, Source("work", str(server.base_url), "caldav", "kim", PASSWORD), overwrite=False)
         (account,) = configured(home, load_settings(home))
         await account.refresh(at("10:00"), {})
-        assert account.describe(date(2026, 3, 24)) == "2 open tasks."
+        assert account.describe(date(2026, 3, 24)) == "4 open tasks."
     await account.refresh(at("10:15"), {})
     assert account.problem
     assert {(t.title, t.due, t.is_important, t.done_on) for t in account.tasks} == {
         ("Send the invoice, twice", date(2026, 3, 25), True, None),
         ("Book the room", date(2026, 3, 26), False, None),
         ("Finished", None, False, date(2026, 3, 23)),
+        ("Timesheet", None, False, date(2026, 3, 20)),
+        ("Timesheet", date(2026, 3, 27), False, None),
+        ("Rent", date(2026, 3, 20), False, None),
     }
