@@ -329,3 +329,13 @@ async def test_forgetting_part_of_a_bundle_in_flight_does_not_repeat_the_rest(li
         await live.wait("3m")
     assert find_message(live.hub.db, kept["id"]).delivery_id == bundle["delivery_id"]
     assert markers(home) == {"plainmessage"}
+
+
+async def test_minutes_that_may_mean_months_erase_no_earlier_day_unasked(live):
+    await live.send("last week's")
+    await live.wait("7d")
+    refused = await live.api.post("/api/forget", json={"before": "6m"})
+    assert "Write 6min or 6mo" in refused.json()["detail"]
+    assert (await post(live, "/api/forget", since="30m", before="6m"))["erases"] == ["that part of the timeline"]
+    assert (await post(live, "/api/forget", before="6mo"))["erases"] == []
+    assert "1 message" in (await post(live, "/api/forget", before="6min"))["erases"]

@@ -1,6 +1,7 @@
 """Forgetting: every service plans its part, the user reads the plan, and then that plan is carried out."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from lull.app import Lull
 from lull.client.claim import claim
+from lull.core.activity import Track
 from lull.core.days import local_date
 from lull.core.draft import Name
 from lull.errors import BadInput
@@ -33,12 +35,13 @@ from lull.runtime.topics import Topic
 from lull.settings.fields import DAY
 from lull.settings.file import load_settings
 from lull.settings.home import Home
-from lull.settings.retention import say_retention
+from lull.settings.retention import MONTH, say_retention
 from lull.settings.schema import RetentionSettings
 from lull.store.database import Database
 from lull.store.messages import ended_messages
+from lull.store.rows import Rows
 from lull.store.search import scrub_index
-from lull.store.spans import ended_before, stored_apps
+from lull.store.spans import ended_before, has_spans, stored_apps
 from lull.text import say_duration, shorten
 
 TypedTime = Annotated[Name | None, Field(description="A date, a date and time, or how long ago, such as 2h.")]
@@ -104,6 +107,8 @@ async def preview(lull: Lull, what: Forgetting) -> Answer:
 async def forget(lull: Lull, what: Forgetting) -> Answer:
     hub, forgotten = lull.hub, _resolve(what, lull)
     hub.flush_open_spans()
+    if isinstance(forgotten, ForgottenPeriod) and what.expect is None:
+        _refuse_minutes_for_months(what.before or "", forgotten, lull)
     plan = _plan(lull, forgotten)
     if what.expect not in (None, plan.digest):
         raise BadInput("What would go has changed since you were shown the list, so nothing was erased. Ask again")
@@ -170,6 +175,20 @@ def _plan(lull: Lull, what: Forgotten) -> FullPlan:
         quotes = ForgottenQuotes(to_user, Redactor(texts), what if isinstance(what, ForgottenPeriod) else None)
         erasures += [step for service in lull.services for step in service.forget(quotes) if isinstance(step, Erasure)]
     return FullPlan(erasures, [each.description for each in kept if each.description])
+
+
+def _refuse_minutes_for_months(before: str, period: ForgottenPeriod, lull: Lull) -> None:
+    """`--before 6m --yes` shows no list. Refuse it if it would take earlier days that six months would keep."""
+    if not (typed := re.fullmatch(r"(\d{1,3}) ?m(?: ago)?", before.strip().lower())):
+        return
+    db, now, number = lull.hub.db, lull.hub.now(), int(typed[1])
+    start, end = now - number * MONTH, now - DAY
+    if period.start < start < end and (
+        has_spans(db, Track.STATE, start, end) or Rows.between(db, "messages", "created_at", start, end).size()
+    ):
+        raise BadInput(
+            f"before: “{before}” may be minutes or months, so nothing was erased. Write {number}min or {number}mo"
+        )
 
 
 def _narrowed(quote: Quote, staying: set[str]) -> Quote:
