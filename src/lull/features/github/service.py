@@ -1,9 +1,11 @@
 """Sends a message for each new thing that waits on GitHub, and withdraws it once it is settled there."""
 
+import asyncio
 import time
 from collections.abc import Iterator
 
 from lull.core.draft import Draft
+from lull.core.matching import Wording, first_match
 from lull.core.vocabulary import LONG_AGO
 from lull.errors import LullError
 from lull.features.github.search import (
@@ -47,30 +49,36 @@ class GitHubService(PollingService):
         self._announced: set[str] = set(read_value(hub.db, _ANNOUNCED) or ())
         """The keys of those that have had their message, so that neither a restart nor forgetting repeats it."""
         self._asked_at, self._wait = LONG_AGO, 0.0
+        self._turn = asyncio.Lock()
 
     @property
     def concerns(self) -> list[Concern]:
-        """Each pull request or issue once, for its most pressing reason."""
-        in_order = [concern for reason in Reason for concern in self._concerns.values() if concern.reason is reason]
+        """Each pull request or issue once, for its most pressing reason. What a rule drops is left out."""
+        wanted = [concern for concern in self._concerns.values() if not self._is_dropped(concern)]
+        in_order = [concern for reason in Reason for concern in wanted if concern.reason is reason]
         first = {concern.url: concern for concern in reversed(in_order)}
         return [concern for concern in in_order if concern is first[concern.url]]
 
     @property
     def problems(self) -> list[str]:
         condition = self._hub.health.get(self.part)
+        if self._hub.settings.github.enabled and (condition is None or condition.level == "off"):
+            return ["GitHub: Not read yet."]
         return [f"GitHub: {condition.detail}"] if condition and condition.level == "problem" else []
 
     async def poll(self) -> float | None:
+        """A report calls this too, and so waits for a look that is under way."""
         hub = self._hub
-        if not hub.settings.github.enabled:
-            hub.health.off(self.part, NOT_ENABLED)
-            await self._settle(set(self._announced), SWITCHED_OFF)
-            return None
-        # A change of settings wakes this, and must not cut short the wait that GitHub asked for.
-        if 0 <= (waited := hub.now() - self._asked_at) < self._wait - 1:
-            return self._wait - waited
-        await self.look()
-        return self._wait
+        async with self._turn:
+            if not hub.settings.github.enabled:
+                hub.health.off(self.part, NOT_ENABLED)
+                await self._settle(set(self._announced), SWITCHED_OFF)
+                return None
+            # Neither a report nor a change of settings may cut short the wait that GitHub asked for.
+            if 0 <= (waited := hub.now() - self._asked_at) < self._wait - 1:
+                return self._wait - waited
+            await self.look()
+            return self._wait
 
     async def look(self) -> None:
         """What was found before a failure still counts, and nothing is withdrawn for a search that failed."""
@@ -112,6 +120,10 @@ class GitHubService(PollingService):
         if found.is_whole:
             await self._settle({key for key in self._announced if reason.owns(key)} - current.keys(), SETTLED)
         self._hub.announce(Topic.GITHUB)
+
+    def _is_dropped(self, concern: Concern) -> bool:
+        match = first_match(self._hub.settings.rules, Wording(SENDER, concern.reason.label, concern.text))
+        return match is not None and match.rule.drop
 
     async def _settle(self, keys: set[str], why: str) -> None:
         if keys:
