@@ -107,3 +107,13 @@ async def test_a_client_sees_what_the_summary_quotes_unless_it_says_otherwise(li
         await socket.send(json.dumps(said))
         await soon(lambda: not live.lull.inbox.get(last).unread)
         assert await seen(live) == {*frame["quoted"], last}
+
+
+async def test_the_line_of_an_agents_run_says_whether_it_is_blocked_or_finished(live):
+    for agent, event in (("codex", "blocked"), ("claude-code", "finished")):
+        run = {"agent": agent, "run": "r", "project": "api", "task": "Paginate the orders endpoint", "text": "Hm."}
+        await live.api.post("/api/agents", json={**run, "event": event})
+    assert (await bundle(live))[1] == [
+        "• codex · “Paginate the orders end…” is blocked on you: Hm.",
+        "• claude-code · “Paginate the orders end…” finished: Hm.",
+    ]

@@ -19,6 +19,7 @@ from lull.text import count, printable, shorten
 
 LINES_SHOWN = 5
 LINE_CHARS = 100
+TITLE_CHARS = 32
 SMALL_BUNDLE = 4
 """In a bundle of up to this many, every message has a line."""
 SENDERS_NAMED = 4
@@ -28,6 +29,7 @@ MIXED_SENDERS = (DEFAULT_SENDER, "reminder")
 """Their messages have nothing to do with one another."""
 
 _QUESTION = re.compile(r"\?(?![\w=&])|[？؟]")
+_NAMED_WITH_ASIDE = re.compile(r"“(?P<name>.+)” \([^“]+\) (?P<news>[a-z ]{1,20})")
 
 
 class Importance(NamedTuple):
@@ -147,11 +149,18 @@ def _lines(listed: Sequence[Item], sent: Counter[str], senders: Sequence[str]) -
 
 
 def _line(item: Item, stands_for: int) -> str:
-    title = shorten(item.title or "", 32)
+    title = _short_title(item.title or "")
     is_nameless = item.sender == DEFAULT_SENDER or (item.sender == LULL and title and stands_for == 1)
     sender = "" if is_nameless else shorten(item.sender, 24) + (f" ({stands_for:,})" if stands_for > 1 else "")
     source = " · ".join(filter(None, (sender, title if title.casefold() != item.sender.casefold() else "")))
     return printable(shorten(f"{source}: {item.text}" if source else item.text, LINE_CHARS)) + item.repeats
+
+
+def _short_title(title: str) -> str:
+    """That of an agent's run ends with its news, which a plain cut would lose: “Task” (Codex in api) finished."""
+    if parts := _NAMED_WITH_ASIDE.fullmatch(shorten(title, 500)):
+        return f"“{shorten(parts['name'], TITLE_CHARS - 8)}” {parts['news']}"
+    return shorten(title, TITLE_CHARS)
 
 
 def _item(message: Message, others: int = 0) -> Item:

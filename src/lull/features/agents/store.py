@@ -9,6 +9,11 @@ RunState = Literal["running", "blocked", "finished"]
 
 _IS_UNREAD = "read_at IS NULL AND status NOT IN ('withdrawn', 'dropped')"
 """A pop-up does not count, as it only tells the user that there is something to look at."""
+_IS_LISTED = """(since >= ? OR state = 'blocked' AND (
+    json_extract(origin, '$.terminals[0].agent_pid') IS NOT NULL
+    OR EXISTS (SELECT 1 FROM messages WHERE id = agent_runs.message_id AND unread)
+))"""
+"""A run blocked on Friday still waits on Monday. One whose death Lull would not notice goes once it was seen."""
 
 
 class AgentRun(NamedTuple):
@@ -51,7 +56,8 @@ def delete_run(db: Database, run: AgentRun) -> None:
 
 def runs_since(db: Database, start: float, limit: int) -> list[AgentRun]:
     """Those that wait for the user first, and then the latest."""
-    sql = "SELECT * FROM agent_runs WHERE since >= ? ORDER BY state != 'blocked', since DESC, reported_at DESC LIMIT ?"
+    sql = f"""SELECT * FROM agent_runs WHERE {_IS_LISTED}
+              ORDER BY state != 'blocked', since DESC, reported_at DESC LIMIT ?"""
     return [_run(row) for row in db.query(sql, (start, limit))]
 
 
@@ -59,7 +65,7 @@ def waiting_runs(db: Database, start: float) -> list[AgentRun]:
     """The blocked ones, the finished ones that have not popped up, and then the other unread ones, oldest first."""
     sql = f"""
         SELECT agent_runs.* FROM agent_runs LEFT JOIN messages ON messages.id = message_id
-        WHERE since >= ? AND (state = 'blocked' OR (state = 'finished' AND {_IS_UNREAD}))
+        WHERE {_IS_LISTED} AND (state = 'blocked' OR (state = 'finished' AND {_IS_UNREAD}))
         ORDER BY state != 'blocked', state = 'finished' AND NOT unread, since, reported_at
     """
     return [_run(row) for row in db.query(sql, (start,))]
@@ -85,8 +91,9 @@ def unread_sources(db: Database, limit: int) -> dict[str, MessageSource]:
 
 
 def forget_before(db: Database, end: float) -> None:
-    db.execute("DELETE FROM agent_runs WHERE since < ?", (end,))
-    db.execute("DELETE FROM message_origins WHERE at < ?", (end,))
+    db.execute(f"DELETE FROM agent_runs WHERE NOT {_IS_LISTED}", (end,))
+    is_a_runs = "EXISTS (SELECT 1 FROM agent_runs WHERE agent_runs.message_id = message_origins.message_id)"
+    db.execute(f"DELETE FROM message_origins WHERE at < ? AND NOT {is_a_runs}", (end,))
 
 
 def _run(row: Row) -> AgentRun:
