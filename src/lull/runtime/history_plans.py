@@ -29,9 +29,11 @@ from lull.settings.fields import MINUTE
 from lull.store import spans
 from lull.store.database import Database, Row
 from lull.store.rows import Rows
+from lull.text import shorten
 
-QUOTED_CHARS = 300
-"""A report quotes less than this of a message."""
+QUOTED_CHARS = 1000
+"""A report reads this much of a message. Less would end inside a long link, and so read differently as Markdown."""
+_BEFORE_A_SENDER = ("sent by", "notification from", "notifications from", "question in", "questions in")
 _PENDING_REMINDER = "status = 'held' AND reminder"
 
 
@@ -51,6 +53,8 @@ def of_messages(hub: Hub, delivery: DeliveryService, period: ForgottenPeriod) ->
             delivery.retract(row["id"])
 
     quotes = [] if period.is_everything else [quote for row in rows for quote in _message_quotes(row)]
+    if quotes:
+        quotes += _sender_quotes(hub.db, rows, period)
     yield Erasure(counted(len(rows), "message", f"({held:,} still held)" if held else ""), erase, quotes)
     arrived = Rows.between(hub.db, "messages", "created_at", period.start, period.end)
     yield Kept(counted(arrived.size() - len(rows), "pending reminder", "that you set or snoozed"))
@@ -138,8 +142,16 @@ def _message_quotes(row: Row) -> list[Quote]:
     said = {source + text for text in texts}
     if row["sender"] == DEFAULT_SENDER and not row["title"]:  # The review names no sender for it.
         said |= texts
-    said.add(f"sent by {row['sender'].removeprefix(APP_SENDER)}")  # As the review counts a noisy sender.
     return [Quote(text, row["created_at"]) for text in said]
+
+
+def _sender_quotes(db: Database, rows: list[Row], period: ForgottenPeriod) -> Iterator[Quote]:
+    """As reports count a sender's messages. One with others too keeps its name, or all later reports would lose it."""
+    others = "SELECT 1 FROM messages WHERE sender = ? AND NOT (created_at >= ? AND created_at < ?) LIMIT 1"
+    for sender in {row["sender"] for row in rows}:
+        if db.one(others, (sender, period.start, period.end)) is None:
+            name = shorten(sender.removeprefix(APP_SENDER), 40)
+            yield from (Quote(f"{words} {name}", period.start) for words in _BEFORE_A_SENDER)
 
 
 def _title_quote(title: Span) -> Quote:

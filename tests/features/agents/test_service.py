@@ -7,6 +7,8 @@ import pytest
 from lull.client.hooks import read_report
 from lull.client.origin import find_origin
 from lull.core.requests import ChannelKind
+from lull.features.agents import store
+from lull.settings.fields import DAY
 from tests.support.gateway import book, lull, messages, sense
 from tests.support.servers import Screen
 
@@ -224,3 +226,29 @@ async def test_a_name_that_codex_writes_after_the_run_has_blocked_is_picked_up(l
     screen = live.screen()
     await live.wait("20s")
     assert [popup.title for popup in screen.popups] == ["“Fix login” (Codex) is blocked on you"]
+
+
+async def test_a_run_that_nobody_has_answered_is_still_blocked_after_the_weekend(live):
+    machine = find_origin()["machine"]
+    for run, origin in (("watched", {"machine": machine, "terminals": [{"agent_pid": 1}]}), ("far", None)):
+        report = {"agent": "codex", "run": run, "event": "blocked", "origin": origin}
+        assert (await live.api.post("/api/agents", json=report)).is_success
+    live.clock.time += 3 * DAY
+    store.forget_before(live.hub.db, live.clock.time - DAY)
+    watched, far = sorted(live.lull.agents.waiting(), key=lambda run: run.origin is None)
+    assert live.lull.agents.has_terminal(watched.message_id)
+    await live.lull.inbox.mark_read(far.message_id)
+    await live.lull.agents.look()  # No such process is running.
+    assert (live.lull.agents.runs(), live.engine.held) == ([], {})
+
+
+async def test_a_result_is_plain_text_wherever_it_is_quoted_and_can_be_forgotten_there(live):
+    link = f"[the merger](https://git.example/{'x' * 400})"
+    await hear(live, {**STOP, "last_assistant_message": f"## Done\n\n**Read** {link} and `fixed` it."})
+    await live.wait("1h")
+    (review,) = await live.lull.scheduler.run_job("evening_review")
+    day = live.lull.scheduler.day
+    for text in (review.content, day.what_changed(day.facts())[0].text):
+        assert "finished: Done: Read the merger and fixed it." in text
+    await live.api.post("/api/forget", json={"before": "30min"})
+    assert "merger" not in live.lull.inbox.get(review.id).content

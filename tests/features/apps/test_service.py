@@ -131,8 +131,39 @@ async def test_the_review_names_a_talkative_app_once_and_counts_the_rest(live, g
         await gate.offer(notification(body=f"line {number}", ref=f"run-{number}"))
     await live.lull.scheduler.run_job("evening_review")
     (report,) = await stored(live, "lull")
-    assert report["content"].count("A notification from slack") == 1
-    assert "and 3 more in the inbox" in report["content"]
+    assert report["content"].endswith("today: 4\n- 4 notifications from slack")
+
+
+async def test_a_weekend_of_chat_is_counted_and_hides_nothing_else_in_the_briefing(live, gate):
+    for number in range(12):
+        await gate.offer(notification(body=f"line {number}?", ref=f"run-{number}"))
+    await live.send("The backup failed", sender="nas")
+    await live.wait("3d")
+    (report,) = await live.lull.scheduler.run_job("daily_briefing")
+    assert "Waiting on you:\n- 12 questions in slack\n\n" in report.content
+    assert "- nas: The backup failed (expired unseen)\n- 12 notifications from slack expired unseen" in report.content
+
+
+async def test_a_question_mark_in_what_the_user_has_quieted_keeps_nobody_waiting(live, gate):
+    senders = {"app:mail": {"digest_only": True}, "app:forum": {"muted_until": "2026-03-11T00:00:00Z"}}
+    configure(live, senders=senders, rules=[{"contains": ["sale"], "digest_only": True}])
+    for app, body in (("Mail", "Ready?"), ("Forum", "Why?"), ("Slack", "Seen our sale?"), ("Slack", "**Ship** it?")):
+        await gate.offer(notification(app, body=body, ref=f"run-{len(body)}"))
+    await live.send("Deploy?", sender="app:mail", choices=["Yes"])
+    assert [each.what for each in live.lull.scheduler.jobs.reporter.waiting()] == ["Deploy?", "Ship it?"]
+
+
+async def test_forgetting_a_period_takes_the_name_only_of_an_app_that_spoke_at_no_other_time(live, gate):
+    await gate.offer(notification())
+    await live.wait("1h")
+    await gate.offer(notification(ref="run-2"))
+    await gate.offer(notification("Tinder", ref="run-3"))
+    await live.wait("1h")
+    for job in ("daily_briefing", "evening_review"):
+        await live.lull.scheduler.run_job(job)
+    assert (await live.api.post("/api/forget", json={"since": "90m", "before": "30m"})).is_success
+    reports = [report["content"] for report in await stored(live, "lull")]
+    assert [("slack" in text, "tinder" in text) for text in reports] == [(True, False)] * 2
 
 
 async def test_forgetting_an_app_takes_its_notifications(live, gate):

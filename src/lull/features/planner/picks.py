@@ -38,7 +38,7 @@ def load_picks(db: Database, today: date) -> Picks:
     day = date.fromisoformat(stored["day"])
     if day >= today:  # Later, after flying west.
         return Picks(day, stored["chosen"], stored["left"], stored["block"] and FocusBlock(*stored["block"]))
-    return Picks(today, left=stored["chosen"] if today - day <= OFFERED_AGAIN_FOR else {})
+    return Picks(today, left=(stored["chosen"] or stored["left"]) if today - day <= OFFERED_AGAIN_FOR else {})
 
 
 def save_picks(db: Database, picks: Picks) -> None:

@@ -85,3 +85,16 @@ async def test_a_finished_pick_is_not_named_again_among_the_changes(home):
             ["Deck"],
             ["Finished: Invoice"],
         )
+
+
+async def test_what_is_left_outlasts_a_day_on_which_nothing_was_picked(home):
+    set_up(home, config=QUIET)
+    async with running_lull(home, at("Mon 10:00")) as live:
+        a, b, c = [await add_goal(live, title) for title in "ABC"]
+        for goal in (a, b):
+            await pick(live, goal)
+        await live.api.patch(f"/api/goals/{c['id']}", json={"due_date": "2026-03-25"})
+        await jump(live, "Tue 10:00")
+        await live.api.delete(f"/api/plan/picks/goal-{a['id']}")
+        await jump(live, "Wed 10:00")
+        assert [entry.todo.title for entry in plan(live).left_over] == ["B"]

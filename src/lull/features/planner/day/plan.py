@@ -174,10 +174,7 @@ def schedule(facts: Facts, changes: CalendarChanges) -> list[ScheduleRow]:
 def what_changed(facts: Facts, since: DaySummary, changes: CalendarChanges, named: Sequence[str]) -> list[ChangeLine]:
     """`named` is the finished picks, which the page shows elsewhere."""
     cancelled = [ChangeLine(f"The {facts.clock(start)} meeting is off") for start in changes.cancelled]
-    agents = [
-        ChangeLine(f"{work.title}: {shorten(work.last_words, 90)}", "/cockpit/inbox")
-        for work in since.agents[:CHANGES_LISTED]
-    ]
+    agents = [ChangeLine(shorten(work.line, 140), "/cockpit/inbox") for work in since.agents[:CHANGES_LISTED]]
     expired = since.held_back.expired
     unseen = [ChangeLine(f"{count(expired, 'message')} expired unseen", "/cockpit/inbox?status=expired")] * bool(
         expired

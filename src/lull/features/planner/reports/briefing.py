@@ -23,7 +23,7 @@ from lull.features.planner.reports.report import (
     task_warnings,
 )
 from lull.features.planner.reports.summary import DaySummary, recap
-from lull.features.planner.reports.waiting import Waiting
+from lull.features.planner.reports.waiting import Waiting, say_waiting
 from lull.runtime.report_text import Heading
 
 GOALS_SHOWN = 10
@@ -54,7 +54,7 @@ def write_briefing(
         ReportSection(Heading.SCHEDULE, schedule),
         ReportSection(Heading.PROGRESS, first_few(progress, GOALS_SHOWN)),
         ReportSection(Heading.PRIORITY, [_priority(facts, first)] if first else [], bullet="→"),
-        ReportSection(Heading.WAITING, first_few([each.line for each in waiting], WAITING_SHOWN) + doubts),
+        ReportSection(Heading.WAITING, first_few(say_waiting(waiting), WAITING_SHOWN) + doubts),
         ReportSection(Heading.HEADS_UP, first_few(deadlines, GOALS_SHOWN) + task_warnings(facts)),
     ]
     sections = [section for section in sections if section.lines]

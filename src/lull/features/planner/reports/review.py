@@ -151,9 +151,11 @@ def _shape(facts: Facts, day: date) -> str:
 def _held_back(kept: HeldBack) -> ReportSection:
     lines = summary.say_unseen(kept.first)
     unseen = kept.held + kept.expired + kept.unread
-    if unseen > len(lines):
+    unlisted = unseen - len(lines) - sum(number for _, number in kept.apps)
+    lines += summary.say_apps(kept)
+    if unlisted:
         noisy = ", ".join(f"{n:,} sent by {summary.say_sender(sender)}" for sender, n in kept.noisy)
-        rest = f"{unseen - len(lines):,} more in the inbox" + (f" ({noisy})" if noisy else "")
+        rest = f"{unlisted:,} more in the inbox" + (f" ({noisy})" if noisy else "")
         lines.append(f"and {rest}" if lines else rest.replace(" more", "", 1))
     if unseen and kept.waited:
         lines.append(f"Besides, {count(kept.waited, 'message')} waited for a good moment and reached you")

@@ -34,7 +34,7 @@ from lull.features.planner.reports.store import (
     redate_future_expiries,
 )
 from lull.features.planner.reports.summary import SHOWN, UNSEEN_SHOWN, DaySummary
-from lull.features.planner.reports.waiting import Waiting, gather_waiting
+from lull.features.planner.reports.waiting import Waiting, gather_waiting, say_waiting
 from lull.features.planner.reports.week import DAYS_BACK, write_week
 from lull.features.planner.timetable import runs_on
 from lull.features.status.service import StatusService
@@ -82,9 +82,10 @@ class ReportService:
         """A report that was written before the latest one may quote what has been forgotten."""
 
     async def freshen(self) -> None:
-        """Read calendars, repositories and tasks again, as the lid may have only just been opened."""
+        """Read calendars, repositories, GitHub and tasks again, as the lid may have only just been opened."""
         hub, status = self._hub, self._status
         looks = [hub.spawn(Part.CALENDARS, status.calendars.scan()), hub.spawn(Part.GIT, status.git.look())]
+        looks.append(hub.spawn(Part.GITHUB, status.github.poll()))
         await asyncio.gather(asyncio.wait(looks, timeout=SOURCES_WAITED_FOR), self.freshen_tasks())
 
     async def freshen_tasks(self) -> None:
@@ -131,7 +132,8 @@ class ReportService:
         return next((day for day in earlier if WEEKDAYS[day.weekday()] in settings.working_days), today - ONE_DAY)
 
     def waiting(self) -> list[Waiting]:
-        return gather_waiting(self._hub.db, self._status.agents.runs(), self._status.github.concerns, self._hub.now())
+        hub, status = self._hub, self._status
+        return gather_waiting(hub.db, status.agents.runs(), status.github.concerns, hub.settings, hub.now())
 
     def is_wrapping_up(self, day: date) -> bool:
         """The working day is ending, no meeting is left, and a user who has been at it has put their work down."""
@@ -226,7 +228,7 @@ class ReportService:
             self._for_empty_chair = message, "briefing", report
 
     def _briefing_inputs(self) -> object:
-        return self._status.calendars.events, self._status.tasks.current(), [each.line for each in self.waiting()]
+        return self._status.calendars.events, self._status.tasks.current(), say_waiting(self.waiting())
 
     async def _add_narrative(self, id: str, kind: ReportKind, report: Report, asked: bool) -> None:
         hub, redactions = self._hub, self._redactions

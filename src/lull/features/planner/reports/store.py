@@ -3,18 +3,21 @@
 from typing import NamedTuple
 
 from lull.client.reports import AGENT_NAMES
-from lull.core.draft import DEFAULT_SENDER, LULL, STRATEGIST, lulls_id
+from lull.core.draft import APP_KEY, APP_SENDER, DEFAULT_SENDER, LULL, STRATEGIST, lulls_id
+from lull.markdown import plain
 from lull.store.database import Database
 from lull.store.messages import Message
 
 _OUTLASTS_ITS_MOMENT = f"scheduled IS NULL AND +sender != '{LULL}'"
 """Lull's own advice, such as an offer to take a note, is of no interest once it has expired."""
 _IS_NEWS = f"scheduled IS NULL AND +id NOT LIKE '{lulls_id('note')}-%'"
+_FROM_AN_APP = f"(+sender GLOB '{APP_SENDER}*' AND coalesce(key, '') GLOB '{APP_KEY}*')"
+"""These are only counted, as a report is kept for longer than they are, and may go to the phone."""
 _UNSEEN = f"""
     SELECT seq, status, urgency FROM messages
     WHERE status = 'held' AND +created_at <= :end AND {_IS_NEWS} AND coalesce(not_before, 0) <= :end
     UNION ALL SELECT seq, status, urgency FROM messages
-    WHERE status = 'expired' AND read_at IS NULL AND +created_at <= :end AND {_OUTLASTS_ITS_MOMENT}
+    WHERE status = 'expired' AND +unread AND +created_at <= :end AND {_OUTLASTS_ITS_MOMENT}
       AND json_extract(history, '$[#-1][0]') BETWEEN :start AND :end
     UNION ALL SELECT seq, status, urgency FROM messages
     WHERE delivery_id IN (SELECT id FROM deliveries WHERE confirmed_at BETWEEN :start AND :end)
@@ -23,12 +26,13 @@ _UNSEEN = f"""
 NOISY_FROM = 5
 """A sender with this many unseen messages is only counted, but for one that asks something or is urgent."""
 NOISY_SHOWN = 3
+APPS_SHOWN = 5
 # One of each sender. Those that name no sender may come from anywhere, so each stands for itself.
 _FIRST = f"""
     WITH unseen AS (
         SELECT seq, sender, urgency, urgency >= 4 OR choices IS NOT NULL OR content GLOB '*[?]'
             OR content GLOB '*[?][^0-9A-Za-z]*' AS matters
-        FROM messages WHERE seq IN (SELECT seq FROM ({_UNSEEN}))
+        FROM messages WHERE seq IN (SELECT seq FROM ({_UNSEEN})) AND NOT {_FROM_AN_APP}
     ), ranked AS (
         SELECT *, count(*) OVER (PARTITION BY sender) AS sent,
             row_number() OVER (PARTITION BY sender ORDER BY matters DESC, urgency DESC, seq) AS turn
@@ -42,6 +46,7 @@ _FIRST = f"""
 """
 _NOISY = f"""
     SELECT sender, count(*) FROM messages WHERE seq IN (SELECT seq FROM ({_UNSEEN})) AND +sender != '{DEFAULT_SENDER}'
+      AND NOT {_FROM_AN_APP}
     GROUP BY +sender HAVING count(*) >= {NOISY_FROM} ORDER BY count(*) DESC, sender LIMIT {NOISY_SHOWN}
 """
 
@@ -57,6 +62,8 @@ class HeldBack(NamedTuple):
     """Those that were delivered with no line of their own."""
     noisy: tuple[tuple[str, int], ...] = ()
     """The senders of the most, each with how many it has besides any in `first`."""
+    apps: tuple[tuple[str, int], ...] = ()
+    """The apps with the most, and how many. None of their notifications is in `first` or `noisy`."""
 
 
 class AgentWork(NamedTuple):
@@ -64,6 +71,10 @@ class AgentWork(NamedTuple):
     """That of its messages, which names the agent and the project."""
     last_words: str
     turns: int
+
+    @property
+    def line(self) -> str:
+        return f"{self.title}: {plain(self.last_words)}"
 
 
 class Saved(NamedTuple):
@@ -101,15 +112,25 @@ def held_back(db: Database, start: float, end: float, shown: int) -> HeldBack:
         span,
     )
     held, expired, unread = (counts.get(status, 0) for status in ("held", "expired", "delivered"))
-    return HeldBack(held, expired, first, waited, unread, noisy)
+    apps = _count_by_app(db, f"seq IN (SELECT seq FROM ({_UNSEEN}))", span)
+    return HeldBack(held, expired, first, waited, unread, noisy, apps)
 
 
 def expired_since(db: Database, start: float, shown: int) -> HeldBack:
     start += 0.001  # A report tells of what expired as it was written, and histories are to the millisecond.
-    expired = "FROM messages WHERE status = 'expired' AND json_extract(history, '$[#-1][0]') >= ?"
-    expired += f" AND read_at IS NULL AND {_OUTLASTS_ITS_MOMENT}"
-    rows = db.query(f"SELECT * {expired} ORDER BY urgency DESC, seq LIMIT ?", (start, shown))
-    return HeldBack(0, db.value(f"SELECT count(*) {expired}", (start,)), list(map(Message.from_row, rows)), 0)
+    expired = "status = 'expired' AND json_extract(history, '$[#-1][0]') >= :start"
+    expired += f" AND +unread AND {_OUTLASTS_ITS_MOMENT}"
+    wanted = {"start": start, "shown": shown}
+    sql = f"SELECT * FROM messages WHERE {expired} AND NOT {_FROM_AN_APP} ORDER BY urgency DESC, seq LIMIT :shown"
+    first = list(map(Message.from_row, db.query(sql, wanted)))
+    total = db.value(f"SELECT count(*) FROM messages WHERE {expired}", wanted)
+    return HeldBack(0, total, first, 0, apps=_count_by_app(db, expired, wanted))
+
+
+def _count_by_app(db: Database, where: str, parameters: dict[str, float]) -> tuple[tuple[str, int], ...]:
+    sql = f"""SELECT sender, count(*) FROM messages WHERE {where} AND {_FROM_AN_APP}
+              GROUP BY +sender ORDER BY max(urgency) DESC, count(*) DESC, sender LIMIT {APPS_SHOWN}"""
+    return tuple((sender, number) for sender, number in db.query(sql, parameters))
 
 
 def redate_future_expiries(db: Database, now: float) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from lull.core.draft import APP_SENDER, DEFAULT_SENDER, LULL, is_from_app
+from lull.core.draft import APP_SENDER, DEFAULT_SENDER, LULL
 from lull.core.vocabulary import Status
 from lull.features.git.reflog import Commit
 from lull.features.goals.store import Goal
@@ -48,7 +48,9 @@ class DaySummary:
 def recap(day: DaySummary) -> list[str]:
     """What is still worth saying the next morning, of a day whose review was never seen."""
     expired = say_unseen(message for message in day.held_back.first if message.status == Status.EXPIRED)
-    if unlisted := day.held_back.expired - len(expired):
+    unlisted = day.held_back.expired - len(expired) - sum(number for _, number in day.held_back.apps)
+    expired += [f"{line} expired unseen" for line in say_apps(day.held_back)]
+    if unlisted:
         expired.append(f"{count(unlisted, 'other message' if expired else 'message')} expired unseen")
     return [*say_commits(day.commits), *say_finished(day), *say_focus(day.focus)[:1], *expired]
 
@@ -94,9 +96,7 @@ def say_focus(focus: Focus, *, advises: bool = True) -> list[str]:
 
 def say_agents(agents: Sequence[AgentWork]) -> list[str]:
     lines = [
-        shorten(f"{work.title}: {work.last_words}", 140)
-        + (f" (the last of {work.turns} turns)" if work.turns > 1 else "")
-        for work in agents
+        shorten(work.line, 140) + (f" (the last of {work.turns} turns)" if work.turns > 1 else "") for work in agents
     ]
     return first_few(lines, SHOWN)
 
@@ -113,14 +113,15 @@ def say_sender(sender: str) -> str:
 
 
 def say_unseen(messages: Iterable[Message]) -> list[str]:
-    """No line twice, as all of one app's notifications read the same."""
     return list(dict.fromkeys(map(_say_one_unseen, messages)))
+
+
+def say_apps(unseen: HeldBack) -> list[str]:
+    return [f"{count(number, 'notification')} from {say_sender(sender)}" for sender, number in unseen.apps]
 
 
 def _say_one_unseen(message: Message) -> str:
     content = plain(message.content[:1000], keep_asterisks=bool(message.choices))
     source = message.title or (None if message.sender == DEFAULT_SENDER else message.sender)
     text = f"{source}: {content}" if source and message.sender != LULL else content
-    if is_from_app(message.sender, message.key):  # A report is kept for longer, and may go to the phone.
-        text = f"A notification from {message.sender.removeprefix(APP_SENDER)}"
     return f"{shorten(text, 140)} ({_WHY_UNSEEN[message.status]})"
