@@ -3,15 +3,24 @@
 import shutil
 import socket
 import subprocess
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import pytest
 from playwright.async_api import async_playwright, expect
 
+from lull.settings.home import Home
+from lull.store.sessions import issue_link
+from lull.web.cockpit.catalogue import Catalogue
+from lull.web.demo.stage import staged
+from lull.web.server import listening
 from tests.support.servers import TIMEOUT_SECONDS, eventually
 
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
 WIDE, NARROW = {"width": 1440, "height": 900}, {"width": 375, "height": 740}
+PAGES = [tab.name for page in Catalogue().navigation() for tab in Catalogue().family(page)]
+VISIT = "(url) => import('/static/js/navigate.js').then(({visit}) => visit(url))"
+UNFOLD = "document.querySelectorAll('details:not(.menu)').forEach((details) => (details.open = true))"
 _FLAGS = "--headless --no-sandbox --disable-gpu --disable-dev-shm-usage --hide-scrollbars --no-proxy-server"
 _OFFLINE = [
     "--disable-background-networking",
@@ -70,6 +79,14 @@ class Cockpit:
             await context.close()
         self.contexts, self.faults = [], []
         assert not faults, faults
+
+
+@asynccontextmanager
+async def served_demo(folder):
+    """The demo's Lull with its clock stopped, its address, and a link that signs in."""
+    async with staged(Home.at(folder)) as demo, listening(demo.lull, "127.0.0.1", 0) as url:
+        hub = demo.lull.hub
+        yield demo.lull, url, url + issue_link(hub.db, hub.now())
 
 
 async def check_accessible(page):

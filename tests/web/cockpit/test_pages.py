@@ -4,18 +4,9 @@ import subprocess
 import pytest
 from playwright.async_api import expect
 
-from lull.settings.home import Home
-from lull.store.sessions import issue_link
-from lull.web.cockpit.catalogue import Catalogue
-from lull.web.demo.stage import staged
-from lull.web.server import listening
-from tests.support.browser import NARROW, WIDE, check_accessible
+from tests.support.browser import NARROW, PAGES, UNFOLD, VISIT, WIDE, check_accessible, served_demo
 from tests.support.cockpit_scenes import work_in
 from tests.support.servers import LULL, TIMEOUT_SECONDS
-
-PAGES = [tab.name for page in Catalogue().navigation() for tab in Catalogue().family(page)]
-VISIT = "(url) => import('/static/js/navigate.js').then(({visit}) => visit(url))"
-UNFOLD = "document.querySelectorAll('details:not(.menu)').forEach((details) => (details.open = true))"
 
 
 async def test_every_page_renders_empty_with_no_inline_script_or_style(live):
@@ -39,10 +30,9 @@ async def test_no_query_breaks_a_page(live, value):
 
 @pytest.mark.parametrize(("viewport", "scheme"), [(WIDE, "light"), (NARROW, "dark")], ids=["wide", "narrow"])
 async def test_every_page_of_the_demo_is_accessible_and_fits_the_window(browser, tmp_path, viewport, scheme):
-    async with staged(Home.at(tmp_path)) as demo, listening(demo.lull, "127.0.0.1", 0) as url:
-        hub = demo.lull.hub
+    async with served_demo(tmp_path) as (_, url, link):
         page = await browser.blank(url, viewport=viewport, color_scheme=scheme)
-        await page.goto(issue_link(hub.db, hub.now()))
+        await page.goto(link)
         for name in PAGES:
             await page.evaluate(VISIT, f"/cockpit/{name}{'?sender=ci' if name == 'inbox' else ''}")
             await expect(page.locator("#page")).to_have_attribute("data-page", name)

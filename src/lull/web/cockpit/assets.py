@@ -12,5 +12,6 @@ STYLES = {
         name: _HERE / name / f"{name}.css"
         for name in ("agents", "ambient", "assistant", "goals", "now", "plan", "rules", "today")
     },
+    "touch": STATIC / "css/touch.css",
 }
 SCRIPTS = ("main", *(f"features/{name}" for name in ("chat", "inbox", "location", "rules", "soul", "telemetry")))

@@ -54,9 +54,11 @@ function queryFor(ids, about) {
 /** A message that was answered, snoozed or withdrawn no longer needs the user. @param {string} id */
 export function retract(id) {
   for (const card of all(":scope > .panel:not(#card-read)", byId("popups"))) {
-    const query = new URLSearchParams(card.dataset.query);
-    if (!query.has("m", id)) continue;
-    query.delete("m", id);
+    // Before Safari 17, has and delete take no value.
+    const entries = [...new URLSearchParams(card.dataset.query)];
+    const left = entries.filter(([name, value]) => name !== "m" || value !== id);
+    if (left.length === entries.length) continue;
+    const query = new URLSearchParams(left);
     if (query.has("total")) query.set("total", String(Number(query.get("total")) - 1));
     card.dataset.query = `?${query}`;
     if (query.has("m")) refresh(card);

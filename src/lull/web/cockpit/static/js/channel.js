@@ -1,7 +1,7 @@
 // This tab as a channel: it offers itself only while it can show something, and acknowledges only what it showed.
 
 import { openConversation, openForMessage } from "./conversation.js";
-import { on } from "./dom.js";
+import { isShown, on } from "./dom.js";
 import { addCard, fetchCard, readableIn, retract, updateCard } from "./cards.js";
 import { speak } from "./presence.js";
 import { hear, say } from "./socket.js";
@@ -57,7 +57,7 @@ async function update({ popup }) {
   const { delivery_id, headline, total } = popup;
   const notified = notifications.has(delivery_id) && notify(popup);
   const panel = await updateCard(idsIn(popup), { delivery: delivery_id, headline, total: String(total) });
-  const isWatched = panel?.checkVisibility() && isInFront();
+  const isWatched = panel && isShown(panel) && isInFront();
   const seen = panel && isWatched ? readableIn(panel) : (await notified) ? popup.quoted : [];
   say({ type: "updated", delivery_id, seen });
 }

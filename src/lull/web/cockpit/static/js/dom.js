@@ -25,6 +25,11 @@ export function on(type, selector, handle) {
   });
 }
 
+/** Safari has no checkVisibility before 17.4. @param {Element} element */
+export function isShown(element) {
+  return element.isConnected && !element.closest("[hidden], details:not([open]) > :not(summary)");
+}
+
 /** @param {string} tag @param {string} text */
 export function withText(tag, text) {
   return Object.assign(document.createElement(tag), { textContent: text });

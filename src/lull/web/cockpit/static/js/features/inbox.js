@@ -1,7 +1,7 @@
 // Unfolding a past bundle, and clearing the inbox by keyboard. Each key presses a button that the page shows, and
 // groups.html names them all.
 
-import { all, byId } from "../dom.js";
+import { all, byId, isShown } from "../dom.js";
 import { refresh } from "../panels.js";
 
 /** Rendering the rows of every folded bundle would be most of the page's cost. @param {Event} event */
@@ -22,7 +22,7 @@ let isDriving = false;
 /** The ids of the last selected row, of those after it, and of those before it. @type {string[]} */
 let nearby = [];
 
-const rows = () => all("#panel-inbox .message").filter((row) => row.checkVisibility());
+const rows = () => all("#panel-inbox .message").filter(isShown);
 
 /** @param {HTMLElement | undefined} row */
 function select(row) {
