@@ -65,6 +65,8 @@ def _try_lock(file: BinaryIO, shared: bool) -> bool:
             import fcntl
 
             fcntl.flock(file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
-        return False
+    except OSError as error:
+        if isinstance(error, BlockingIOError | PermissionError) or not error.errno:  # Wine names no cause.
+            return False
+        raise
     return True

@@ -4,12 +4,13 @@ from datetime import date, datetime, time, timedelta, tzinfo
 
 from lull import limits
 from lull.settings.schema import WEEKDAYS, Settings
+from lull.times.instants import moment_at
 
 ONE_DAY = timedelta(days=1)
 
 
 def local_date(instant: float, zone: tzinfo) -> date:
-    return datetime.fromtimestamp(instant, zone).date()
+    return moment_at(instant, zone).date()
 
 
 def instant_on(day: date, zone: tzinfo, at: time = time.min) -> float:
@@ -17,7 +18,7 @@ def instant_on(day: date, zone: tzinfo, at: time = time.min) -> float:
 
 
 def iso(instant: float, zone: tzinfo) -> str:
-    return datetime.fromtimestamp(instant, zone).isoformat(timespec="milliseconds")
+    return moment_at(instant, zone).isoformat(timespec="milliseconds")
 
 
 def say_time(instant: float, now: float, zone: tzinfo) -> str:
@@ -27,7 +28,7 @@ def say_time(instant: float, now: float, zone: tzinfo) -> str:
     """
     if instant > now + 2 * limits.DURATION_SECONDS:
         return "further notice"
-    moment = datetime.fromtimestamp(instant, zone)
+    moment = moment_at(instant, zone)
     if moment.date() == local_date(now, zone):
         return f"{moment:%H:%M}"
     year = f" {moment.year}" if abs(instant - now) > 300 * 86400 else ""

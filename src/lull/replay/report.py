@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from datetime import datetime
 from typing import Any
 
 from lull.core.days import iso, local_date
@@ -13,6 +12,7 @@ from lull.replay.arrivals import CHAT, MAIL
 from lull.replay.figures import count_interruptions, measure_waits
 from lull.replay.player import Replay, ReplayedMessage
 from lull.text import count, say_duration, shorten
+from lull.times.instants import moment_at
 
 LISTED = 12
 BAR_WIDTH = 30
@@ -121,7 +121,7 @@ def _end(message: ReplayedMessage) -> str:
 
 
 def _when(replay: Replay, instant: float) -> str:
-    return f"{datetime.fromtimestamp(instant, replay.settings.zone):%a %Y-%m-%d %H:%M}"
+    return f"{moment_at(instant, replay.settings.zone):%a %Y-%m-%d %H:%M}"
 
 
 def say_hours(seconds: float) -> str:

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 
 from lull.errors import BadInput
 from lull.system.processes import run_module
+from lull.times.instants import moment_at
 from lull.times.reading import Purpose, read_exact, read_time
 from lull.times.reminders import is_after_meeting, split_reminder
 
@@ -19,7 +20,7 @@ PROCESSES = 2
 
 async def read_in_worker(text: str, now: float, zone: tzinfo, purpose: Purpose) -> float:
     """`read_time`. A duration, an ISO time and what is no time at all are answered at once."""
-    found = read_exact(text, datetime.fromtimestamp(now, zone), purpose)
+    found = read_exact(text, moment_at(now, zone), purpose)
     if isinstance(found, datetime):
         return found.timestamp()
     return float((await _ask(text=text, now=now, zone=str(zone), purpose=purpose.name))["at"])
@@ -46,7 +47,7 @@ async def _ask(**job: object) -> dict[str, Any]:
 
 
 def _answer(job: dict[str, Any]) -> dict[str, object]:
-    now = datetime.fromtimestamp(job["now"], ZoneInfo(job["zone"]))
+    now = moment_at(job["now"], ZoneInfo(job["zone"]))
     try:
         if "text" in job:
             return {"at": read_time(job["text"], now, Purpose[job["purpose"]]).timestamp()}

@@ -1,6 +1,9 @@
 import pytest
 
 from tests.support.panel import Panel
+from tests.support.wine import wine
+
+__all__ = ["wine"]
 
 
 @pytest.fixture

@@ -1,16 +1,13 @@
 """The process that shows the icon on macOS and Windows: here with pystray's X11 backend, and under Wine."""
 
-import os
 import subprocess
 import sys
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 from Xlib.display import Display
 from Xlib.protocol.event import ButtonPress
 
-import lull
 from lull.features.tray import platforms, process
 from tests.support.desktops import running
 from tests.support.panel import ICON_CENTRE, needs_panel
@@ -86,27 +83,18 @@ async def test_its_failure_is_a_notice_and_lull_runs_on(live, monkeypatch):
 @pytest.mark.heavy
 @pytest.mark.needs("wine", "wineserver")
 @pytest.mark.timeout(600)
-def test_under_wine_the_menu_works_and_the_icon_goes_when_lull_is_killed(panel, session):
-    systems = Path(os.environ["LULL_TEST_SYSTEMS"])
-    session.set("WINEPREFIX", str(systems / "wine"))
-    session.set("WINEDEBUG", "-all")
-    session.set("WINEDLLOVERRIDES", "mscoree,mshtml=")
-    session.set("WINEPATH", f"Z:{systems}/winpy/Library/bin")
-    session.set("PYTHONPATH", f"Z:{Path(lull.__file__).parents[1]}")
+def test_under_wine_the_menu_works_and_the_icon_goes_when_lull_is_killed(panel, session, wine):
     panel.start()
-    try:
-        session.start("wine", "wineboot").wait()
-        parent, hear = start_parent(session, "wine", systems / "winpy/python.exe")
-        assert hear() == "ok"
-        panel.wait_for("available")
-        panel.click_icon()
-        assert hear() == "cockpit"
-        panel.wait_for("in_meeting")
-        panel.click_icon(button=3)
-        for place in ((100, 119), (260, 121)):  # Mode, and then Focus.
-            session.run("xdotool", "sleep", 2, "mousemove", *place, "sleep", 0.5, "click", 1)
-        assert hear() == "mode focus"
-        parent.kill()
-        eventually(panel.is_empty)
-    finally:
-        session.run("wineserver", "--kill", check=False)  # The server of this prefix alone.
+    wine.boot()
+    parent, hear = start_parent(session, *wine.python)
+    assert hear() == "ok"
+    panel.wait_for("available")
+    panel.click_icon()
+    assert hear() == "cockpit"
+    panel.wait_for("in_meeting")
+    panel.click_icon(button=3)
+    for place in ((100, 119), (260, 121)):  # Mode, and then Focus.
+        session.run("xdotool", "sleep", 2, "mousemove", *place, "sleep", 0.5, "click", 1)
+    assert hear() == "mode focus"
+    parent.kill()
+    eventually(panel.is_empty)

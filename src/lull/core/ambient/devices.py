@@ -1,7 +1,7 @@
 """What each device has said about itself, and how it has moved."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import TypeVar
 from zoneinfo import ZoneInfo
 
@@ -11,6 +11,7 @@ from lull.core.events import Telemetry
 from lull.core.vocabulary import LONG_AGO
 from lull.settings.ambient import AmbientSettings
 from lull.settings.schema import Settings
+from lull.times.instants import moment_at
 
 T = TypeVar("T")
 
@@ -131,4 +132,4 @@ def _first(preferred: T | None, otherwise: T | None) -> T | None:
 
 
 def _offset(zone: ZoneInfo, now: float) -> timedelta | None:
-    return datetime.fromtimestamp(now, zone).utcoffset()
+    return moment_at(now, zone).utcoffset()

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
 
 from lull.settings.ambient import AmbientSettings
+from lull.times.instants import moment_at
 
 HOURS_A_DAY = 24
 DAYS_A_WEEK = 7
@@ -16,12 +17,12 @@ class LocalClock:
 
     def __init__(self) -> None:
         self._minute = -1.0
-        self._moment = datetime.fromtimestamp(0, UTC)
+        self._moment = moment_at(0, UTC)
 
     def at(self, now: float, zone: tzinfo) -> datetime:
         minute = now // 60
         if minute != self._minute or zone is not self._moment.tzinfo:
-            self._minute, self._moment = minute, datetime.fromtimestamp(minute * 60, zone)
+            self._minute, self._moment = minute, moment_at(minute * 60, zone)
         return self._moment
 
 

@@ -1,7 +1,5 @@
 """The user's present state, soul and events as data for a prompt, with each private value marked by its topic."""
 
-from datetime import datetime
-
 from lull.core.days import local_date, say_time, time_of_day
 from lull.core.vocabulary import CalendarEvent, State
 from lull.features.assistant.context import AssistantContext, Json, PresentState
@@ -10,6 +8,7 @@ from lull.features.assistant.soul import read_soul
 from lull.settings.fields import DAY, HOUR
 from lull.settings.llm import PrivateKind
 from lull.text import shorten
+from lull.times.instants import moment_at
 
 UPCOMING = 6
 SOUL_CHARS = 1500
@@ -42,7 +41,7 @@ def describe_soul(context: AssistantContext) -> str:
 def describe_present(context: AssistantContext) -> Json:
     present, now = context.present_state(), context.now()
     situation = present.situation
-    moment = datetime.fromtimestamp(now, context.settings.zone)
+    moment = moment_at(now, context.settings.zone)
     return {
         "now": f"{moment:%A %Y-%m-%d %H:%M}, {time_of_day(moment.hour)}",
         "user_state": situation.state,

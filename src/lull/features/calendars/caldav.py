@@ -7,7 +7,7 @@ import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
+from datetime import UTC
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -27,6 +27,7 @@ from lull.features.calendars.reading import CalendarReading, Query, too_large
 from lull.system.http import Response, follow, require_encryption
 from lull.system.requests_adapter import adapt
 from lull.text import printable, shorten
+from lull.times.instants import moment_at
 
 _NAMESPACES = {"d": "DAV:", "c": "urn:ietf:params:xml:ns:caldav"}
 _CALENDARS = "//d:response[.//d:resourcetype/c:calendar]"
@@ -90,7 +91,7 @@ def _talking_to(url: str) -> Iterator[None]:
 
 def _read(calendars: list[Calendar], query: Query) -> CalendarReading:
     # A day's margin, because the server places all-day events in a zone of its own choosing.
-    start, end = (datetime.fromtimestamp(instant, UTC) for instant in (query.start - 86400, query.end + 86400))
+    start, end = (moment_at(instant, UTC) for instant in (query.start - 86400, query.end + 86400))
     data = bytearray(b"BEGIN:VCALENDAR\nEND:VCALENDAR\n")
     refusals: list[str] = []
     for calendar in calendars:

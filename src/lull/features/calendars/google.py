@@ -15,6 +15,7 @@ from lull.features.calendars.meaning import fills_a_day, join_url, kind_of, says
 from lull.features.calendars.reading import CalendarReading, Occurrence, Query, too_large
 from lull.system.http import Response, request, require_encryption
 from lull.text import printable, shorten
+from lull.times.instants import moment_at
 
 CALENDARS = "https://www.googleapis.com/calendar/v3/calendars/"
 BACK_OFF_SECONDS = (1.0, 2.0, 4.0)
@@ -36,8 +37,8 @@ def read_google(calendar: str, grant: Grant, query: Query) -> CalendarReading:
     parameters = {
         "singleEvents": "true",
         "maxResults": "2500",
-        "timeMin": datetime.fromtimestamp(query.start - 86400, UTC).isoformat(),
-        "timeMax": datetime.fromtimestamp(query.end + 86400, UTC).isoformat(),
+        "timeMin": moment_at(query.start - 86400, UTC).isoformat(),
+        "timeMax": moment_at(query.end + 86400, UTC).isoformat(),
     }
     reading = CalendarReading()
     for _ in range(_MAX_PAGES):

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from datetime import datetime, timedelta, tzinfo
+from datetime import timedelta, tzinfo
 from functools import lru_cache
 
 from lull import limits
 from lull.core.vocabulary import EventKind
+from lull.times.instants import moment_at
 
 # A phrase counts only as a whole part of a title: "Customer focus group" is a meeting.
 _PARTS = re.compile(r"[^\w\s'’-]+|\s-+\s|_")
@@ -74,7 +75,7 @@ def fills_a_day(start: float, end: float, zone: tzinfo) -> bool:
     """Whether it lasts a day or more. Midnight to 23:59 counts, as does a 23-hour day at a clock change."""
     if end - start < 20 * 3600:
         return False
-    next_day = datetime.fromtimestamp(start, zone) + timedelta(days=1)
+    next_day = moment_at(start, zone) + timedelta(days=1)
     return end + 60 >= min(next_day.timestamp(), start + 86400)
 
 

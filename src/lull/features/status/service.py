@@ -1,7 +1,6 @@
 """Everything that Lull knows of the present, gathered from its parts."""
 
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Any
 
 from lull.core.days import is_working_hours, iso, time_of_day
@@ -21,6 +20,7 @@ from lull.runtime.service import Service
 from lull.settings.schema import WEEKDAYS
 from lull.store.unread import count_unread
 from lull.text import count
+from lull.times.instants import moment_at
 
 
 @dataclass
@@ -43,7 +43,7 @@ class StatusService(Service):
         """The answer of GET /api/observer/state."""
         hub, engine, zone = self.hub, self.hub.engine, self.hub.settings.zone
         now, situation = hub.now(), engine.situation
-        local = datetime.fromtimestamp(now, zone)
+        local = moment_at(now, zone)
         device = engine.latest_sensor()
         window = " — ".join(filter(None, (device.app, device.title))) if device else None
         events = [e for e in engine.events if e.kind != EventKind.FREE and e.end > now]

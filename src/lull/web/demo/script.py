@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterator
-from datetime import UTC, date, datetime, timedelta, tzinfo
+from datetime import UTC, date, timedelta, tzinfo
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from lull.features.agents.runs import AgentReport
 from lull.features.github.search import Concern, Reason, SearchResult
 from lull.features.goals.forms import NewGoal
 from lull.settings.fields import parse_time
+from lull.times.instants import moment_at
 
 REPORT_EVERY = 30
 
@@ -151,7 +152,7 @@ def calendar(monday: date, zone: tzinfo) -> str:
     for ahead, events in enumerate(_EVENTS):
         day = monday + timedelta(days=ahead)
         for *times, title in [("09:30", "09:45", "Stand-up"), *events]:
-            start, end = (f"{datetime.fromtimestamp(_at(day, zone, at), UTC):%Y%m%dT%H%M%SZ}" for at in times)
+            start, end = (f"{moment_at(_at(day, zone, at), UTC):%Y%m%dT%H%M%SZ}" for at in times)
             link = [] if title == "Focus time" else ["CONFERENCE;VALUE=URI:https://meet.example/demo"]
             lines += ["BEGIN:VEVENT", f"UID:{start}", f"DTSTART:{start}", f"DTEND:{end}", f"SUMMARY:{title}", *link]
             lines.append("END:VEVENT")

@@ -1,7 +1,6 @@
 """Changes to config.toml that a plain patch cannot say."""
 
 from collections.abc import MutableMapping
-from datetime import datetime
 from math import ceil
 from typing import Any
 
@@ -12,6 +11,7 @@ from lull.core.draft import Name
 from lull.errors import NotFound
 from lull.settings.fields import Duration
 from lull.settings.patch import apply_patch
+from lull.times.instants import moment_at
 from lull.web.request import Body, lull_of
 
 router = APIRouter(prefix="/api", tags=["settings"])
@@ -38,7 +38,7 @@ async def mute_sender(request: Request, body: MuteBody) -> dict[str, str | None]
     """Holds that sender's messages for the duration. Zero ends the mute."""
     hub = lull_of(request).hub
     zone = hub.settings.zone
-    until = datetime.fromtimestamp(ceil(hub.now() + body.duration), zone) if body.duration else None
+    until = moment_at(ceil(hub.now() + body.duration), zone) if body.duration else None
     hub.edit_settings(lambda document: apply_patch(document, {"senders": {body.sender: {"muted_until": until}}}))
     hub.note_interaction()
     return {"muted_until": iso(until.timestamp(), zone) if until else None}

@@ -1,14 +1,10 @@
 """The probes run in a Windows Python under Wine, and print each reading as a line of JSON."""
 
 import json
-import os
-import subprocess
 import time
-from pathlib import Path
 
 import pytest
 
-import lull
 from lull.features.desktop.probes.machine import read_machine
 from tests.support.desktops import needs_x11
 from tests.support.servers import eventually
@@ -31,24 +27,15 @@ CONSENTS = r"HKCU\Software\Microsoft\Windows\CurrentVersion\CapabilityAccessMana
 
 
 @pytest.fixture
-def watch(session):
-    systems = Path(os.environ["LULL_TEST_SYSTEMS"])
+def watch(session, wine):
     session.start_x11()
-    session.set("WINEPREFIX", str(systems / "wine"))
-    session.set("WINEDEBUG", "-all")
-    session.set("WINEDLLOVERRIDES", "mscoree,mshtml=")
-    session.set("WINEPATH", f"Z:{systems}/winpy/Library/bin")
-    session.set("PYTHONPATH", f"Z:{Path(lull.__file__).parents[1]}")
-    session.start("wine", "wineboot").wait()
+    wine.boot()
 
     def watch(probe, every=0.2):
-        command = ("wine", systems / "winpy/python.exe", "-B", "-c", WATCH, probe, every)
-        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)  # Wine's Python takes no file.
-        python = session.start(*command, **pipes)
-        return lambda: json.loads(python.stdout.readline() or pytest.fail(python.stderr.read().decode()))
+        python = wine.start("-c", WATCH, probe, every)
+        return lambda: json.loads(python.stdout.readline() or pytest.fail(python.stderr.read()))
 
-    yield watch
-    session.run("wineserver", "--kill", check=False)  # The server of this prefix alone.
+    return watch
 
 
 def open_notepad(session):

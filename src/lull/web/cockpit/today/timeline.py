@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, time, tzinfo
+from datetime import date, time, tzinfo
 from typing import NamedTuple
 
 from lull.core.days import ONE_DAY, instant_on
 from lull.core.vocabulary import Span, State
 from lull.store.traffic import Passage
+from lull.times.instants import moment_at
 
 APP_SLICES = 240
 APPS_NAMED = 5
@@ -65,7 +66,7 @@ class Timeline:
         self.is_empty = not (day.states or day.meetings or day.passages)
         hours = self._hours()
         self.start, self.end = hours[0], hours[-1]
-        self.ticks = [(self._x(hour), f"{datetime.fromtimestamp(hour, day.zone):%H}") for hour in hours]
+        self.ticks = [(self._x(hour), f"{moment_at(hour, day.zone):%H}") for hour in hours]
         self.now = self._x(day.now) if self.start < day.now < self.end else None
         self.time_in_state = time_by_name(day.states)
         self.time_in_app = time_by_name(day.apps)
