@@ -3,14 +3,14 @@
 import re
 
 MODES = {
-    "focus": "Focus mode holds everything but the briefing and the review, until you choose another mode.",
+    "focus": "Focus mode holds everything but the morning briefing and evening review, until you change mode.",
     "balanced": "Messages wait for a break in your work, such as a pause, a commit or the end of a meeting.",
     "active": "Messages come at once, outside deep work, meetings and quiet hours.",
 }
 BREAK = "A break is a pause, a commit, a change of task or the end of a meeting."
 FOCUS_BLOCK = "A focus block holds everything for a set time, and then ends by itself."
-PAST_FOCUS_MODE = "Urgent messages and reminders wait too. Only senders that you always let through get past it."
-PAST_FOCUS_BLOCK = "Urgent messages and the briefing wait too. Only senders that you let through get past it."
+PAST_FOCUS_MODE = "Urgent messages and reminders wait too, unless you always let their sender through."
+PAST_FOCUS_BLOCK = "Urgent messages and the briefing wait too. Only senders that you let through get past."
 INTERRUPTIONS = "An interruption is a pop-up that cuts into your work, or Lull's own advice. Urgent ones are free."
 
 _MEANINGS = {
@@ -26,6 +26,7 @@ _MEANINGS = {
     r"\bambient awareness": "Ambient awareness is Lull's guess at your place, attention and energy.",
     r"\bsoul\b": "The soul is what you have written about yourself in soul.md.",
     r"\bstrategist": "The strategist is the language model, when it offers advice unasked.",
+    r"\bmemory_consolidation": "Consolidation keeps what is worth remembering from your chat with Lull.",
 }
 
 

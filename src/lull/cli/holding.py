@@ -16,7 +16,7 @@ def say_left(mode: Mode, left: int) -> str:
 def describe_mode(mode: Mode) -> list[str]:
     if mode != Mode.FOCUS:
         return [MODES[mode], INTERRUPTIONS]
-    return [MODES[mode], PAST_FOCUS_MODE, f"{FOCUS_MODE_ENDS} A focus block ends by itself: `lull focus 50m`."]
+    return [MODES[mode], PAST_FOCUS_MODE, f"{FOCUS_MODE_ENDS} For a set time, use a focus block: `lull focus 50m`."]
 
 
 def describe_block(until: str) -> list[str]:

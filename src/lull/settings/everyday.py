@@ -35,7 +35,7 @@ GROUPS = (
         "Waiting for a break",
         (
             Everyday("timing.dial", "From sooner to quieter"),
-            Everyday("gate.normal_wait", "Longest wait", "Then an ordinary message cuts in, in Balanced mode."),
+            Everyday("gate.normal_wait", "Longest wait", "In Balanced mode. After it, a message interrupts you."),
             Everyday("gate.snooze", "Snooze for"),
         ),
     ),

@@ -1,4 +1,4 @@
-"""Rewords an error for someone at the cockpit, who has a form in front of them and no terminal.
+"""Rewords an error or a reason for someone at the cockpit, who has a form in front of them and no terminal.
 
 Errors are written once, for the API and the command line. This takes out ids, patterns, the validator's jargon and
 advice to run a command. Keys are left in, for static/js/labels.js to replace with the form's labels.
@@ -38,6 +38,15 @@ _REWORDINGS = {
     r"^(?:/|[A-Z]:)[^:]*config\.toml: ": "",
     r', or "" for none': ", or leave it empty",
 }
+_ORDINARY_WORDS = {
+    r"\bbundle": "pop-up",
+    r"\bBundles": "Ordinary pop-ups",
+    r"Today's budget is spent": "Today's interruptions are used up",
+    r"\bthe refill": "the next day",
+    r"\bUrgency (\d)": r"Urgency \1 of 5",
+    r"\bno open cockpit": "Lull is not open in a browser",
+    r"\bbreaks through everything": "is always let through",
+}
 _BUTTONS = {"calendar add": "Calendars", "model test": "Test", "phone set": "Phone", "phone test": "Test the phone"}
 # A clause, after the first, that names a command.
 _COMMAND_ADVICE = re.compile(r"[.:] (?:(?!\. )[^:`])*`lull [^`]*`(?:(?!\. )[^;])*")
@@ -55,6 +64,13 @@ def for_cockpit(error: LullError) -> str:
     for pattern, plain in _REWORDINGS.items():
         text = re.sub(pattern, plain, text)
     return text
+
+
+def in_ordinary_words(reason: str) -> str:
+    """A reason is read at a glance here, with no room to explain a word."""
+    for words, ordinary in _ORDINARY_WORDS.items():
+        reason = re.sub(words, ordinary, reason)
+    return reason
 
 
 def buttons_for_commands(text: str) -> str:

@@ -13,7 +13,7 @@ async def test_the_dial_is_turned_in_the_settings(cockpit, live):
     page = await cockpit.open("/cockpit/settings")
     await page.locator("label", has=page.get_by_label("4, quieter")).click()
     await page.locator("form", has=page.get_by_label("4, quieter")).get_by_role("button", name="Save").click()
-    await expect(page.get_by_text("Now quieter")).to_be_visible()
+    await expect(page.get_by_text("At 4, an ordinary message")).to_be_visible()
     assert live.hub.settings.timing.dial == 4
 
 

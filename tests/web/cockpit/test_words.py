@@ -19,9 +19,11 @@ async def test_no_page_of_a_new_home_uses_a_word_of_our_own(live):
     assert {page: words for page, words in found.items() if words} == {}
 
 
-async def test_a_reason_that_uses_one_has_it_explained(live):
+async def test_a_reason_keeps_its_words_in_the_api_and_has_ordinary_ones_on_the_page(live):
     assert "bundle" in (await live.send(urgency=1))["reason"]
-    assert "A bundle is" in await text_of(live, "inbox")
+    shown = await text_of(live, "inbox")
+    assert "Urgency 1 of 5 never interrupts. It rides along with the next pop-up." in shown
+    assert "bundle" not in shown
 
 
 async def test_now_says_how_focus_mode_and_a_focus_block_differ(live):
@@ -31,4 +33,4 @@ async def test_now_says_how_focus_mode_and_a_focus_block_differ(live):
     assert glossary.FOCUS_BLOCK in shown
 
     await live.api.put("/api/focus", json={"duration": "50m"})
-    assert "Everything is held until 10:50, whatever the mode." in await text_of(live, "now")
+    assert "Until then everything is held, whatever the mode." in await text_of(live, "now")

@@ -9,6 +9,7 @@ import typer
 from lull.cli.output import AsJson, clock_time, print_json, say, say_text
 from lull.client.api import Client
 from lull.errors import LullError
+from lull.glossary import meanings
 from lull.text import say_duration
 
 app = typer.Typer()
@@ -69,6 +70,7 @@ def jobs(
     elif not run:
         for job in answer["jobs"]:
             _describe(job)
+        say("", *meanings(*(job["name"] for job in answer["jobs"])))
     if run and answer["job"]["failed"]:
         raise LullError(answer["job"]["last_result"])
     if run and not as_json:

@@ -9,6 +9,7 @@ from lull.cli.quick.arguments import Parser
 from lull.client import outbox
 from lull.client.api import Unreachable
 from lull.errors import TooLarge
+from lull.glossary import meanings
 from lull.text import decode, one_line, parse_duration
 
 
@@ -37,6 +38,8 @@ def notify(content: str, as_json: bool, **options: Any) -> None:
         print(json.dumps(answer))
     elif "history" in answer:
         print(one_line(f"{answer['id']}  {answer['status']}: {answer['reason']}"))
+        for meaning in meanings(answer["reason"]) if sys.stdout.isatty() else ():
+            print(f"  {meaning}")
 
 
 def send_or_keep(message: dict[str, Any], timeout: float = 10.0) -> Any:

@@ -111,7 +111,7 @@ class PhoneService(Service):
     def check(cls, checkup: Checkup) -> Iterator[Check]:
         def is_set_up() -> str:
             if not read_secret(checkup.home, "phone"):
-                raise NotSetUp("`lull phone set` has urgent messages follow you from the desk")
+                raise NotSetUp("To get urgent messages when you are away from the desk, run `lull phone set`")
             return "Set up. `lull phone test` sends a message to it."
 
         yield attempt(cls.part, is_set_up)
@@ -133,7 +133,7 @@ class PhoneService(Service):
         else:
             self._delivery.detach("phone")
             self._hub.health.off(
-                self.part, "Not set up. `lull phone set` has urgent messages follow you from the desk."
+                self.part, "Not set up. To get urgent messages when you are away from the desk, run `lull phone set`."
             )
 
     async def _send(self, note: PhoneNote) -> None:

@@ -19,7 +19,7 @@ from lull.markdown import plain
 from lull.settings.everyday import EVERYDAY
 from lull.settings.reference import all_settings
 from lull.text import count, printable, say_duration, shorten
-from lull.web.wording import buttons_for_commands
+from lull.web.wording import buttons_for_commands, in_ordinary_words
 
 STATE_NAMES = {
     State.DEEP_WORK: "Deep work",
@@ -49,6 +49,7 @@ def environment() -> Environment:
         brief=brief_duration,
         count=count,
         buttons_for_commands=buttons_for_commands,
+        in_ordinary_words=in_ordinary_words,
         recount=_recount,
         shorten=shorten,
         plain=plain,

@@ -19,7 +19,7 @@ SHAREABLE = {
     "commits": "Commits",
     "place": "Place",
     "energy": "Energy",
-    "traits": "Traits",
+    "traits": "Language and region",
     "tasks": "Tasks",
 }
 

@@ -21,7 +21,7 @@ _ADVANCED_HEADINGS = {
     "[git]": "Commits",
     "[activitywatch]": "ActivityWatch",
     "[desktop]": "Watching the desktop",
-    "[ambient]": "Guessing your place, attention and energy",
+    "[ambient]": "Place, attention and energy",
     "[bridge]": "Acting on a change in those",
     "[jobs.daily_briefing]": "Morning briefing",
     "[jobs.evening_review]": "Evening review",
