@@ -1,58 +1,27 @@
 """The real `gh`, with a home of its own, against a loopback server that answers as GitHub's search is documented to."""
 
-import os
-
 import pytest
 
 from lull.features.github import search
 from lull.features.github.search import Reason
 from lull.store.messages import list_messages
+from lull.store.values import delete_value
 from tests.support.assistant import post
 from tests.support.forgetting import on_disk
+from tests.support.github import TOKEN, github_on_loopback
 from tests.support.servers import TUESDAY_AT_TEN, running_lull, soon
-from tests.support.tls import self_signed
-from tests.support.web_server import Answer, web_server
+from tests.support.web_server import Answer
 
 pytestmark = pytest.mark.needs("gh", "openssl")
 
-TOKEN = "made-up-for-this-test"
 SPENT = (("X-RateLimit-Remaining", "0"), ("X-RateLimit-Reset", str(int(TUESDAY_AT_TEN + 900))))
 JSON = (("Content-Type", "application/json"),)
 
 
-class GitHub:
-    def __init__(self):
-        self.open = {reason.query: [] for reason in Reason}
-        self.fault = None
-        self.is_incomplete = False
-
-    def add(self, reason, number, title="Retry webhooks"):
-        item = {"number": number, "title": title, "updated_at": "2026-03-10T09:00:00Z"}
-        urls = {"html_url": f"https://git.example/o/r/pull/{number}", "repository_url": "https://git.example/repos/o/r"}
-        self.open[reason.query].append(item | urls)
-
-    def answer(self, asked):
-        assert (asked.method, asked.path) == ("GET", "/api/v3/search/issues")
-        if self.fault:
-            return self.fault
-        items, size, page = self.open[asked.query["q"]], int(asked.query["per_page"]), int(asked.query["page"])
-        link = (("Link", f'<{self.server.url}{asked.path}?page={page + 1}>; rel="next"'),) * (len(items) > page * size)
-        shown = items[(page - 1) * size : page * size]
-        return Answer({"total_count": len(items), "incomplete_results": self.is_incomplete, "items": shown}, 200, link)
-
-
 @pytest.fixture
-def github(home, tmp_path, monkeypatch):
-    for name in list(os.environ):
-        if name.startswith(("GH_", "GITHUB_")) or name.lower().endswith("_proxy"):
-            monkeypatch.delenv(name)
-    fake = GitHub()
-    with web_server(fake.answer, self_signed(tmp_path / "cert.pem")) as fake.server:
-        environment = {"HOME": tmp_path, "GH_CONFIG_DIR": tmp_path / "gh", "SSL_CERT_FILE": tmp_path / "cert.pem"}
-        environment |= {"GH_HOST": fake.server.url.removeprefix("https://"), "GH_ENTERPRISE_TOKEN": TOKEN}
-        for name, value in environment.items():
-            monkeypatch.setenv(name, str(value))
-        home.config.write_text(home.config.read_text() + "github.enabled = true\n")
+def github(home, tmp_path):
+    home.config.write_text(home.config.read_text() + "github.enabled = true\n")
+    with github_on_loopback(tmp_path) as fake:
         yield fake
 
 
@@ -91,12 +60,30 @@ async def test_each_new_one_is_one_message_until_it_is_settled(home, github, mon
         assert b"webhooks" not in on_disk(home)
 
 
+async def test_a_crash_between_a_message_and_the_note_of_it_does_not_repeat_it(home, github):
+    github.add(Reason.REVIEW, 1)
+    async with running_lull(home) as live:
+        await first_look(live)
+        delete_value(live.hub.db, "github_announced")
+    async with running_lull(home) as live:
+        await first_look(live)
+        assert len(messages(live)) == 1
+
+
+async def test_a_users_own_message_from_github_is_left_alone(home):
+    async with running_lull(home) as live:
+        await live.send("From my own script", sender="github", key="review-12")
+    async with running_lull(home) as live:
+        await first_look(live)
+        assert messages(live) == [(None, "From my own script", "held")]
+
+
 async def test_nothing_is_withdrawn_while_github_cannot_be_believed(home, github):
     github.add(Reason.REVIEW, 1)
     faults = [
-        (Answer(b"<html>Unicorn</html>", 503), "GitHub cannot be read", 180),
-        (Answer(b"<html>Sign in to the wifi</html>"), "not GitHub's", 180),
-        (Answer({"message": "Bad credentials"}, 401, JSON), "gh auth login", 180),
+        (Answer(b"<html>Unicorn</html>", 503), "GitHub cannot be read", 300),
+        (Answer(b"<html>Sign in to the wifi</html>"), "not GitHub's", 300),
+        (Answer({"message": "Bad credentials"}, 401, JSON), "gh auth login", 300),
         (Answer({"message": "Slow down"}, 429, (*JSON, ("Retry-After", "600"))), "rate limit", 600),
         (Answer({"message": "API rate limit exceeded"}, 403, (*JSON, *SPENT)), "rate limit", 900),
     ]

@@ -23,6 +23,7 @@ LONGEST_WAIT = 3600.0
 _NEEDS_LOGIN = 4
 """An exit status of `gh`."""
 _ENVIRONMENT = {"GH_NO_UPDATE_NOTIFIER": "1", "GH_PROMPT_DISABLED": "1", "CLICOLOR_FORCE": "0", "GH_FORCE_TTY": ""}
+_ENVIRONMENT["GOGC"] = "400"  # So short a run need not collect its garbage, which is a quarter of its CPU time.
 _MINE = "is:pr is:open archived:false author:@me"
 
 
@@ -39,7 +40,7 @@ class Reason(Enum):
         self.label, self.urgency, self.query = label, urgency, query
 
     def owns(self, key: str) -> bool:
-        return key.startswith(f"{self.name.lower()}-")
+        return bool(re.fullmatch(f"{self.name.lower()}-[0-9a-f]{{16}}", key))
 
 
 class Concern(NamedTuple):

@@ -27,11 +27,13 @@ from lull.runtime.inbox import Inbox
 from lull.runtime.service import PollingService
 from lull.runtime.topics import Topic
 from lull.settings.fields import MINUTE
-from lull.store.messages import ids_with_key
+from lull.store.database import Database
+from lull.store.messages import ids_with_key, list_messages
 from lull.store.values import read_value, write_value
 from lull.text import count, sentence
 
-ASKED_EVERY = 3 * MINUTE
+ASKED_EVERY = 5 * MINUTE
+"""Each time takes five runs of `gh`, which is the most that anything costs an idle Lull."""
 SETTLED = "It was settled on GitHub."
 SWITCHED_OFF = "GitHub was switched off in the settings."
 NOT_ENABLED = "To hear of reviews, your pull requests and your issues, set enabled = true under [github]."
@@ -46,7 +48,7 @@ class GitHubService(PollingService):
         super().__init__(hub)
         self._inbox = inbox
         self._concerns: dict[str, Concern] = {}
-        self._announced: set[str] = set(read_value(hub.db, _ANNOUNCED) or ())
+        self._announced: set[str] = _load_announced(hub.db)
         """The keys of those that have had their message, so that neither a restart nor forgetting repeats it."""
         self._asked_at, self._wait = LONG_AGO, 0.0
         self._turn = asyncio.Lock()
@@ -135,6 +137,12 @@ class GitHubService(PollingService):
     def _save(self, announced: set[str]) -> None:
         write_value(self._hub.db, _ANNOUNCED, sorted(announced))
         self._announced = announced
+
+
+def _load_announced(db: Database) -> set[str]:
+    """A crash may have come between the last message and the note of it. One that was settled is never unread."""
+    keys = [message.key or "" for message in list_messages(db, 1, sender=SENDER, unread=True)]
+    return {*(read_value(db, _ANNOUNCED) or ()), *(key for key in keys if any(each.owns(key) for each in Reason))}
 
 
 def _draft(concern: Concern) -> Draft:
