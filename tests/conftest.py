@@ -4,6 +4,7 @@ import shutil
 import pytest
 from hypothesis import settings
 
+pytest.register_assert_rewrite("tests.support.load")
 pytest_plugins = ["tests.support.servers", "tests.support.desktops", "tests.support.assistant"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)

@@ -5,20 +5,22 @@ import random
 import sqlite3
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
-from itertools import count
 
-import httpx
 import pytest
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
-from tests.support.servers import PLAIN_CONFIG, eventually
+from lull.client.reports import kept_reports
+from tests.support import load
+from tests.support.everything import everything_on, needs_everything
+from tests.support.servers import eventually
 
 MODE = "/api/settings/interruption-mode"
 
 
-def acknowledge_everything(server, seen):
+def acknowledge_everything(server):
     headers = {"Authorization": f"Bearer {server.token}"}
     with (
         suppress(ConnectionClosed, OSError),
@@ -27,60 +29,57 @@ def acknowledge_everything(server, seen):
         socket.send(json.dumps({"type": "hello", "device": "laptop", "can_show": True}))
         for message in map(json.loads, socket):
             if "delivery_id" in message:
-                seen.add(message["delivery_id"])
                 socket.send(json.dumps({"type": "ack", "delivery_id": message["delivery_id"]}))
 
 
-class Sender:
-    """Sends until the server dies, and begins the next round with the message that got no answer."""
+@needs_everything
+@pytest.mark.parametrize("kills", [2, pytest.param(200, marks=[pytest.mark.heavy, pytest.mark.timeout(3600)])])
+def test_with_everything_on_nothing_accepted_is_lost_or_stands_twice(home, kills):
+    with everything_on(home) as everything:
+        server, luck = everything.server, random.Random(kills)
+        senders = [load.Sender(everything, name) for name in ("build", "deploy", "backup")]
+        kinds = (load.Reviews, load.Approvals, load.ChatApp, load.Agents, load.Rules, load.Tasks)
+        loads = [*(kind(everything) for kind in kinds), load.Tab(everything, senders), *senders]
+        for round in range(kills):
+            # Each load has its turn to time the kill, so that the slow ones are caught at work too.
+            kill_under(loads, everything, after=[loads[(round - 1) % len(loads)]] if round else loads, luck=luck)
 
-    def __init__(self, name):
-        self.name = name
-        self.accepted = []
+        everything.start()
+        eventually(lambda: not kept_reports(home))
+        server.api.put("/api/focus", json={"duration": "1h"}).raise_for_status()  # So that nothing moves meanwhile.
+        with closing(sqlite3.connect(home.database)) as db:
+            assert db.execute("PRAGMA integrity_check").fetchone() == ("ok",)
+            db.row_factory = sqlite3.Row
+            for each in loads:
+                print(type(each).__name__, each.progress)
+                each.check(db)
+        assert "Traceback" not in server.log + everything.session.log
+        assert everything.wrapper.poll() is None
 
-    def send(self, server):
-        with suppress(httpx.TransportError):
-            for number in count(len(self.accepted)):
-                id = f"{self.name}-{number}"
-                server.api.post("/api/messages", json={"id": id, "content": id, "urgency": 4}).raise_for_status()
-                self.accepted.append(id)
 
-
-@pytest.mark.parametrize("kills", [8, pytest.param(200, marks=[pytest.mark.heavy, pytest.mark.timeout(3600)])])
-def test_no_accepted_message_is_lost_or_stands_twice(server, home, kills):
-    home.config.write_text(f"{PLAIN_CONFIG}gate.spacing = 0\n")
-    luck, senders, seen = random.Random(kills), [Sender(name) for name in "abcd"], set()
-    for _ in range(kills):
-        server.start()
-        deliveries = len(seen)
-        threads = [threading.Thread(target=sender.send, args=[server]) for sender in senders]
-        threads.append(threading.Thread(target=acknowledge_everything, args=[server, seen]))
-        for thread in threads:
-            thread.start()
-        eventually(lambda before=deliveries: len(seen) > before)
-        time.sleep(luck.uniform(0, 0.1))
-        server.process.kill()
-        for thread in threads:
-            thread.join()
-        server.stop(kill=True)
-
-    with closing(sqlite3.connect(home.database)) as db:
-        assert db.execute("PRAGMA integrity_check").fetchone() == ("ok",)
-        rows = db.execute("SELECT content, status, delivery_id, history FROM messages").fetchall()
-        recorded = {id for (id,) in db.execute("SELECT id FROM deliveries")}
-    stored = [content for content, *_ in rows]
-    assert len(stored) == len(set(stored))
-    assert set(stored) >= {id for sender in senders for id in sender.accepted}
-    assert seen <= recorded, "a delivery was sent before it was on disk"
-    assert "delivered" in {status for _, status, *_ in rows}
-    for _, status, delivery_id, history in rows:
-        assert history.count('"delivered"') == (status == "delivered") == (delivery_id in seen)
+def kill_under(loads, everything, after, luck):
+    """Start Lull, and kill it a moment after those loads have got a step further."""
+    for each in loads:
+        each.prepare()
+    everything.session.press_a_key()
+    before = {each: each.progress for each in after}
+    server = everything.server.start(desktop=True)
+    with ThreadPoolExecutor(len(loads)) as threads:
+        running = [threads.submit(each.run) for each in loads]
+        try:
+            eventually(lambda: all(each.progress > before[each] for each in after))
+            time.sleep(luck.uniform(0, 0.2))
+        finally:
+            server.process.kill()
+            for each in running:
+                each.result()
+    server.stop(kill=True)
 
 
 def test_the_mode_the_budget_a_block_and_histories_survive(server):
     server.start()
     server.api.put(MODE, json={"mode": "active"})
-    screen = threading.Thread(target=acknowledge_everything, args=[server, set()])
+    screen = threading.Thread(target=acknowledge_everything, args=[server])
     screen.start()
     server.api.post("/api/messages", json={"content": "costs one"})
     eventually(lambda: server.api.get(MODE).json()["attention_budget_remaining"] == 14)

@@ -40,13 +40,13 @@ ICON_AREA = {"left": 0, "top": 0, "width": 60, "height": 30}
 class Panel:
     """Starts the display and the bus. The panel itself waits for `start`."""
 
-    def __init__(self, session):
+    def __init__(self, session, bus_settings=""):
         self.session = session
         (services := session.folder / "services").mkdir()
         (services / "org.xfce.Xfconf.service").symlink_to(SETTINGS_SERVICE)
         session.set("NO_AT_BRIDGE", "1")
         session.start_x11()
-        session.start_bus(f"<servicedir>{services}</servicedir>")
+        session.start_bus(f"{bus_settings}<servicedir>{services}</servicedir>")
 
     def start(self, dark=False):
         config = self.session.folder / ".config/xfce4/xfconf/xfce-perchannel-xml/xfce4-panel.xml"
