@@ -1,14 +1,17 @@
-"""Schemathesis against a real server. LULL_FUZZ_EXAMPLES=200 makes it search for longer."""
+"""Schemathesis against a real server. LULL_FUZZ_EXAMPLES=200 makes the heavy test search for longer."""
 
-import json
 import os
 import subprocess
 import sys
 
 import pytest
 
+from tests.support.everything import needs_everything
+from tests.support.fuzzing import run_schemathesis, sandboxed
+
 REACH_OUTSIDE = {
-    # Made-up input here could name a command to run, a file to read or an address to contact.
+    # Made-up input here could name a command to run, a file to read or an address to contact, so only the
+    # heavy test, in its sandbox, has these.
     "PATCH /api/settings",
     "POST /api/calendars",
     "POST /api/repos",
@@ -17,23 +20,21 @@ REACH_OUTSIDE = {
     "PATCH /api/phone",
     "POST /api/phone/test",
 }
-EXAMPLES = os.environ.get("LULL_FUZZ_EXAMPLES")
 
 
-@pytest.mark.timeout(3600 if EXAMPLES else 180)
 def test_no_input_that_the_description_suggests_gives_a_server_error(server, tmp_path):
     description = server.start().api.get("/openapi.json").json()
     for operation in REACH_OUTSIDE:
         method, path = operation.split()
         del description["paths"][path][method.lower()]
-    (tmp_path / "openapi.json").write_text(json.dumps(description))
-    # Without this it would try the methods that were taken out, as ones that a path does not have.
-    (tmp_path / "schemathesis.toml").write_text("[phases.coverage]\nunexpected-methods = []\n")
-    depth = ["--max-examples", EXAMPLES] if EXAMPLES else ["--max-examples", "3", "--phases", "fuzzing", "--seed", "1"]
-    command = [sys.executable, "-m", "schemathesis.cli", "run", "openapi.json", "--url", server.url, *depth]
-    command += ["--header", f"Authorization: Bearer {server.token}", "--checks", "not_a_server_error"]
-    command += ["--suppress-health-check", "all", "--warnings", "off", "--request-timeout", "60"]
-    run = subprocess.run(command, cwd=tmp_path, env={**os.environ, "no_proxy": "*"}, capture_output=True, text=True)
-    print(run.stdout)
-    assert run.returncode == 0, run.stderr
+    assert run_schemathesis(server, description, tmp_path, "--max-examples", "3", "--phases", "fuzzing", "--seed", "1")
     assert server.api.get("/api/messages").json()["messages"], "no request got past the guard"
+
+
+@needs_everything
+@pytest.mark.needs("bwrap")
+@pytest.mark.heavy
+@pytest.mark.timeout(3600)
+def test_nor_does_any_on_any_route_with_everything_on():
+    examples = os.environ.get("LULL_FUZZ_EXAMPLES", "50")
+    subprocess.run(sandboxed(sys.executable, "-m", "tests.support.fuzzing", examples), check=True)
