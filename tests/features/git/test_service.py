@@ -78,3 +78,12 @@ async def test_a_commit_where_an_agent_is_working_is_no_break(live, tmp_path, fo
     commit(app, "Parse dates", at=live.hub.now())
     await soon(lambda: "Parse dates" in live.lull.git.summary())
     assert (live.engine.context.latest_break.reason == "You made a commit.") == is_break
+
+
+async def test_a_commit_in_a_new_worktree_is_noticed_without_a_full_look(live, tmp_path, monkeypatch):
+    monkeypatch.setattr("lull.features.git.service.FULL_LOOK_EVERY", 3600)
+    commit(app := repository(tmp_path / "app"), "Start", at=TUESDAY_AT_TEN - 60)
+    await watch(live, app)
+    git(app, "worktree", "add", tmp_path / "side")
+    commit(tmp_path / "side", "Aside", at=live.hub.now())
+    await soon(lambda: "Aside" in live.lull.git.summary())

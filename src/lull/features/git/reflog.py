@@ -113,6 +113,15 @@ class Repository:
             raise LullError(f"The repository {self.common} cannot be read: {error.strerror}") from error
         return new
 
+    def has_changed(self) -> bool:
+        """Whether `look` may find something, but for a new submodule. It may be called from any thread."""
+        known = self._worktrees.copy()
+        try:
+            is_new = not known.keys() >= set(self._worktree_folders())
+            return is_new or any(_stamp(folder) != worktree.stamp for folder, worktree in known.items())
+        except OSError:
+            return True  # `look` says what is wrong.
+
     def shares_files_with(self, folder: Path) -> bool:
         """Whether the folder is in one of its worktrees, or holds one."""
         folder = folder.resolve()

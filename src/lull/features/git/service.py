@@ -1,6 +1,7 @@
 """Watches the user's repositories: a commit is a break, and the day's commits are for the review."""
 
 import asyncio
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -23,6 +24,8 @@ NO_REPO = "A commit is a good moment to interrupt. Add your repositories in the 
 HUNG = "Its disk does not answer, so commits go unnoticed. Reconnect it, or take it out of [git] repos."
 REMEMBERED_FOR = 8 * DAY
 TIMEOUT_SECONDS = 5.0
+FULL_LOOK_EVERY = 30.0
+"""It finds what `has_changed` cannot: a new submodule, and a disk that hangs."""
 
 _Seen = tuple[Repository, list[Commit]]
 
@@ -41,6 +44,7 @@ class GitService(PollingService):
         self._hung: dict[str, asyncio.Future[_Seen]] = {}
         self._commits: list[Commit] = []
         self._branches: dict[str, str] = {}
+        self._watching: asyncio.Task[None] | None = None
 
     def summary(self) -> str | None:
         """The last commit and the active branch, for `recent_git_activity`."""
@@ -57,8 +61,16 @@ class GitService(PollingService):
         return [commit for commit in self._commits if start <= commit.at < end]
 
     async def poll(self) -> float | None:
+        if self._watching:
+            self._watching.cancel()
         await self.look()
-        return self._hub.settings.git.every if self._named else None
+        every = self._hub.settings.git.every
+        if not self._named:
+            return None
+        if self._repos.keys() != set(self._named):
+            return every
+        self._watching = self._hub.spawn(self.part, self._wake_on_change(list(self._repos.values()), every))
+        return max(every, FULL_LOOK_EVERY)
 
     @classmethod
     def check(cls, checkup: Checkup) -> Iterator[Check]:
@@ -79,6 +91,20 @@ class GitService(PollingService):
     async def look(self) -> None:
         async with self._looking:
             await self._look()
+
+    async def _wake_on_change(self, repos: list[Repository], every: float) -> None:
+        """One thread that stays costs far less than waking the event loop for each check."""
+        stop = threading.Event()
+
+        def wait_for_change() -> None:
+            while not (stop.wait(every) or any(repo.has_changed() for repo in repos)):
+                pass
+
+        try:
+            await in_thread(wait_for_change)
+        finally:
+            stop.set()
+        self.wake()
 
     async def _look(self) -> None:
         hub = self._hub
