@@ -8,12 +8,11 @@ import json
 import os
 import sys
 import time
-from pathlib import Path
 from statistics import median
 
 from dbus_fast import Variant
 
-from benchmarks.harness import Running, lull, percentile
+from benchmarks.harness import Running, children, lull, megabytes, name_of, percentile
 from lull.features.apps.backends.protocol import NOTIFY_SIGNATURE
 from lull.system.dbus import NOTIFICATIONS, Bus, connect
 from tests.support.apps import ENABLED, ROOM_FOR_A_BURST, Dunst, wrap
@@ -56,12 +55,7 @@ def held(server: Running) -> int:
 
 def memory(wrapper: int, field: str) -> dict[str, float]:
     """Megabytes of `Rss` or `Pss` for the wrapper and all that it started, but for dunst, which would run anyway."""
-    sizes = {}
-    for pid in (wrapper, *Path(f"/proc/{wrapper}/task/{wrapper}/children").read_text().split()):
-        if (name := Path(f"/proc/{pid}/comm").read_text().strip()) != "dunst":
-            kilobytes = Path(f"/proc/{pid}/smaps_rollup").read_text().partition(f"\n{field}:")[2].split()[0]
-            sizes[name] = int(kilobytes) / 1024
-    return sizes
+    return {name: megabytes(pid, field) for pid in (wrapper, *children(wrapper)) if (name := name_of(pid)) != "dunst"}
 
 
 def say_memory(wrapper: int) -> str:

@@ -1,6 +1,6 @@
 """Lull beside the floor and ntfy, in one run: python -m benchmarks.compare [PART ...]
 
-It needs ntfy, uv and the X11 programs of .ci/run on PATH, and a quiet machine. It exits 1 if a limit is missed.
+It needs ntfy, uv and the programs of .ci/run on PATH, and a quiet machine. It exits 1 if a limit is missed.
 """
 
 import json
@@ -14,7 +14,6 @@ from datetime import UTC, datetime, timedelta
 from math import inf
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
 
 from websockets.sync.client import connect
 
@@ -23,30 +22,14 @@ from tests.support.model_server import ModelServer
 from tests.support.servers import PLAIN_CONFIG, eventually
 
 from . import harness, history, observation
+from .everything import everything
+from .harness import Figure
 
 PAGES = [
     *(f"/cockpit/{page}" for page in ("now", "inbox", "inbox?q=deploy", "today", "today/week")),
     *(f"/cockpit/{page}" for page in ("goals", "knows", "memory", "settings", "settings/senders")),
     *("/api/messages", "/api/messages?status=held", "/api/observer/state"),
 ]
-
-
-class Figure(NamedTuple):
-    measure: str
-    value: float
-    unit: str
-    most: float = inf
-    least: float = 0.0
-    note: str = ""
-
-    @property
-    def holds(self) -> bool:
-        return self.least <= self.value <= self.most
-
-    def __str__(self) -> str:
-        required = f"≥ {self.least:.4g}" if self.least else f"≤ {self.most:.4g}" if self.most < inf else ""
-        verdict = "" if self.holds else "MISSED"
-        return f"{self.measure:48}{self.value:9.2f} {self.unit:3}{required:>10} {verdict:7}{self.note}"
 
 
 def new_home(folder: Path, config: str = "") -> Path:
@@ -177,7 +160,7 @@ def _milliseconds(server: harness.Running, method: str, path: str, body: object 
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (start, throughput, core, urgent, idle, size, years)}
+    parts = {part.__name__: part for part in (start, throughput, core, urgent, idle, everything, size, years)}
     missed = False
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as folder:

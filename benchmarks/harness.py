@@ -1,6 +1,7 @@
 """Starting servers on loopback, loading them, and reading what they cost. Linux only."""
 
 import asyncio
+import ctypes
 import http.client
 import json
 import os
@@ -12,9 +13,30 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 CLIENTS = 8
+
+
+class Figure(NamedTuple):
+    measure: str
+    value: float
+    unit: str
+    most: float = inf
+    least: float = 0.0
+    note: str = ""
+
+    @property
+    def holds(self) -> bool:
+        return self.least <= self.value <= self.most
+
+    def __str__(self) -> str:
+        required = f"≥ {self.least:.4g}" if self.least else f"≤ {self.most:.4g}" if self.most < inf else ""
+        verdict = "" if self.holds else "MISSED"
+        places = 3 if self.unit == "%" else 2
+        return f"{self.measure:48}{self.value:9.{places}f} {self.unit:3}{required:>10} {verdict:7}{self.note}"
 
 
 @dataclass
@@ -26,7 +48,7 @@ class Running:
 
     @property
     def megabytes(self) -> float:
-        return int(Path(f"/proc/{self.pid}/status").read_text().partition("VmRSS:")[2].split()[0]) / 1024
+        return megabytes(self.pid, "Rss")
 
     @property
     def headers(self) -> dict[str, str]:
@@ -44,13 +66,35 @@ class Running:
         return data
 
 
+def children(pid: int) -> list[int]:
+    return [int(child) for path in Path(f"/proc/{pid}").glob("task/*/children") for child in path.read_text().split()]
+
+
+def name_of(pid: int) -> str:
+    return Path(f"/proc/{pid}/comm").read_text().strip()
+
+
+def own_seconds(pid: int) -> float:
+    """CPU time of every thread that the process has had, to the nanosecond."""
+    clock = ctypes.c_int()
+    assert ctypes.CDLL(None).clock_getcpuclockid(pid, ctypes.byref(clock)) == 0, "the process has ended"
+    return time.clock_gettime(clock.value)
+
+
+def ended_seconds(pid: int) -> float:
+    """CPU time of the children that it has waited for."""
+    ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[13:15]
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+
+
 def cpu_seconds(pid: int) -> float:
-    """Of every thread, and of children, whether they still run or not."""
-    process = Path(f"/proc/{pid}")
-    threads = sum(int(path.read_text().split()[0]) for path in process.glob("task/*/schedstat")) / 1e9
-    ended = sum(map(int, (process / "stat").read_text().rpartition(")")[2].split()[13:15])) / 100
-    running = [int(child) for path in process.glob("task/*/children") for child in path.read_text().split()]
-    return threads + ended + sum(map(cpu_seconds, running))
+    """With its children, whether they still run or not."""
+    return own_seconds(pid) + ended_seconds(pid) + sum(map(cpu_seconds, children(pid)))
+
+
+def megabytes(pid: int, field: Literal["Rss", "Pss"]) -> float:
+    """`Pss` divides each shared page among the processes that use it."""
+    return int(Path(f"/proc/{pid}/smaps_rollup").read_text().partition(f"\n{field}:")[2].split()[0]) / 1024
 
 
 def stolen_seconds() -> float:
