@@ -20,6 +20,7 @@ from lull.features.goals.service import GoalService
 from lull.features.on_state.service import StateHooks
 from lull.features.phone.service import PhoneService
 from lull.features.planner.service import Scheduler
+from lull.features.setup.service import SetupService
 from lull.features.status.service import StatusService
 from lull.features.tasks.service import TaskService
 from lull.features.timing.service import TimingService
@@ -60,6 +61,7 @@ SERVICES: tuple[type[Service], ...] = (
     StateHooks,
     AgentService,
     AppService,
+    SetupService,
 )
 
 
@@ -95,6 +97,7 @@ class Lull:
         self.scheduler = Scheduler(hub, inbox, self.status, self.assistant)
         self.delivery.where_you_were = self.scheduler.resume.where_you_were
         self.phone = PhoneService(hub, self.delivery, inbox)
+        self.setup = SetupService(hub, inbox, self.delivery, self.agents, self.calendars, self.tasks, self.desktop)
 
         built = (each for each in vars(self).values() if isinstance(each, Service))
         place_in_services = {kind: place for place, kind in enumerate(SERVICES)}

@@ -34,6 +34,7 @@ MODULES = (
     "sensor",
     "serve",
     "service",
+    "setup",
     "status",
     "tasks",
     "timing",
@@ -43,7 +44,7 @@ MODULES = (
 
 SECTIONS = {
     "Every day": "status open inbox why focus mode remind notify run go",
-    "Setting up": "serve demo doctor service apps calendar phone model gnome-extension token sensor",
+    "Setting up": "setup serve demo doctor service apps calendar phone model gnome-extension token sensor",
     "Messages": "read snooze rate ack",
     "Agents and scripts": "agents ask answer wait hook mcp",
     "Thinking ahead": "briefing review goal tasks agenda remember memory soul jobs",

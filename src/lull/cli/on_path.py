@@ -32,6 +32,18 @@ def add(script: Path) -> str | None:
     return f"`lull` is {command}. Add that folder to the PATH in your shell's start-up file, as in: {line}"
 
 
+def places() -> list[str]:
+    """What `remove` would change."""
+    command = _command()
+    found = [str(command)] if _is_ours(command) else []
+    if sys.platform == "win32":
+        return found and [*found, "its folder in your account's PATH"]
+    profiles = (profile for profile in _all_profiles() if profile.is_file())
+    return found + [
+        f"its line in {p}" for p in profiles if _line_for(p) in map(bytes.strip, p.read_bytes().splitlines())
+    ]
+
+
 def remove() -> list[str]:
     """Undo `add`, whichever clone did it. Returns a line for each thing removed."""
     command, done = _command(), []

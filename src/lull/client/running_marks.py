@@ -38,6 +38,11 @@ def note_event(event: dict[str, object]) -> None:
             os.unlink(path)
 
 
+def marks_folder() -> str:
+    home = os.environ.get("LULL_HOME") or os.path.join(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "lull")
+    return os.path.join(os.path.expanduser(home), "running-agents")
+
+
 def _remove_stale(folder: str) -> None:
     for entry in os.scandir(folder):
         if not 0 <= time.time() - entry.stat().st_mtime < TRUSTED_FOR:
@@ -52,5 +57,4 @@ def _path(event: dict[str, object]) -> str | None:
     run = event.get("session_id") or event.get("thread-id")
     if not (isinstance(run, str) and run.isascii() and run.replace("-", "").replace("_", "").isalnum()):
         return None
-    home = os.environ.get("LULL_HOME") or os.path.join(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "lull")
-    return os.path.join(os.path.expanduser(home), "running-agents", run)
+    return os.path.join(marks_folder(), run)

@@ -54,6 +54,7 @@ class Part(Enum):
     SENSORS = "Sensors"
     SERVER = "Server"
     SETTINGS = "Settings"
+    SETUP = "Set-up"
     SOUL = "Soul"
     STATE_HOOK = "on_state {}"
     STATE_HOOKS = "State hooks"

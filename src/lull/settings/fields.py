@@ -61,7 +61,7 @@ def parse_time(value: object) -> time:
     raise ValueError(f'{value!r} is not a time of day: write one like "08:00"')
 
 
-def _parse_hours(value: object) -> Hours | None:
+def parse_hours(value: object) -> Hours | None:
     if value is None or isinstance(value, Hours):
         return value
     if not str(value).strip():
@@ -85,7 +85,7 @@ def _listed(value: object) -> object:
 Duration = Annotated[float, Field(ge=0, le=limits.DURATION_SECONDS), BeforeValidator(_parse_seconds), Mark.DURATION]
 Interval = Annotated[float, Field(gt=0, le=limits.DURATION_SECONDS), BeforeValidator(_parse_seconds), Mark.DURATION]
 TimeOfDay = Annotated[time, PlainValidator(parse_time)]
-DailyHours = Annotated[Hours | None, PlainValidator(_parse_hours)]
+DailyHours = Annotated[Hours | None, PlainValidator(parse_hours)]
 Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 Urgency = Annotated[int, Field(ge=1, le=5)]
 

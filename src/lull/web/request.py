@@ -8,7 +8,7 @@ from lull.app import Lull
 from lull.core.vocabulary import LOCAL_DEVICE
 from lull.errors import Forbidden, TooLarge
 from lull.store.credentials import Credential
-from lull.web.guard import Guard
+from lull.web.guard import LOOPBACK_NAMES, Guard
 
 
 class Body(BaseModel):
@@ -28,6 +28,12 @@ def caller_of(connection: HTTPConnection) -> Credential:
 def guard_of(connection: HTTPConnection) -> Guard:
     guard: Guard = connection.scope["guard"]
     return guard
+
+
+def is_local(connection: HTTPConnection) -> bool:
+    """A proxy on this machine connects from loopback too, but under another name."""
+    client = connection.client
+    return client is not None and client.host in LOOPBACK_NAMES and connection.url.hostname in LOOPBACK_NAMES
 
 
 def device_of(connection: HTTPConnection, named: str | None) -> str:

@@ -11,7 +11,7 @@ COMMAND = "rm -r `pwd`/**/__pycache__ <b> && " + "x" * 100
 async def test_a_request_is_shown_whole_and_allowed_and_going_there_says_why_it_cannot(cockpit, live):
     cockpit.tolerated.append("409")
     page = await cockpit.open("/", viewport=NARROW)
-    await expect(page.locator("#panel-first-run")).to_contain_text("lull hook install")
+    await expect(page.locator("#step-agents")).to_contain_text("lull hook install")
     await live.api.put("/api/focus", json={"duration": "1h"})
     report = {"agent": "claude-code", "run": "1", "project": "api", "task": "Clean the build", "event": "blocked"}
     report |= {"approval": {"command": COMMAND}, "origin": find_origin()}

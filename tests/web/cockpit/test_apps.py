@@ -5,7 +5,7 @@ from tests.support.browser import check_accessible
 from tests.support.servers import soon
 
 
-async def test_the_first_steps_lead_to_the_apps_each_of_which_can_be_let_through_or_opened(cockpit, live):
+async def test_each_app_can_be_let_through_or_opened(cockpit, live):
     await live.api.put("/api/focus", json={"duration": "1h"})
     with live.lull.apps.attached(desktop := FakeDesktop(), "local") as gate:
         await gate.offer(notification("<i>Slack"))
@@ -16,7 +16,7 @@ async def test_the_first_steps_lead_to_the_apps_each_of_which_can_be_let_through
         await page.get_by_role("button", name="Kim").click()
         await soon(lambda: ("click", "run-1") in desktop.calls)
 
-    await page.locator(".step", has_text="Other apps").get_by_role("link").click()
+    await page.goto("/cockpit/settings/senders")
     await expect(page.locator("#panel-apps")).to_contain_text("lull apps on")
     button = page.locator("#panel-apps .field", has_text="<i>slack").get_by_role("button", name="Let through")
     await button.click()

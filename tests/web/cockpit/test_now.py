@@ -58,26 +58,6 @@ async def test_a_failing_calendar_is_explained_and_never_reads_as_a_clear_day(li
     assert "Nothing ahead" not in page
 
 
-async def test_the_test_message_goes_to_the_desktop_and_asks_whether_it_was_seen(cockpit, live):
-    desktop = live.screen()
-    page = await cockpit.open()
-    await page.get_by_role("button", name="Send a test message").click()
-    await expect(page.get_by_text("The test message is on its way.")).to_be_visible()
-    await live.wait("1s")
-    await expect(page.get_by_text("Did you see it?")).to_be_visible()
-    assert [popup.title for popup in desktop.popups] == ["A test"]
-
-    await page.get_by_role("button", name="No", exact=True).click()
-    await expect(page.get_by_text("Turn off do-not-disturb")).to_be_visible()
-    await page.get_by_role("button", name="Send a test message").click()
-    await expect(page.get_by_text("The test message is on its way.")).to_be_visible()
-    await live.wait("61s")
-    await page.get_by_role("button", name="Yes", exact=True).click()
-    await expect(page.get_by_text("You saw the test message.")).to_be_visible()
-    await page.get_by_role("button", name="Hide this").click()
-    await expect(page.get_by_text("Get started")).to_be_hidden()
-
-
 async def test_one_of_two_meetings_at_the_same_time_is_ended_and_that_is_undone(cockpit, live):
     await with_meeting(live)
     write_calendar(live.hub.home, ("Review", "2026-03-10 11:00", 60), ("Webinar", "2026-03-10 11:00", 60))  # 10:00 UTC

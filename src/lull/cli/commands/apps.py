@@ -14,7 +14,6 @@ app = typer.Typer()
 app.add_typer(apps := typer.Typer(), name="apps")
 
 _GETS_READY_WITHIN = 10.0
-_SOUNDS = "An app that plays its own sound, such as Slack or Signal, must be muted in its own settings."
 
 
 @apps.callback(invoke_without_command=True)
@@ -52,7 +51,7 @@ def on() -> None:
     """
     import asyncio
 
-    from lull.features.apps.service import ONLY_ON_LINUX
+    from lull.features.apps.service import ONLY_ON_LINUX, OWN_SOUNDS
 
     if sys.platform != "linux":
         raise LullError(ONLY_ON_LINUX)
@@ -64,7 +63,7 @@ def on() -> None:
     if result.is_ready:
         asyncio.run(setup.prove(_GETS_READY_WITHIN))
         say("It works: a test notification went through Lull.")
-    say(_SOUNDS)
+    say(OWN_SOUNDS)
 
 
 @apps.command()

@@ -1,6 +1,5 @@
 import getpass
 import sys
-import textwrap
 from dataclasses import replace
 from pathlib import Path
 from time import time
@@ -8,13 +7,12 @@ from typing import Annotated
 
 import typer
 
+from lull.cli.adding_calendar import add_calendar, ask_for_calendar
 from lull.cli.commands.agenda import show_events
 from lull.cli.output import AsJson, print_json, say
 from lull.errors import BadInput
-from lull.features.calendars.guides import GUIDES, Guide
-from lull.features.calendars.source import Source, read_source
+from lull.features.calendars.source import Source
 from lull.settings.home import Home
-from lull.text import decode
 
 app = typer.Typer()
 group = typer.Typer(no_args_is_help=True, help="Add, list and remove calendars.\n\n\b\nExample:\n  lull calendar add")
@@ -47,8 +45,7 @@ def add(
       lull calendar add https://caldav.icloud.com --username kim@example.com
       lull calendar add --google client_secret.json --name Work
     """
-    from lull.features.calendars import setup
-    from lull.features.calendars.reading import merge, near
+    from lull.features.calendars.reading import merge
     from lull.settings.file import load_settings
 
     settings = load_settings(home := Home.find())
@@ -57,15 +54,8 @@ def add(
     elif username:
         typed = Source(name, address or _ask("Server"), "caldav", username, _ask("Password", secret=True))
     else:
-        typed = Source(name, address) if address else replace(_guided(_choose()), name=name)
-    try:
-        source = setup.prepare(home, typed, Path.cwd(), overwrite=overwrite)
-    except setup.NameInUse as error:
-        raise BadInput(f"{error} with --replace") from None
-    if source.type == "google":
-        source = replace(source, secret=_consent(google or Path(_ask("The JSON file").strip("'\""))))
-    reading = read_source(source, near(time(), settings.zone, settings.me))
-    setup.save(home, source, overwrite=overwrite)
+        typed = Source(name, address) if address else replace(ask_for_calendar(_ask), name=name)
+    source, reading = add_calendar(typed, _ask, google, overwrite=overwrite)
 
     say(f"Added {source.name}. A running Lull picks it up automatically.")
     for warning in reading.warnings:
@@ -114,24 +104,6 @@ def remove(name: Annotated[str, typer.Argument(help="As `lull calendar list` sho
     say(f"Removed {name}.")
 
 
-def _choose() -> Guide:
-    choices = {str(number): guide for number, guide in enumerate(GUIDES, 1)}
-    for number, guide in choices.items():
-        say(f"{number}. {guide.title}")
-    if (answer := _ask("Which calendar")) not in choices:
-        raise BadInput(f"Answer with a number from 1 to {len(choices)}")
-    return choices[answer]
-
-
-def _guided(guide: Guide) -> Source:
-    say("", *textwrap.wrap(guide.steps, 100), "")
-    if guide.type == "google":
-        return Source("", guide.address, "google")
-    if guide.type == "caldav":
-        return Source("", guide.address or _ask("Server"), "caldav", _ask("User name"), _ask("Password", secret=True))
-    return Source("", _ask("Address"))
-
-
 def _ask(question: str, *, secret: bool = False) -> str:
     try:
         if not sys.stdin.isatty():
@@ -139,19 +111,3 @@ def _ask(question: str, *, secret: bool = False) -> str:
         return (getpass.getpass if secret else input)(f"{question}: ").strip()
     except EOFError:
         raise BadInput(f"{question}: no answer was given. See `lull calendar add --help`") from None
-
-
-def _consent(client_file: Path) -> str:
-    import webbrowser
-    from threading import Thread
-
-    from lull.features.calendars.google_consent import Consent, OAuthClient
-
-    try:
-        consent = Consent(OAuthClient.from_download(decode(client_file.expanduser().read_bytes())))
-    except OSError as error:
-        raise BadInput(f"Cannot read {client_file}: {error.strerror}") from error
-    print(f"Allow Lull to read your events, in a browser on this machine:\n{consent.url}", flush=True)
-    # Some browsers do not return until they are closed.
-    Thread(target=webbrowser.open, args=[consent.url], daemon=True).start()
-    return consent.wait().to_secret()

@@ -1,4 +1,3 @@
-import os
 from typing import Annotated
 
 import typer
@@ -10,8 +9,6 @@ from lull.settings.home import Home
 app = typer.Typer()
 group = typer.Typer(no_args_is_help=True, help="Start Lull at login.\n\n\b\nExample:\n  lull service install")
 app.add_typer(group, name="service")
-
-_KEYS = ("LULL_LLM_API_KEY", "LULL_OCR_API_KEY")
 
 
 @group.command()
@@ -27,7 +24,7 @@ def install(
       lull service install
       lull service install --port 8080
     """
-    from lull.features.setup.login.launch import Launch
+    from lull.features.setup.login.launch import Launch, unpassed_keys
     from lull.features.setup.login.systems import this_system
     from lull.settings.file import load_settings
 
@@ -40,8 +37,8 @@ def install(
         say(line)
     if started_by_hand:
         say("Another Lull is running with this home. The service cannot start until you stop that one.")
-    for key in filter(os.environ.get, _KEYS):
-        say(f"The service does not get this shell's {key}. Enter that key in the cockpit's settings.")
+    for line in unpassed_keys():
+        say(line)
 
 
 @group.command()

@@ -46,7 +46,11 @@ class FileChange(NamedTuple):
 
     @property
     def backup(self) -> Path:
-        return self.path.with_name(f"{self.path.name}.before-lull")
+        return backup_of(self.path)
+
+
+def backup_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}.before-lull")
 
 
 def folder_of(agent: str) -> Path:
@@ -54,6 +58,28 @@ def folder_of(agent: str) -> Path:
         return Path(os.environ.get("GEMINI_CLI_HOME") or "~", ".gemini").expanduser()
     variable, usual = {"claude-code": ("CLAUDE_CONFIG_DIR", "~/.claude"), "codex": ("CODEX_HOME", "~/.codex")}[agent]
     return Path(os.environ.get(variable) or usual).expanduser()
+
+
+def files_of(agent: str) -> list[Path]:
+    """Those that Lull edits. The last one holds the hooks."""
+    return [
+        folder_of(agent) / name for name in (("config.toml", "hooks.json") if agent == "codex" else ("settings.json",))
+    ]
+
+
+def mentions_lull(path: Path) -> bool:
+    """Whether a file has a hook of Lull's, even if it is too broken to edit."""
+    return _OURS.search(re.sub(r"""['"]\s*,\s*['"]""", " ", _read(path)).replace('\\"', '"')) is not None
+
+
+def installed_command(agent: str, event: str) -> list[str]:
+    """What the agent's settings have it run for Lull at that event."""
+    path = files_of(agent)[-1]
+    for group in json.loads(_read(path))["hooks"][event]:
+        match group:
+            case {"hooks": [{"command": str(line)}]} if _OURS.search(line):
+                return shlex.split(line.removeprefix("& "))
+    raise LullError(f"{path} has no hook of Lull's. Another program may have rewritten it")
 
 
 def is_present(agent: str) -> bool:
@@ -81,13 +107,12 @@ def check_hooks(home: Home) -> str:
     return f"In place for {_names(present)}."
 
 
-def plan(agent: str, installing: bool, approve: bool = False) -> list[FileChange]:
+def plan(agent: str, installing: bool, approve: bool = False, only: Path | None = None) -> list[FileChange]:
     """Every file is read and checked before any is written."""
     hooks: Edit = partial(_edit_hooks, agent, approve)
-    edits = {"config.toml": _edit_notify, "hooks.json": hooks} if agent == "codex" else {"settings.json": hooks}
     changes = []
-    for name, edit in edits.items():
-        before = _read(path := folder_of(agent) / name)
+    for path in [only] if only else files_of(agent):
+        before, edit = _read(path), _edit_notify if path.suffix == ".toml" else hooks
         try:
             after = edit(before, _hook_command(agent) if installing else None)
         except (ValueError, TOMLKitError, RecursionError) as error:
@@ -102,18 +127,18 @@ def install(change: FileChange) -> None:
     change.path.parent.mkdir(parents=True, exist_ok=True)
     if change.path.exists() and change.edit(change.before, None) == change.before:
         write_private(change.backup, change.path.read_bytes())
-    _write(change.path, change.after.encode())
+    write_keeping_mode(change.path, change.after.encode())
 
 
 def uninstall(change: FileChange) -> None:
     """Where nothing else has changed since, the file is again what it was, to the byte."""
     if change.backup.exists() and _is_as_installed(change):
-        _write(change.path, change.backup.read_bytes())
+        write_keeping_mode(change.path, change.backup.read_bytes())
         change.backup.unlink()
     elif not change.backup.exists() and change.after.strip() in ("", "{}") and not change.path.is_symlink():
         change.path.unlink()
     else:
-        _write(change.path, change.after.encode())
+        write_keeping_mode(change.path, change.after.encode())
 
 
 def _is_as_installed(change: FileChange) -> bool:
@@ -215,7 +240,7 @@ def _read(path: Path) -> str:
     return re.sub(r"\r+\n?", "\n", decode(path.read_bytes())).rstrip("\0\x1a")
 
 
-def _write(path: Path, data: bytes) -> None:
+def write_keeping_mode(path: Path, data: bytes) -> None:
     mode = path.stat().st_mode if path.exists() else None
     write_private(path, data)
     if mode is not None:

@@ -21,18 +21,22 @@ def can_register(agent: str) -> bool:
     return shutil.which(_program(agent)) is not None
 
 
-def is_registered(agent: str) -> bool:
+def settings_file(agent: str) -> Path:
     claudes = Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~", ".claude.json").expanduser()
     path = {"claude-code": claudes, "codex": folder_of(agent) / "config.toml"}.get(agent)
-    path = path or folder_of(agent) / "settings.json"
+    return path or folder_of(agent) / "settings.json"
+
+
+def is_registered(agent: str) -> bool:
+    path = settings_file(agent)
     return path.is_file() and _ENTRY.search(path.read_bytes()) is not None
 
 
 def register(agent: str) -> None:
     if is_registered(agent):
         with suppress(LullError):  # The entry is one project's. If it is in the way, adding says so.
-            _run(removal(agent))
-    _run(_addition(agent))
+            run_agent(removal(agent))
+    run_agent(_addition(agent))
 
 
 def removal(agent: str) -> list[str]:
@@ -55,6 +59,6 @@ def _program(agent: str) -> str:
     return agent.removesuffix("-code")
 
 
-def _run(command: list[str]) -> None:
+def run_agent(command: list[str]) -> None:
     program = shutil.which(command[0]) or command[0]  # On Windows it is a .cmd file.
     asyncio.run(run_program([program, *command[1:]], timeout=TIMEOUT_SECONDS, name=" ".join(command[:3])))

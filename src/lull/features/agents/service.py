@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 from collections import Counter
-from collections.abc import Awaitable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -71,6 +71,7 @@ class AgentService(Service):
         self._hub = hub
         self._inbox = inbox
         self._windows = windows
+        self.on_report: list[Callable[[AgentReport], None]] = []
         self._one_at_a_time = asyncio.Lock()
         self._has_news = asyncio.Event()
         self._requests = OpenRequests()
@@ -106,6 +107,8 @@ class AgentService(Service):
         self, report: AgentReport, sender: str, was_kept: bool = False, request: OpenRequest | None = None
     ) -> None:
         hub = self._hub
+        for listener in self.on_report:
+            listener(report)
         if report.origin and not report.origin.is_here:
             report = report.model_copy(update={"origin": None})
         async with self._one_at_a_time:

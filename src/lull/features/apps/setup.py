@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lull.errors import LullError
-from lull.features.apps.backends.plasma_edits import set_critical_hidden, set_exempt, tell_plasma
+from lull.features.apps.backends.plasma_edits import has_edits, set_critical_hidden, set_exempt, tell_plasma
 from lull.features.apps.backends.protocol import BACKEND, GATE, NOTIFY_SIGNATURE
 from lull.features.apps.desktops import (
     WRAPPED,
@@ -25,6 +25,7 @@ from lull.features.apps.desktops import (
 )
 from lull.features.apps.notification import TEST_APP
 from lull.features.desktop.probes import gnome
+from lull.features.desktop.probes.plasma_settings import settings_file
 from lull.system.dbus import DAEMON, NOTIFICATIONS, Bus, BusRefused, connect
 from lull.text import sentence
 
@@ -81,6 +82,18 @@ async def undo() -> list[str]:
             return []  # Not in a desktop session. A wrapper in one passes everything from now on.
         raise
     return [f"{server.name} runs by itself again. If your login has `{line}`, take the first four words off."]
+
+
+async def changes() -> list[str]:
+    """What `undo` would take back, but for GNOME's extension."""
+    found = [str(path) for path in (_service_file(), plasma_entry()) if _is_ours(path)]
+    if has_edits():
+        found.append(f"its lines in {settings_file()}")
+    with suppress(LullError):  # With no desktop to ask, only the files can go.
+        async with connect() as bus:
+            if (server := await find_server(bus)).is_wrapped:
+                found.append(f"the process that {server.name} runs behind")
+    return found
 
 
 async def examine() -> str | None:

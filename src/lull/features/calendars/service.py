@@ -79,6 +79,10 @@ class CalendarService(PollingService):
         conditions = self._hub.health.of(Part.CALENDARS, Part.CALENDAR)
         return [f"{name}: {detail}" for name, level, detail in conditions if level == "problem"]
 
+    @property
+    def are_all_read(self) -> bool:
+        return bool(self.sources) and all(source.digest in self._copies for source in self.sources)
+
     def between(self, start: float, end: float) -> list[CalendarEvent]:
         window = Query(start, end, self._hub.settings.zone)
         return [event for event in self.events if window.overlaps(event.start, event.end)]

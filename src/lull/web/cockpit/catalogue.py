@@ -10,7 +10,6 @@ from lull.web.cockpit.assistant import panels as assistant
 from lull.web.cockpit.calendars import panels as calendars
 from lull.web.cockpit.demo import panels as demo
 from lull.web.cockpit.desktop import panels as desktop
-from lull.web.cockpit.first_run import panels as first_run
 from lull.web.cockpit.forget import panels as forget
 from lull.web.cockpit.git import panels as git
 from lull.web.cockpit.goals import panels as goals
@@ -24,6 +23,7 @@ from lull.web.cockpit.planner import panels as planner
 from lull.web.cockpit.rules import panels as rules
 from lull.web.cockpit.senders import panels as senders
 from lull.web.cockpit.settings import panels as settings
+from lull.web.cockpit.setup import panels as setup
 from lull.web.cockpit.tasks import panels as tasks
 from lull.web.cockpit.timing import panels as timing
 from lull.web.cockpit.today import panels as today
@@ -37,7 +37,6 @@ PARTS: list[Page | Panel] = [
     *calendars.PARTS,
     *demo.PARTS,
     *desktop.PARTS,
-    *first_run.PARTS,
     *forget.PARTS,
     *git.PARTS,
     *goals.PARTS,
@@ -50,6 +49,7 @@ PARTS: list[Page | Panel] = [
     *rules.PARTS,
     *senders.PARTS,
     *settings.PARTS,
+    *setup.PARTS,
     *tasks.PARTS,
     *timing.PARTS,
     *today.PARTS,

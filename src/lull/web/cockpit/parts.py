@@ -20,6 +20,8 @@ class Visit:
     lull: Lull
     query: QueryParams
     """The page's query string, which a panel is also given whenever it is fetched again."""
+    is_local: bool = True
+    """Whether the browser is on Lull's own machine."""
 
 
 Values = Mapping[str, Any]

@@ -16,8 +16,8 @@ from lull.web.cockpit.assets import STATIC, STYLES
 from lull.web.cockpit.catalogue import Catalogue
 from lull.web.cockpit.parts import Visit
 from lull.web.cockpit.render import Renderer
-from lull.web.guard import LOOPBACK_NAMES, cookie_name
-from lull.web.request import caller_of, guard_of, lull_of
+from lull.web.guard import cookie_name
+from lull.web.request import caller_of, guard_of, is_local, lull_of
 
 router = APIRouter(tags=["cockpit"])
 
@@ -70,7 +70,7 @@ async def sign_in(request: Request) -> Response:
 
 
 async def show(request: Request) -> Response:
-    renderer = Renderer(_CATALOGUE, Visit(lull_of(request), request.query_params))
+    renderer = Renderer(_CATALOGUE, Visit(lull_of(request), request.query_params, is_local(request)))
     if panel := request.path_params.get("panel"):
         return HTMLResponse(await renderer.panel(_CATALOGUE.panel(panel)), headers=_PRIVATE)
     return HTMLResponse(await renderer.page(request.path_params.get("page", "now"), _device(request)), headers=_PRIVATE)
@@ -92,10 +92,7 @@ async def style_sheet(request: Request) -> Response:
 
 
 def _device(request: Request) -> str:
-    """A proxy on this machine connects from loopback too, but under another name."""
-    if request.client and request.client.host in LOOPBACK_NAMES and request.url.hostname in LOOPBACK_NAMES:
-        return LOCAL_DEVICE
-    return f"browser-{caller_of(request).digest[:6]}"
+    return LOCAL_DEVICE if is_local(request) else f"browser-{caller_of(request).digest[:6]}"
 
 
 # Plain routes: they are no part of the API, and cost next to nothing at start-up.

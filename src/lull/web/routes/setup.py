@@ -1,40 +1,58 @@
 """The guided set-up."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Request
+from pydantic import Field, StringConstraints
 
-from lull.core.draft import LULL, TEST_KEY, Draft
-from lull.runtime.topics import Topic
-from lull.store.values import read_value, write_value
-from lull.web.request import Body, lull_of
+from lull import limits
+from lull.features.setup.service import StepView
+from lull.web.request import Body, is_local, lull_of
 
-router = APIRouter(prefix="/api", tags=["cockpit"])
+router = APIRouter(prefix="/api/setup", tags=["setup"])
 
-TEST_MESSAGE_LASTS = 300
-TEST_MESSAGE_DELAY = 1
-"""Time for the tab that asked to stand back, so that the test goes where messages usually do."""
+_Typed = Annotated[str, StringConstraints(max_length=limits.URL_CHARS, pattern=r"^[^\x00]*$")]
 
 
 class SetupBody(Body):
     step: Literal["send_test", "seen", "missed", "finish"]
 
 
-@router.post("/setup", status_code=204)
+class AnswersBody(Body):
+    chosen: list[_Typed] | None = Field(None, description="Values of its `choices`. Left out, those that are on.")
+    typed: dict[_Typed, _Typed] = Field({}, description="By the names of its `entries`. One left out keeps its value.")
+
+
+@router.post("", status_code=204)
 async def set_up(request: Request, body: SetupBody) -> None:
-    """Sends the test message, takes the answer to "did you see it?", or puts the first-run list away."""
-    lull = lull_of(request)
-    setup = read_value(lull.hub.db, "setup") or {}
+    """Sends the test message, takes the answer to "did you see it?", or takes the list of steps off Now."""
+    setup = lull_of(request).setup
     if body.step == "send_test":
-        text = "If you can read this, Lull can reach you."
-        draft = Draft(title="A test", content=text, urgency=4, sender=LULL, key=TEST_KEY, expires_in=TEST_MESSAGE_LASTS)
-        await lull.inbox.withdraw_key(LULL, TEST_KEY)
-        message = await lull.inbox.submit(draft, not_before=lull.hub.now() + TEST_MESSAGE_DELAY)
-        setup.update(test=message.id, answer=None)
+        await setup.send_test()
     elif body.step == "finish":
-        setup["finished"] = True
+        setup.hide()
     else:
-        setup["answer"] = body.step
-        await lull.inbox.answer_test(setup.get("test", ""), seen=body.step == "seen")
-    write_value(lull.hub.db, "setup", setup)
-    lull.hub.announce(Topic.SETUP)
+        await setup.answer_test(body.step)
+
+
+@router.get("")
+async def read_steps(request: Request) -> dict[str, list[StepView]]:
+    """Each step in its order, with what was found for it on Lull's machine."""
+    return {"steps": await lull_of(request).setup.steps(is_local(request))}
+
+
+@router.get("/steps/{name}")
+async def read_step(request: Request, name: str) -> StepView:
+    return await lull_of(request).setup.step(name, is_local(request))
+
+
+@router.post("/steps/{name}")
+async def run_step(request: Request, name: str, body: AnswersBody) -> StepView:
+    """Its `progress` and `detail` say what came of it. A wrong answer gives 422, and an unavailable step 403."""
+    return await lull_of(request).setup.run_step(name, body.chosen, body.typed, is_local(request))
+
+
+@router.post("/steps/{name}/skip", status_code=204)
+async def skip_step(request: Request, name: str) -> None:
+    """It is not offered again unless it is asked for."""
+    lull_of(request).setup.skip(name)

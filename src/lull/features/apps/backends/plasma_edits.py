@@ -16,6 +16,10 @@ def is_exempt() -> bool:
     return read_group(_EXEMPT_GROUP).get("ShowPopupsInDndMode") == "true"
 
 
+def has_edits() -> bool:
+    return bool(read_group(_EXEMPT_GROUP)) or "CriticalHiddenByLull" in _read()
+
+
 def set_exempt(is_on: bool) -> None:
     """Whether notifications under Lull's desktop entry show through an inhibition."""
     text = re.sub(rf"(?m)\n?^\[{re.escape(_EXEMPT_GROUP)}\]\n(?:\w.*\n?)*", "", _read())

@@ -13,6 +13,7 @@ from lull.text import shorten
 
 _INHERITED = ("PATH", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME")
 """A login's environment is barer than a shell's. Keys are left out, as these files are not private."""
+_KEYS = ("LULL_LLM_API_KEY", "LULL_OCR_API_KEY")
 _MARK = "LULL_STARTED_AT_LOGIN"
 
 
@@ -42,6 +43,12 @@ class Launch(NamedTuple):
 def was_started_at_login() -> bool:
     """Whether this process is a `Launch`, and was not started by hand."""
     return _MARK in os.environ
+
+
+def unpassed_keys() -> list[str]:
+    """A warning for each."""
+    advice = "Enter that key in the cockpit's settings."
+    return [f"The service does not get this shell's {key}. {advice}" for key in _KEYS if os.environ.get(key)]
 
 
 def when(start_now: bool) -> str:

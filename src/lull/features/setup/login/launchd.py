@@ -72,6 +72,10 @@ def uninstall(home: Home) -> list[str]:
     return []
 
 
+def places(home: Home) -> list[str]:
+    return [str(entry(home)), *[str(_app())] * _app_is_ours()]
+
+
 def entry(home: Home) -> Path:
     return Path.home() / "Library" / "LaunchAgents" / f"{_LABEL}.plist"
 

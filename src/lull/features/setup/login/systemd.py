@@ -54,6 +54,10 @@ def uninstall(home: Home) -> list[str]:
     return [f"systemd did not stop it ({complaint}), so a running Lull goes on."] if complaint else []
 
 
+def places(home: Home) -> list[str]:
+    return [str(_unit()), str(_autostart())]
+
+
 def entry(home: Home) -> Path:
     return _unit()
 

@@ -18,6 +18,9 @@ class System(Protocol):
 
     def uninstall(self, home: Home) -> list[str]: ...
 
+    def places(self, home: Home) -> list[str]:
+        """What `uninstall` removes."""
+
     def entry(self, home: Home) -> Path:
         """The file that is there while Lull is installed."""
 

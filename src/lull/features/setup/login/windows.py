@@ -43,6 +43,10 @@ def uninstall(home: Home) -> list[str]:
     return ["A running Lull goes on until you sign out, or end pythonw.exe in Task Manager."]
 
 
+def places(home: Home) -> list[str]:
+    return [str(entry(home)), rf"the value Lull in HKCU\{_RUN_KEY}"]
+
+
 def entry(home: Home) -> Path:
     return home.data_dir / "start.pyw"
 

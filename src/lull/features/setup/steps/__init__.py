@@ -1,0 +1,1 @@
+"""One module a step. `SetupService` lists them in their order."""
