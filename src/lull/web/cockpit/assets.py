@@ -10,7 +10,7 @@ STYLES = {
     **{name: STATIC / f"css/{name}.css" for name in ("messages", "presence")},
     **{
         name: _HERE / name / f"{name}.css"
-        for name in ("agents", "ambient", "assistant", "goals", "now", "plan", "rules", "today")
+        for name in ("agents", "ambient", "assistant", "goals", "now", "plan", "rules", "setup", "today")
     },
     "touch": STATIC / "css/touch.css",
 }
