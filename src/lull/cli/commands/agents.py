@@ -12,7 +12,7 @@ from lull.cli.output import AsJson, clock_time, print_json, say
 from lull.client import reports
 from lull.client.api import Client
 from lull.client.senders import usual_sender
-from lull.errors import BadInput, LullError
+from lull.errors import BadInput
 from lull.settings.home import Home
 from lull.text import shorten
 
@@ -198,8 +198,6 @@ def mcp(
     Example:
       claude mcp add lull -- lull mcp --sender claude-code
     """
-    try:
-        from lull.cli.mcp_server import build
-    except ModuleNotFoundError as error:
-        raise LullError(f"`lull mcp` needs {error.name}. Install Lull with its extra: lull-guardian[mcp]") from error
+    from lull.cli.mcp_server import build
+
     build(sender or usual_sender("agent")).run()
