@@ -70,6 +70,16 @@ async def test_an_unchanged_picture_or_a_blinking_cursor_is_not_read_again(scree
     assert (len(screen.model.asked), screen.problems) == (2, [None])
 
 
+async def test_a_switch_that_a_polling_sensor_has_yet_to_see_spoils_the_picture(screen, monkeypatch):
+    in_front = replace(EDITOR, title="passwords.txt")
+    monkeypatch.setattr(reader, "read_window_now", lambda: in_front)
+    async with screen.reading():
+        await screen.some_looks()
+        assert not screen.model.asked
+        in_front = EDITOR
+        await soon(lambda: screen.texts)
+
+
 async def test_nothing_is_read_while_no_window_may_be_and_the_old_text_goes(screen):
     async with screen.reading():
         await soon(lambda: screen.texts)

@@ -102,6 +102,17 @@ def test_the_automation_prompt_may_stay_open_and_holds_up_no_look(mac, osascript
     assert osascript.asked() == 2  # The late answer may have been about another window.
 
 
+def test_an_answer_that_may_be_about_the_next_window_is_not_kept(mac, osascript):
+    private, normal = window(3, number=1), window(3, number=2)
+    osascript.answer("normal")
+    mac.api.windows = Mock(side_effect=[[private, normal], [normal, private]])
+    reading = mac.read_screen()
+    assert (reading.title, reading.blind_spot) == ("Plans (Incognito)", None)
+    osascript.answer("incognito")
+    mac.api.windows = lambda: [private, normal]
+    assert mac.read_screen().title == "Plans (Incognito)"
+
+
 def test_the_app_in_front_is_the_one_with_the_keyboard_and_never_stage_manager(mac):
     mac.api.windows = lambda: [window(5), window(4), window(2)]
     assert mac.read_screen().app == "com.apple.iWork.Keynote"

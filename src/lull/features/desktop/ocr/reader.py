@@ -8,9 +8,11 @@ from lull.errors import BadInput, LullError
 from lull.features.desktop.ocr.allowance import PictureAllowance
 from lull.features.desktop.ocr.capture import capture, examine_capture
 from lull.features.desktop.ocr.providers import recogniser
+from lull.features.desktop.probes.platforms import read_window_now
 from lull.features.desktop.probes.reading import ProbeReading
 from lull.settings.home import Home
 from lull.settings.ocr import OcrSettings
+from lull.system.threads import in_thread
 from lull.text import printable
 
 SCREEN_CHARS = 4000
@@ -38,8 +40,8 @@ class ScreenReader:
         if before is None:
             return ""
         picture = await capture(before.box, whole_screen=self._whole_screen, window=before.window)
-        after = self._target()
-        if not picture or after is None or _identity(after) != _identity(before):
+        now, after = await in_thread(read_window_now), self._target()
+        if not picture or after is None or {_identity(after), _identity(now or after)} != {_identity(before)}:
             return ""  # The picture may be of the other window, which may be private.
         digest = hashlib.sha256(picture).digest()
         if digest not in self._text_by_picture:

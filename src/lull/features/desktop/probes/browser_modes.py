@@ -2,6 +2,7 @@
 
 import subprocess
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 ANSWERS_WITHIN = 2.0
@@ -17,8 +18,8 @@ class BrowserModes:
         self._waiting: dict[str, subprocess.Popen[str]] = {}
         """A first question waits behind the system's Automation prompt, which would go with it if it were killed."""
 
-    def of(self, browser: str, window: str | None) -> str:
-        """For the browser's front window: "normal" or "incognito", or empty while it does not say."""
+    def of(self, browser: str, window: str | None, is_still_in_front: Callable[[], bool]) -> str:
+        """For the browser's front window: "normal", "incognito" or "unsure", or empty while it does not say."""
         if earlier := self._waiting.get(browser):
             if earlier.poll() is None:
                 return ""
@@ -32,6 +33,8 @@ class BrowserModes:
         )
         with suppress(subprocess.TimeoutExpired):
             mode = question.communicate(timeout=ANSWERS_WITHIN)[0].strip()
+            if not is_still_in_front():
+                return "unsure"  # The answer may be about the next window, and would hold for minutes.
             until = time.monotonic() + (_ANSWER_HOLDS if mode else _REFUSAL_HOLDS)
             self._known = dict([*self._known.items(), ((browser, window), (mode, until))][-_REMEMBERED:])
             return mode

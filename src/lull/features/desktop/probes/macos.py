@@ -45,6 +45,12 @@ def read_screen() -> ProbeReading:
 
 
 def _front() -> ProbeReading:
+    reading = read_window()
+    return _with_private_mark(reading, reading.app) if reading.app in _CHROMIUM and reading.title else reading
+
+
+@api.pooled
+def read_window() -> ProbeReading:
     # Menus and the Dock float above layer 0, and so does a slide show.
     windows = [w for w in api.windows() if w["kCGWindowLayer"] == 0 or w.get("kCGWindowOwnerName") in _SLIDE_SHOW_APPS]
     windows = [w for w in windows if w.get("kCGWindowAlpha", 1)]
@@ -66,8 +72,7 @@ def _front() -> ProbeReading:
     number = next((str(window["kCGWindowNumber"]) for window in windows if _box_of(window) == box), None)
     # Native full screen stays below a notch, so it need not cover its display.
     fullscreen = reading.fullscreen or focused.is_full_screen
-    reading = replace(reading, title=focused.title, window=number, box=box, fullscreen=fullscreen)
-    return _with_private_mark(reading, app) if app in _CHROMIUM else reading
+    return replace(reading, title=focused.title, window=number, box=box, fullscreen=fullscreen)
 
 
 def _owner_of_first(windows: list[dict[str, Any]]) -> int | None:
@@ -78,7 +83,11 @@ def _owner_of_first(windows: list[dict[str, Any]]) -> int | None:
 
 def _with_private_mark(reading: ProbeReading, browser: str) -> ProbeReading:
     """A window of which the browser does not say counts as private."""
-    if (mode := _browser_modes.of(browser, reading.window or reading.title)) == "normal":
+
+    def name(window: ProbeReading) -> str | None:
+        return window.window or window.title
+
+    if (mode := _browser_modes.of(browser, name(reading), lambda: name(read_window()) == name(reading))) == "normal":
         return reading
     unknown = f"{browser} does not say which windows are private, so all are left out. {_ALLOW} Automation."
     return marked_private(replace(reading, blind_spot=None if mode else unknown))

@@ -33,6 +33,19 @@ async def find_probes(settings: DesktopSettings) -> list[Probe]:
     return _screen_probes(platform) + _session_probes()
 
 
+def read_window_now() -> ProbeReading | None:
+    """For Windows and macOS, which are polled, so that the sensor may be seconds behind. None elsewhere. It blocks."""
+    if sys.platform == "win32":
+        from lull.features.desktop.probes import windows
+
+        return windows.read_window()
+    if sys.platform == "darwin":
+        from lull.features.desktop.probes import macos
+
+        return macos.read_window()
+    return None
+
+
 async def examine(settings: DesktopSettings) -> dict[str, str | None]:
     """Each probe's problem with its fix, or None where it works now."""
     try:

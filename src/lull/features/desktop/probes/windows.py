@@ -41,7 +41,7 @@ def probes() -> list[Probe]:
 def read_screen() -> ProbeReading:
     state = ctypes.c_int()
     shell32.SHQueryUserNotificationState(byref(state))
-    front = _describe(c_void_p(user32.GetForegroundWindow()))
+    front = read_window()
     return replace(
         front,
         last_input=time.monotonic() - _idle_seconds(),
@@ -52,8 +52,8 @@ def read_screen() -> ProbeReading:
     )
 
 
-def _describe(window: c_void_p) -> ProbeReading:
-    if not window:
+def read_window() -> ProbeReading:
+    if not (window := c_void_p(user32.GetForegroundWindow())):
         return ProbeReading(app="", title="")
     title, frame = ctypes.create_unicode_buffer(4096), wintypes.RECT()
     user32.GetWindowTextW(window, title, len(title))
