@@ -52,7 +52,7 @@ def install(launch: Launch, start_now: bool = True) -> list[str]:
     if start_now:
         run("launchctl", "bootstrap", _domain(), entry(launch.home))
     return [
-        f"Lull starts {when(start_now)}, from {_app()}. Its log: {launch.log}",
+        f"Lull starts {when(start_now)}, from {_app()}. Its log is {launch.log}.",
         "When macOS asks, allow its notifications, and Accessibility for window titles.",
         *([f"macOS did not register it ({refusal}), so its pop-ups may have no buttons."] if refusal else []),
         "Then run `lull setup`, as Lull.app's pop-ups need a test of their own.",

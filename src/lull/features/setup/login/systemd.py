@@ -36,7 +36,7 @@ def install(launch: Launch, start_now: bool = True) -> list[str]:
     run(*_SYSTEMCTL, "enable", _UNIT)
     if start_now:
         run(*_SYSTEMCTL, "restart", _UNIT)
-    said = [f"Lull starts {when(start_now)}, by {_unit()}.", "Its log: journalctl --user -u lull"]
+    said = [f"Lull starts {when(start_now)}, by {_unit()}.", "`journalctl --user -u lull` shows its log."]
     if {"SWAYSOCK", "HYPRLAND_INSTANCE_SIGNATURE"} & os.environ.keys():
         said.append(f"This desktop runs no autostart entries. Have its config run: sh -c '{_JOIN_DESKTOP}'")
     return said

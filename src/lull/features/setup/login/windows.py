@@ -29,8 +29,9 @@ def install(launch: Launch, start_now: bool = True) -> list[str]:
     _register(subprocess.list2cmdline(command))
     if start_now:
         nothing = subprocess.DEVNULL
-        subprocess.Popen(command, stdin=nothing, stdout=nothing, stderr=nothing)
-    return [f"Lull starts {when(start_now)}. Its log: {launch.log}"]
+        # Windows lets nobody move or delete a folder that a program runs in.
+        subprocess.Popen(command, stdin=nothing, stdout=nothing, stderr=nothing, cwd=Path.home())
+    return [f"Lull starts {when(start_now)}. Its log is {launch.log}."]
 
 
 def can_start_now() -> bool:
