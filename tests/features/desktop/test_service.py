@@ -1,8 +1,10 @@
 """The real server on a real desktop: Xvfb, a window manager, windows and dunst."""
 
 import json
+import os
 import signal
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from websockets.sync.client import connect
@@ -167,6 +169,24 @@ def test_a_call_holds_messages_even_across_a_restart_and_its_end_delivers_them(d
     assert desktop.message(id)["status"] == "held"
     desktop.session.stop(call)
     eventually(lambda: desktop.message(id)["status"] == "delivered")
+
+
+def test_stopping_lull_alone_ends_its_helpers_and_leaves_the_browser_that_it_opened(desktop):
+    """As systemd stops it, with KillMode=process."""
+    folder = desktop.session.folder
+    (browser := folder / "stays").write_text(f"#!/bin/sh\necho $$ >{folder}/browser.pid\nexec sleep 600\n")
+    browser.chmod(0o700)
+    helper = f'[[on_state]]\ncommand = "echo $$ >{folder}/helper.pid; exec sleep 600"\n'
+    desktop.server.home.config.write_text(PLAIN_CONFIG + helper)
+    desktop.server.start(desktop=True, env={"BROWSER": str(browser)})
+    desktop.server.api.post("/api/observer/context", json={"device": "laptop", "in_call": True}).raise_for_status()
+    files = folder / "browser.pid", folder / "helper.pid"
+    pids = [int(eventually(lambda file=file: file.exists() and file.read_text())) for file in files]
+    try:
+        desktop.server.stop()
+        assert [Path(f"/proc/{pid}/cwd").exists() for pid in pids] == [True, False]
+    finally:
+        os.kill(pids[0], signal.SIGKILL)
 
 
 def test_a_frozen_display_stalls_neither_requests_nor_the_exit(desktop):
