@@ -71,7 +71,6 @@ def test_a_microphone_counts_unless_its_mark_is_stale(session, watch):
             ticks = moment and round((moment + 11_644_473_600) * 1e7)
             session.run("wine", "reg", "add", rf"{CONSENTS}\{app}", "/v", name, "/t", "REG_QWORD", "/d", ticks, "/f")
 
-    session.run("wine", "reg", "delete", CONSENTS, "/f", check=False)
     look = watch("microphone")
     assert look()["microphone_users"] == []
     open_notepad(session)
