@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 pytest.register_assert_rewrite("tests.support.load")
-pytest_plugins = ["tests.support.servers", "tests.support.desktops", "tests.support.assistant", "tests.support.systems"]
+pytest_plugins = [f"tests.support.{name}" for name in ("servers", "desktops", "assistant", "new_user", "systems")]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
