@@ -3,6 +3,8 @@
 import json
 import os
 import pty
+import re
+import sys
 import time
 import tomllib
 
@@ -79,6 +81,7 @@ def test_lull_works_on_its_declared_floors(python, session, server, model, tmp_p
     helps = run(python, "-c", EVERY_HELP)
     for name in [*" ".join(SECTIONS.values()).split(), "calendar add"]:
         assert f"Usage: lull {name} " in helps
+    assert options_in(helps) == options_in(run(sys.executable, "-c", EVERY_HELP))
     assert servers.run_lull("nonsense").stderr == "lull: No such command 'nonsense'. See --help\n"
 
     settings = f'rules = []\nllm = {{ base_url = "{model.url}", main_model = "large", cheap_model = "small" }}\n'
@@ -105,6 +108,10 @@ def test_lull_works_on_its_declared_floors(python, session, server, model, tmp_p
     imported = set((python.parent.parent / "imported").read_text().split())
     used = {canonicalize_name(name) for module in imported for name in packages.get(module, ())}
     assert set(floors_on_this_system()) - used == set(), "This test should use every dependency"
+
+
+def options_in(helps):
+    return set(re.findall(r"(?m)^  (?:-\w, )?(--[\w-]+)", helps))
 
 
 def check_calendars(folder):

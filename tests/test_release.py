@@ -1,4 +1,4 @@
-"""The wheel and a git URL, with the locked dependencies. test_floors.py runs the wheel on the oldest ones."""
+"""The wheel and a git URL, with the newest dependencies. test_floors.py runs the wheel on the oldest ones."""
 
 import zipfile
 
@@ -20,7 +20,7 @@ def test_the_wheel_holds_every_file_of_the_package(tmp_path):
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_lull_does_its_main_job(source, extras, server, tmp_path, monkeypatch):
     url = build_wheel(tmp_path).as_uri() if source == "wheel" else f"git+{ROOT.as_uri()}"
-    install(tmp_path, monkeypatch, "--constraint", ROOT / "requirements-dev.lock", f"lull-guardian{extras} @ {url}")
+    install(tmp_path, monkeypatch, f"lull-guardian{extras} @ {url}")
     server.start()
     installed.check_holding_and_delivery(server)
     installed.check_cockpit(server)
