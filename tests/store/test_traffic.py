@@ -36,8 +36,8 @@ class UnreliableScreen(Screen):
 
 async def figures(live, panel, day):
     page = (await live.api.get(f"/cockpit/panels/{panel}", params={"date": day})).text
-    found = dict(re.findall(r"<dt>([\w ]+)</dt><dd>(\d+)</dd>", page))
-    return int(found.get("Interruptions", 0)), int(found.get("Held back", 0))
+    found = dict(re.findall(r"<dt>([\w -]+)</dt><dd>(\d+)</dd>", page))
+    return int(found.get("Pop-ups", 0)), int(found.get("Held back", 0))
 
 
 @pytest.mark.parametrize("seed", range(4))

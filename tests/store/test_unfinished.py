@@ -22,7 +22,6 @@ from lull.store import backup, export
 def stop(*_):
     os.kill(os.getpid(), stop_signal)
 
-signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell starts a background job with it ignored.
 stop_signal = int(sys.argv.pop(1))
 export._readable = stop  # At the export's first record.
 backup.is_sound = stop  # Once the restore has unpacked its database.

@@ -24,7 +24,7 @@ class StepName(StrEnum):
 @app.command()
 def setup(
     step: Annotated[
-        StepName | None, typer.Argument(metavar="[STEP]", help=f"Only this one: {', '.join(StepName)}.")
+        StepName | None, typer.Argument(metavar="STEP", help=f"Only this one: {', '.join(StepName)}.")
     ] = None,
     undo: Annotated[
         bool, typer.Option("--undo", help="Take Lull out of everything that it was put into. Your data stays.")

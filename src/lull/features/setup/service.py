@@ -11,7 +11,7 @@ from lull.errors import BadInput, Forbidden, LullError, NotFound
 from lull.features.agents.service import AgentService
 from lull.features.calendars.service import CalendarService
 from lull.features.desktop.service import DesktopService
-from lull.features.setup.steps.base import Answers, Choice, DoesNotApply, Entry, Finding, Outcome, Progress, SetupStep
+from lull.features.setup.steps.base import Answers, Choice, DoesNotApply, Finding, Outcome, Progress, SetupStep, TextBox
 from lull.features.setup.steps.popup import DELAY, PopupStep
 from lull.features.tasks.service import TaskService
 from lull.runtime.delivery import DeliveryService
@@ -39,7 +39,7 @@ class StepView:
     progress: Progress
     detail: str
     choices: Sequence[Choice]
-    entries: Sequence[Entry]
+    entries: Sequence[TextBox]
     question: str
 
 

@@ -26,7 +26,7 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class Entry:
+class TextBox:
     """Something for the user to type."""
 
     name: str
@@ -42,7 +42,7 @@ class Finding(NamedTuple):
     progress: Progress
     detail: str
     choices: Sequence[Choice] = ()
-    entries: Sequence[Entry] = ()
+    entries: Sequence[TextBox] = ()
     question: str = ""
     """What only the user can tell."""
 

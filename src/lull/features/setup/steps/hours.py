@@ -5,7 +5,7 @@ from datetime import datetime
 
 from lull.core.days import is_working_hours
 from lull.errors import BadInput
-from lull.features.setup.steps.base import Answers, Entry, Finding, Outcome, SetupStep
+from lull.features.setup.steps.base import Answers, Finding, Outcome, SetupStep, TextBox
 from lull.settings.fields import parse_hours
 from lull.settings.schema import WEEKDAYS, Settings, Weekday
 
@@ -23,9 +23,9 @@ class HoursStep(SetupStep):
     async def find(self) -> Finding:
         settings = self._host.settings
         entries = (
-            Entry("working_hours", "Working hours", str(settings.working_hours or _NONE), "09:00-17:00, or none"),
-            Entry("working_days", "Working days", say_days(settings.working_days), "Mon-Fri, or none"),
-            Entry("quiet_hours", "Quiet hours", str(settings.quiet_hours or _NONE), "21:00-07:00, or none"),
+            TextBox("working_hours", "Working hours", str(settings.working_hours or _NONE), "09:00-17:00, or none"),
+            TextBox("working_days", "Working days", say_days(settings.working_days), "Mon-Fri, or none"),
+            TextBox("quiet_hours", "Quiet hours", str(settings.quiet_hours or _NONE), "21:00-07:00, or none"),
         )
         is_chosen = settings.model_fields_set & {entry.name for entry in entries}
         return Finding("done" if is_chosen else "to_do", _describe(settings), entries=entries)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lull.errors import BadInput
 from lull.features.git.reflog import Repository
-from lull.features.setup.steps.base import Answers, Choice, Entry, Finding, Outcome, SetupStep, from_home, listed
+from lull.features.setup.steps.base import Answers, Choice, Finding, Outcome, SetupStep, TextBox, from_home, listed
 from lull.system.threads import in_thread
 
 _USUAL_FOLDERS = ("code", "src", "dev", "git", "repos", "work", "projects", "Projects", "Developer", "source/repos")
@@ -23,7 +23,9 @@ class RepositoryStep(SetupStep):
         watched = host.settings.git.repos
         found = [path for path in await in_thread(_lately_used) if path not in map(host.home.resolve, watched)]
         choices = [Choice(name, name) for name in map(from_home, found)]
-        entries = [Entry("path", "Another folder" if choices or watched else "Folder", "", "~/code/app", is_path=True)]
+        entries = [
+            TextBox("path", "Another folder" if choices or watched else "Folder", "", "~/code/app", is_path=True)
+        ]
         if watched:
             return Finding("done", f"Watching {listed(watched)}.", choices, entries)
         if choices:

@@ -12,7 +12,17 @@ import platformdirs
 
 from lull.errors import BadInput, LullError
 from lull.features.github.search import signed_in_as
-from lull.features.setup.steps.base import Answers, Choice, Entry, Finding, Host, Outcome, SetupStep, from_home, listed
+from lull.features.setup.steps.base import (
+    Answers,
+    Choice,
+    Finding,
+    Host,
+    Outcome,
+    SetupStep,
+    TextBox,
+    from_home,
+    listed,
+)
 from lull.features.tasks.service import TaskService
 from lull.features.tasks.taskwarrior import read_taskwarrior
 from lull.system.threads import in_thread
@@ -21,7 +31,7 @@ from lull.text import count, sentence
 _TASKWARRIOR, _GITHUB = "Taskwarrior", "GitHub"
 _TODO_FOLDERS = ("", ".todo", ".todo-txt", "todo", "Dropbox/todo", "Nextcloud/todo")
 _NOTES = ("notes", "Notes", "Nextcloud/Notes")
-_OTHER = Entry("path", "Another file or folder", example="~/notes", is_path=True)
+_OTHER = TextBox("path", "Another file or folder", example="~/notes", is_path=True)
 _MOST_OFFERED = 5
 
 
@@ -43,7 +53,7 @@ class TasksStep(SetupStep):
             *[_GITHUB] * settings.github.enabled,
         ]
         choices = [choice for choice in await in_thread(_find_lists) if choice.value not in in_use]
-        entries = [_OTHER if choices or in_use else Entry("path", "File or folder", "", _OTHER.example, True)]
+        entries = [_OTHER if choices or in_use else TextBox("path", "File or folder", "", _OTHER.example, True)]
         if in_use:
             return Finding("done", f"Reading {listed(in_use)}.", choices, entries)
         if choices:

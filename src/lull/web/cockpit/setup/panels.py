@@ -32,7 +32,7 @@ async def _popup(visit: Visit) -> Values:
 
 
 PARTS: list[Page | Panel] = [
-    Panel("get-started", "now", "setup/get_started.html", _steps_until_hidden, _TOPICS, order=25),
+    Panel("get-started", "now", "setup/get_started.html", _steps_until_hidden, _TOPICS, order=35),
     Page("settings/setup", "Set-up", order=5, lead="Each step proves that it works, and can be run again."),
     Panel("setup", "settings/setup", "setup/page.html", _steps, _TOPICS),
     Panel("pop-ups", "settings/devices", "setup/popups.html", _popup, _TOPICS, "Pop-ups", order=5),
