@@ -22,6 +22,7 @@ async def test_a_request_is_shown_whole_and_allowed_and_going_there_says_why_it_
     for text in (row.locator(".verbatim"), page.locator("#panel-holding .text")):
         await expect(text).to_contain_text(COMMAND)
         assert await text.evaluate("p => p.scrollWidth <= p.clientWidth && p.scrollHeight <= p.clientHeight")
+    await row.evaluate("row => window.scrollBy(0, row.getBoundingClientRect().top)")  # Down only, never sideways.
     await expect(row.get_by_role("button", name="Allow")).to_be_in_viewport()
     assert await row.get_by_text("Claude Code in api").evaluate("span => span.scrollWidth <= span.clientWidth")
     await check_accessible(page)
