@@ -15,8 +15,8 @@ from tests.support.servers import eventually, soon
 
 # Stands in for Lull. It prints what it hears, and goes into a meeting after the first choice.
 PARENT = """
-import asyncio
-from lull.features.tray.process import show_icon
+import asyncio, sys
+from lull.features.tray.process import WORKER, show_icon
 from lull.features.tray.tray import Tray
 from lull.features.tray.view import view_of
 
@@ -31,13 +31,27 @@ def choose(action):
     tray.refresh()
 
 tray = Tray(read, choose, lambda condition: print(condition.level, flush=True))
-asyncio.run(show_icon(tray))
+asyncio.run(show_icon(tray, sys.argv[1:] or WORKER))
+"""
+# pystray's X11 backend shares one connection between two threads, and python-xlib can then wait for ever.
+WORKER_ON_X11 = """
+import threading, pystray
+from Xlib.display import Display
+from lull.features.tray.worker import main
+
+class OnePerThread(threading.local):
+    def __init__(self):
+        self.display = Display()
+
+own = OnePerThread()
+pystray.Icon._display = property(lambda _: own.display, lambda *_: None)
+main()
 """
 
 
-def start_parent(session, *python):
+def start_parent(session, *python, worker=()):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)  # Wine's Python takes no file.
-    parent = session.start(*python, "-B", "-c", PARENT, text=True, **pipes)
+    parent = session.start(*python, "-B", "-c", PARENT, *worker, text=True, **pipes)
     return parent, lambda: parent.stdout.readline().strip() or pytest.fail(parent.stderr.read())
 
 
@@ -57,7 +71,7 @@ def forward_a_click(session):
 def test_it_shows_each_view_passes_on_a_click_and_ends_when_lull_is_killed(panel, session):
     session.set("PYSTRAY_BACKEND", "xorg")
     panel.start()
-    parent, hear = start_parent(session, sys.executable)
+    parent, hear = start_parent(session, sys.executable, worker=(sys.executable, "-c", WORKER_ON_X11))
     assert hear() == "ok"
     panel.wait_for("available")
     forward_a_click(session)
