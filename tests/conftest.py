@@ -1,6 +1,7 @@
 import os
 import shutil
 import signal
+import sys
 
 import pytest
 from hypothesis import settings
@@ -39,3 +40,5 @@ def _apart_from_the_real_desktop(monkeypatch, tmp_path):
             monkeypatch.delenv(name)
     monkeypatch.setenv("DBUS_SYSTEM_BUS_ADDRESS", f"unix:path={tmp_path}/no-bus")
     monkeypatch.setenv("LULL_HOME", str(tmp_path / "home"))
+    if sys.platform == "win32":  # It ignores the HOME that a test sets.
+        monkeypatch.setenv("USERPROFILE", str(tmp_path))

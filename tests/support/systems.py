@@ -1,4 +1,4 @@
-"""Skips the test files that cannot even be imported on this system, so that the rest run on Windows and macOS."""
+"""Skips, with the reason, the tests that Windows or macOS cannot run."""
 
 import sys
 
@@ -6,6 +6,15 @@ import pytest
 
 ONLY_ON_LINUX = {"dbus_fast", "Xlib"}
 NOT_ON_WINDOWS = {"fcntl", "resource", "termios", "SIGKILL"}
+FOR_WINDOWS = (
+    *("core/", "runtime/", "settings/", "store/", "times/", "web/routes/", "test_markdown.py", "test_text.py"),
+    *(f"features/{name}/" for name in ("activitywatch", "ambient", "goals", "planner", "timing")),
+)
+"""Many others use Unix's shell and signals, and those of set-up would change the real registry."""
+
+
+def may_run(node_id, platform=sys.platform):
+    return platform != "win32" or node_id.removeprefix("tests/").startswith(FOR_WINDOWS)
 
 
 def lacking(error, platform=sys.platform):
@@ -25,3 +34,9 @@ def pytest_make_collect_report(collector):
         reason = (str(collector.path), 1, f"needs {name}, which this system lacks")
         return pytest.CollectReport(collector.nodeid, "skipped", reason, [])
     return report
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if not may_run(item.nodeid):
+            item.add_marker(pytest.mark.skip("written for Unix: run it in WSL"))
