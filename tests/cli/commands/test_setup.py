@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
@@ -60,6 +61,7 @@ def test_with_no_answer_it_neither_hangs_nor_changes_anything(server, user):
     assert (user.files(), progress(server)) == before
 
 
+@pytest.mark.skipif(not Path("/proc").exists(), reason="reads a process's state from /proc")
 def test_ctrl_c_in_a_terminal_stops_it_cleanly(server):
     server.start(desktop=True)
     ours, theirs = os.openpty()
@@ -67,6 +69,8 @@ def test_ctrl_c_in_a_terminal_stops_it_cleanly(server):
         shown = b""
         while b"[Y/n]" not in shown:
             shown += os.read(ours, 4096)
+        # Python's input() misses a signal that comes between its prompt and its read, which no person can hit.
+        eventually(lambda: "(sleeping)" in Path(f"/proc/{process.pid}/status").read_text())
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 130
     assert os.read(ours, 4096).strip().startswith(b"Stopped.")
