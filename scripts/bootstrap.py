@@ -59,7 +59,8 @@ def check(arguments: list[str]) -> None:
         step(npm, "exec", "tsc")
     else:
         say("Skipping tsc and the accessibility tests: they need npm")
-    step(PROGRAMS / "pytest", "-n", "auto", "--maxprocesses", "4", *arguments)
+    workers = min((os.cpu_count() or 1) + 1, 4)  # One more than the cores, as many tests wait for real programs.
+    step(PROGRAMS / "pytest", "-n", str(workers), *arguments)
 
 
 def step(*command: str | Path) -> None:
