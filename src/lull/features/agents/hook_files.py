@@ -11,9 +11,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import tomlkit
-from tomlkit.exceptions import TOMLKitError
-
 from lull import limits
 from lull.client.reports import AGENT_NAMES, APPROVAL_WAITS, read_problem
 from lull.errors import BadInput, LullError, TooLarge
@@ -115,7 +112,7 @@ def plan(agent: str, installing: bool, approve: bool = False, only: Path | None 
         before, edit = _read(path), _edit_notify if path.suffix == ".toml" else hooks
         try:
             after = edit(before, _hook_command(agent) if installing else None)
-        except (ValueError, TOMLKitError, RecursionError) as error:
+        except (ValueError, RecursionError) as error:
             raise BadInput(f"{path}: {error}. Nothing was changed: mend the file and try again") from error
         if after != before:
             changes.append(FileChange(path, before, after, edit))
@@ -144,7 +141,7 @@ def uninstall(change: FileChange) -> None:
 def _is_as_installed(change: FileChange) -> bool:
     try:
         return change.edit(change.edit(_read(change.backup), ["lull", "hook", "codex"]), None) == change.after
-    except (ValueError, TOMLKitError):
+    except ValueError:
         return False  # The backup has been edited, and the file's own text is the better one.
 
 
@@ -215,7 +212,13 @@ def _without_ours(group: Any) -> Any:
 
 
 def _edit_notify(text: str, command: list[str] | None) -> str:
-    document = tomlkit.parse(text)
+    import tomlkit
+    from tomlkit.exceptions import TOMLKitError
+
+    try:
+        document = tomlkit.parse(text)
+    except TOMLKitError as error:
+        raise ValueError(error) from error
     present = document.unwrap().get("notify", [])
     if not (isinstance(present, list) and all(isinstance(word, str) for word in present)):
         raise ValueError("notify is not a list of strings")

@@ -4,7 +4,6 @@ import sys
 from pathlib import Path
 from typing import Protocol
 
-from lull.features.setup.login import launchd, systemd, windows
 from lull.features.setup.login.launch import Launch
 from lull.settings.home import Home
 
@@ -26,5 +25,10 @@ class System(Protocol):
 
 
 def this_system() -> System:
-    systems: dict[str, System] = {"darwin": launchd, "win32": windows}
-    return systems.get(sys.platform, systemd)
+    if sys.platform == "darwin":
+        from lull.features.setup.login import launchd as system
+    elif sys.platform == "win32":
+        from lull.features.setup.login import windows as system
+    else:
+        from lull.features.setup.login import systemd as system
+    return system
