@@ -21,7 +21,8 @@ PYTHON = PROGRAMS / ("python.exe" if WINDOWS else "python")
 LOCK, DEV_LOCK = "requirements.lock", "requirements-dev.lock"
 STAMP, UNFINISHED = VENV / "installed", VENV / "unfinished"
 
-WITHOUT_DBUS = (
+ELSEWHERE_AS_ON_LINUX = (
+    "--platform=linux",
     "--ignore-missing-imports",
     "--allow-subclassing-any",
     "--allow-untyped-decorators",
@@ -50,7 +51,7 @@ def check(arguments: list[str]) -> None:
         os.environ["PYTHONUTF8"] = "1"  # The tests name no encoding for their files.
     step(PROGRAMS / "ruff", "check")
     step(PROGRAMS / "ruff", "format", "--check")
-    step(PROGRAMS / "mypy", *(() if sys.platform == "linux" else WITHOUT_DBUS))
+    step(PROGRAMS / "mypy", *(() if sys.platform == "linux" else ELSEWHERE_AS_ON_LINUX))
     step(PROGRAMS / "lint-imports", "--no-cache")
     if npm := shutil.which("npm"):
         installed = Path("node_modules/.package-lock.json")  # npm writes it last.
