@@ -1,5 +1,6 @@
 """Real tmux and real windows. The sensor's reports are posted, so that Lull's clock can be moved."""
 
+import asyncio
 import json
 import os
 import re
@@ -16,7 +17,7 @@ import pytest
 
 from lull.client.origin import find_origin
 from lull.core.requests import ChannelKind
-from lull.features.agents import terminals
+from lull.features.agents import service, terminals
 from scripts.write_reference import DOCS
 from tests.support.desktops import PROMPT, needs_dunst, needs_x11
 from tests.support.gateway import bearer, lull, messages, new_token, sense
@@ -75,6 +76,31 @@ async def test_what_happens_in_the_pane_in_front_is_seen_and_looking_at_another_
     await live.wait("10m")
     await live.lull.agents.look()
     assert ([message["unread"] for message in await messages(live)], desk.screen.popups) == ([False, False], [])
+
+
+@needs_x11
+@needs_tmux
+async def test_tmux_is_left_alone_in_another_app_and_asked_again_on_the_return(desk, live, monkeypatch):
+    asked, read_server = [], terminals.read_server
+    monkeypatch.setattr(terminals, "read_server", lambda socket: asked.append(socket) or read_server(socket))
+    monkeypatch.setattr(service, "LOOK_EVERY", 0.02)
+    monkeypatch.setattr(service, "NAMED_WITHIN", -1)
+    await desk.report(hidden := desk.tmux.new_pane(), "Stop")
+    await soon(lambda: len(asked) > 20)  # It is called Code, but its window holds the terminal.
+
+    desk.session.work_in("Firefox", "Docs")
+    await sense(live, app="Firefox")
+    monkeypatch.setattr(service, "FILES_CHECKED_EVERY", 3600)
+    await soon(lambda: live.lull.agents._elsewhere.is_known("Firefox", live.hub.now()))
+    desk.tmux("select-window", "-t", hidden)
+    desk.session.run("xdotool", "windowactivate", "--sync", desk.terminal)
+    asked.clear()
+    await asyncio.sleep(0.2)
+    assert (asked, (await messages(live))[-1]["unread"]) == ([], True)
+
+    await sense(live, app="Code")
+    await soon(lambda: live.lull.agents.counts()["done"] == 0)
+    assert (await messages(live))[-1]["reason"] == "You saw it in its terminal."
 
 
 @needs_x11

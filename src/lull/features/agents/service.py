@@ -16,12 +16,14 @@ from lull.client.reports import APPROVAL_WAITS, kept_reports, read_problem
 from lull.client.transcripts import interrupted_at, task_name
 from lull.core.draft import DEFAULT_SENDER, Draft
 from lull.core.events import Prompted
+from lull.core.step import Step
 from lull.core.ticket import PromptKind
 from lull.core.vocabulary import LOCAL_DEVICE
 from lull.errors import LullError
 from lull.features.agents import store
 from lull.features.agents.approvals import Decision, OpenRequest, OpenRequests, as_question, may_wait
 from lull.features.agents.destinations import go_to_first, named_destination, waiting_destinations
+from lull.features.agents.elsewhere import Elsewhere
 from lull.features.agents.origin import Origin
 from lull.features.agents.runs import ANSWERED, NEWS, WITHDRAWN_AS, AgentReport, after_report, draft_for, title_for
 from lull.features.agents.store import AgentRun, MessageSource
@@ -75,10 +77,12 @@ class AgentService(Service):
         self._one_at_a_time = asyncio.Lock()
         self._has_news = asyncio.Event()
         self._requests = OpenRequests()
+        self._elsewhere = Elsewhere(windows)
         self._unconfirmed: dict[str, _Unconfirmed] = {}
         self._transcripts: dict[str, object] = {}
         """The version of each that was last read."""
         hub.on_step.append(self._requests.release)
+        hub.on_step.append(self._notice_change_of_app)
         inbox.on_answer.append(self._requests.pass_on_answer)
         # No hook waits for an answer across a restart.
         close_questions(hub.db, [run.message_id for run in self.waiting() if run.message_id])
@@ -170,23 +174,26 @@ class AgentService(Service):
             self._hub.announce(Topic.AGENTS)
         return done
 
-    async def look(self) -> bool:
-        """Notice what no hook reports. Returns whether there is anything left to watch."""
+    async def look(self, at_terminals: bool = True) -> list[Origin]:
+        """Notice what no hook reports. Returns where there is anything left to watch."""
         runs = [run for run in self.runs() if run.state != "finished" and run.origin]
         await self._end_silent_runs(runs)
         await self._name_new_runs()
         await self._raise_again_if_user_left()
         unread = store.unread_sources(self._hub.db, MOST_LISTED)
-        if seen := await self._in_front(unread):
+        if at_terminals and (seen := await self._in_front(unread)):
             await self._inbox.mark_read(*seen, reason=SEEN)
             self._hub.announce(Topic.AGENTS)
-        return bool(runs or unread or self._unconfirmed)
+        sources = (*unread.values(), *(each.source for each in self._unconfirmed.values()))
+        return [run.origin for run in runs if run.origin] + [source.origin for source in sources]
 
     async def run(self) -> None:
         """Also takes up what hooks left in the home, as they can print nothing."""
         hub, pruned_at = self._hub, 0.0
         while True:
-            self._has_news.clear()
+            if self._has_news.is_set():
+                self._has_news.clear()
+                self._elsewhere.forget()
             await self._hear_kept_reports()
             if problem := read_problem(hub.home):
                 hub.health.problem(self.part, problem)
@@ -195,10 +202,7 @@ class AgentService(Service):
             if hub.now() - pruned_at > LISTED_FOR / 24:
                 pruned_at = hub.now()
                 store.forget_before(hub.db, hub.retention.now() - LISTED_FOR)
-            if not await self.look():
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(self._has_news.wait(), FILES_CHECKED_EVERY - LOOK_EVERY)
-            await asyncio.sleep(LOOK_EVERY)
+            await self._look_and_wait()
 
     @classmethod
     def check(cls, checkup: Checkup) -> Iterator[Check]:
@@ -276,10 +280,8 @@ class AgentService(Service):
         """An agent names its task a moment after the first prompt, by when it may be blocked and send no more."""
         hub = self._hub
         async with self._one_at_a_time:
-            for run in self.runs():
-                if run.task or not run.origin or hub.now() - run.since > NAMED_WITHIN:
-                    continue
-                if task := task_name(run.agent, run.run, run.origin.transcript):
+            for run in self._unnamed_runs():
+                if run.origin and (task := task_name(run.agent, run.run, run.origin.transcript)):
                     store.save_run(hub.db, named := run._replace(task=task))
                     if run.message_id:
                         hub.commit()
@@ -287,6 +289,9 @@ class AgentService(Service):
                         store.save_source(hub.db, run.message_id, MessageSource(run.origin, task), run.since)
                         hub.announce(Topic.MESSAGES)
                     hub.announce(Topic.AGENTS)
+
+    def _unnamed_runs(self) -> list[AgentRun]:
+        return [run for run in self.runs() if not run.task and self._hub.now() - run.since <= NAMED_WITHIN]
 
     async def _hear_kept_reports(self) -> None:
         for path, data in kept_reports(self._hub.home):
@@ -300,6 +305,23 @@ class AgentService(Service):
                 path.unlink(missing_ok=True)
 
     # Terminals
+
+    async def _look_and_wait(self) -> None:
+        app, now, elsewhere = self._hub.engine.situation.app, self._hub.now(), self._elsewhere
+        was_elsewhere = elsewhere.is_known(app, now)
+        watched = await self.look(at_terminals=not was_elsewhere)
+        if watched and not (was_elsewhere or self._unnamed_runs()):
+            await elsewhere.find_out(watched, app, now)
+        if watched and not elsewhere.is_known(self._hub.engine.situation.app, now):
+            await asyncio.sleep(LOOK_EVERY)
+            return
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._has_news.wait(), FILES_CHECKED_EVERY)
+            await asyncio.sleep(LOOK_EVERY)  # A passing glance is not a look, and reports come in bursts.
+
+    def _notice_change_of_app(self, step: Step) -> None:
+        if self._elsewhere.has_left(step.situation.app):
+            self._has_news.set()
 
     async def _in_front(self, sources: dict[str, MessageSource]) -> list[str]:
         """The keys of those whose terminal the user is looking at."""

@@ -8,13 +8,13 @@ one answer remains, nothing counts as seen and nothing is moved.
 import re
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
 from lull.client.process_table import ProcessTable, environment_of
 from lull.errors import LullError
-from lull.features.agents.origin import Terminal
+from lull.features.agents.origin import Origin, Terminal
 from lull.features.agents.store import MessageSource
 from lull.features.agents.tmux import TmuxClient, TmuxServer, read_server
 from lull.system.processes import run_program
@@ -87,6 +87,15 @@ class TerminalFinder:
                 return True
         return False
 
+    async def are_in_other_apps(self, origins: Iterable[Origin]) -> bool:
+        """True only where it is certain that the user must leave the app in front to see any of them."""
+        in_front = {window.pid for window in await self._all_windows() if window.is_in_front}
+        holders: set[int] = set()
+        for terminal in (terminal for origin in origins for terminal in origin.terminals):
+            clients = (await self._server(terminal)).clients if terminal.tmux else ()
+            holders.update(terminal.pids, *(self._terminal_of(client).pids for client in clients))
+        return bool(in_front) and in_front.isdisjoint(holders)
+
     async def go(self, source: MessageSource, from_tmux: str | None = None) -> str:
         """Returns what was done. `from_tmux` is the socket of the tmux that the user asks from."""
         terminal = await self._choose(source)
@@ -137,7 +146,7 @@ class TerminalFinder:
             return True
         # With more terminals than windows there are tabs, and this one may be behind another.
         owner = self._processes.get(window.pid)
-        if owner is None or not (owner.name.startswith(_TERMINAL_PROGRAMS) or owner.name == "st"):
+        if owner is None or not is_terminal(owner.name):
             return False
         ttys = {each.tty for each in self._processes.all() if each.parent == owner.pid} - {"", owner.tty}
         return len(ttys) == sum(each.pid == owner.pid for each in await self._all_windows())
@@ -183,6 +192,12 @@ class TerminalFinder:
     @cached_property
     def _processes(self) -> ProcessTable:
         return ProcessTable()
+
+
+def is_terminal(name: str) -> bool:
+    """By the name of its program or its app, which may be one like `org.kde.konsole`."""
+    name = name.lower().rpartition(".")[2]
+    return name.startswith(_TERMINAL_PROGRAMS) or name in ("st", "terminal", "console")
 
 
 def _names(title: str, task: str) -> bool:
