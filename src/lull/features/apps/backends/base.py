@@ -18,7 +18,8 @@ from lull.system.dbus import Bus, BusRefused
 
 ANSWER_WITHIN = 2.0
 """After this many seconds Lull counts as hung."""
-PING_EVERY = 1.0
+PING_EVERY = 5.0
+"""While a notification is held. Each ping wakes Lull, the bus and this process."""
 CLICK_LASTS = 3600.0
 """How long after its delivery an app is left waiting for a click."""
 _ASKED_AT_ONCE = 32
@@ -183,6 +184,7 @@ class Backend(ABC):
             except TimeoutError:
                 self._is_hung = True
                 self._needs_watching.set()
+                self.release()
                 return None
 
     async def _watch_lull(self) -> None:

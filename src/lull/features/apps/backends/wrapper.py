@@ -20,13 +20,13 @@ from lull.system.dbus import NOTIFICATIONS, Bus, connect
 
 _STARTS_WITHIN = 20.0
 _STOPS_WITHIN = 3.0
-_HEARTBEAT_EVERY = 1.0
+_HEARTBEAT_EVERY = 3.0
 _BUS_CONFIG = """<busconfig><type>session</type><listen>unix:tmpdir=/tmp</listen><auth>EXTERNAL</auth>
 <policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy>
 <limit name="max_replies_per_connection">50000</limit></busconfig>"""
 _GUARD = """
 wrapper=$1 others=$2; shift 2
-while :; do read -r -t 6; status=$?; [ $status = 0 ] || break; done
+while :; do read -r -t 8; status=$?; [ $status = 0 ] || break; done
 [ $status -le 128 ] || kill -KILL "$wrapper"
 kill $others; sleep 0.1; exec "$@"
 """
