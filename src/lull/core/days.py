@@ -1,10 +1,14 @@
 """Instants are UTC, and days are the user's."""
 
 from datetime import date, datetime, time, timedelta, tzinfo
+from typing import TYPE_CHECKING
 
 from lull import limits
-from lull.settings.schema import WEEKDAYS, Settings
+from lull.settings.weekdays import WEEKDAYS
 from lull.times.instants import moment_at
+
+if TYPE_CHECKING:  # Calendars' readers use this module, and pydantic would be a fifth of their time.
+    from lull.settings.schema import Settings
 
 ONE_DAY = timedelta(days=1)
 
@@ -43,7 +47,7 @@ def time_of_day(hour: int) -> str:
     return "evening" if 17 <= hour < 21 else "night"
 
 
-def is_working_hours(settings: Settings, local: datetime) -> bool:
+def is_working_hours(settings: "Settings", local: datetime) -> bool:
     hours = settings.working_hours
     if hours is None or not hours.covers(local.time()):
         return False

@@ -2,7 +2,7 @@
 
 from datetime import time
 from functools import cached_property
-from typing import Annotated, Literal, get_args
+from typing import Annotated
 from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, Field
@@ -27,9 +27,7 @@ from lull.settings.sources import (
     TaskSettings,
 )
 from lull.settings.timing import TimingSettings
-
-Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
-WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
+from lull.settings.weekdays import WEEKDAYS, Weekday
 
 
 def known_zone(name: str) -> str:

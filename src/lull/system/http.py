@@ -51,6 +51,8 @@ def request(
 
     Redirects are followed here because httpx would go from https to http, and turn a PROPFIND or POST into a GET.
     """
+    # httpx loads its own command line, with click and rich, unless that fails. It takes longer than all the rest.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     import httpx
     import truststore  # The system's certificates, which may include an employer's.
 

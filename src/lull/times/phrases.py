@@ -7,7 +7,8 @@ as the 15th. So it is given a phrase only if every word has a place in one of th
 import re
 from typing import NamedTuple
 
-WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+from lull.settings.weekdays import WEEKDAYS
+
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 
 WEEKDAY = "|".join(day[:length] for day in WEEKDAYS for length in range(len(day), 2, -1))

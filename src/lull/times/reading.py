@@ -11,8 +11,9 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from lull import limits
 from lull.errors import BadInput
+from lull.settings.weekdays import WEEKDAYS
 from lull.text import parse_duration, shorten
-from lull.times.phrases import AMOUNT, WEEKDAYS, Phrase, take_apart, tidy
+from lull.times.phrases import AMOUNT, Phrase, take_apart, tidy
 
 MORNING = time(9)
 EXAMPLES = '"15:00", "tomorrow 9am", "20 Jan 10:00", "in 20m" or "after this meeting"'

@@ -6,7 +6,8 @@ from zoneinfo import available_timezones
 
 from lull import limits
 from lull.errors import BadInput
-from lull.times.phrases import AMOUNT, DATE, MONTH, NTH, PART_OF_DAY, WEEKDAYS, take_apart, tidy
+from lull.settings.weekdays import WEEKDAYS
+from lull.times.phrases import AMOUNT, DATE, MONTH, NTH, PART_OF_DAY, take_apart, tidy
 from lull.times.reading import COMMON_ZONES, EXAMPLES, NotATime, Purpose, UnclearTime, read_time
 
 _LONGEST_PHRASE = 14

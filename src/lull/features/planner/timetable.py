@@ -8,7 +8,8 @@ from lull.core.days import ONE_DAY, instant_on, local_date
 from lull.features.planner.store import JobRun
 from lull.settings.fields import MINUTE
 from lull.settings.jobs import DailyJob, GoalCheckJob, IntervalJob, ReviewJob
-from lull.settings.schema import WEEKDAYS, Settings
+from lull.settings.schema import Settings
+from lull.settings.weekdays import WEEKDAYS
 
 RETRY_AFTER = 5 * MINUTE
 MISSED_BEFORE_INSTALLING = 90 * MINUTE

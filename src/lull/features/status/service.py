@@ -17,7 +17,7 @@ from lull.runtime.forgotten import Forgotten, Plan
 from lull.runtime.health import Part
 from lull.runtime.hub import Hub
 from lull.runtime.service import Service
-from lull.settings.schema import WEEKDAYS
+from lull.settings.weekdays import WEEKDAYS
 from lull.store.unread import count_unread
 from lull.text import count
 from lull.times.instants import moment_at

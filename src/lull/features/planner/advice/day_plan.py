@@ -14,7 +14,7 @@ from lull.core.vocabulary import CalendarEvent, EventKind
 from lull.features.goals.wording import say_day
 from lull.features.planner.advice.facts import Facts
 from lull.settings.fields import HOUR, MINUTE, Hours
-from lull.settings.schema import WEEKDAYS
+from lull.settings.weekdays import WEEKDAYS
 from lull.text import shorten
 
 Stretch = tuple[float, float]

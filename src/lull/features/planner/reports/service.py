@@ -44,7 +44,7 @@ from lull.runtime.hub import Hub
 from lull.runtime.inbox import Inbox
 from lull.runtime.topics import Topic
 from lull.settings.fields import HOUR, MINUTE
-from lull.settings.schema import WEEKDAYS
+from lull.settings.weekdays import WEEKDAYS
 from lull.store.messages import Message, close_questions, find_message, set_content
 from lull.store.spans import spans_between
 

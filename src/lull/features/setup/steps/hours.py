@@ -7,7 +7,8 @@ from lull.core.days import is_working_hours
 from lull.errors import BadInput
 from lull.features.setup.steps.base import Answers, Finding, Outcome, SetupStep, TextBox
 from lull.settings.fields import parse_hours
-from lull.settings.schema import WEEKDAYS, Settings, Weekday
+from lull.settings.schema import Settings
+from lull.settings.weekdays import WEEKDAYS, Weekday
 
 _NONE = "none"
 _LONGEST_MINUTES = 16 * 60

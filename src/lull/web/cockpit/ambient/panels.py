@@ -2,7 +2,7 @@
 
 from lull.features.ambient.views import describe_knowledge
 from lull.runtime.topics import Topic
-from lull.settings.schema import WEEKDAYS
+from lull.settings.weekdays import WEEKDAYS
 from lull.web.cockpit.parts import Page, Panel, Values, Visit
 
 _LEARNED = (Topic.KNOWLEDGE, Topic.MINUTE)

@@ -9,7 +9,7 @@ from lull.glossary import BREAK
 from lull.runtime.topics import Topic
 from lull.settings.everyday import GROUPS, Group
 from lull.settings.reference import all_settings
-from lull.settings.schema import WEEKDAYS
+from lull.settings.weekdays import WEEKDAYS
 from lull.store.sessions import count_sessions
 from lull.web.cockpit.parts import Page, Panel, Values, Visit
 
