@@ -8,7 +8,7 @@ from tests.support.timeline import Timeline
 UNCONFIRMED = OpenChannel("mac", "local", ChannelKind.DESKTOP, unconfirmed=True)
 CONFIRMED = OpenChannel("mac", "local", ChannelKind.DESKTOP)
 TAB = OpenChannel("tab", "local", ChannelKind.CLIENT)
-TEST = {"sender": "lull", "key": "test", "urgency": 4, "expires_in": 300}
+TEST = {"sender": "lull", "key": "test", "urgency": 4, "max_wait": 0, "expires_in": 300}
 
 
 def at_a_mac(**options):
@@ -96,3 +96,13 @@ def test_the_test_goes_to_it_alone_and_at_once_and_nowhere_else():
     day.wait("10m")
     assert list(zip(day.channels, day.bundles, strict=True)) == [("mac", [test]), ("tab", [other])]
     assert day.status(test) == "expired"
+
+
+def test_on_a_screen_that_counts_a_second_test_needs_no_spacing_but_waits_for_a_meeting():
+    day = Timeline()
+    day.work_in("Safari")
+    day.book("10:01", "10:03")
+    first, second = day.send(**TEST), day.send(**TEST)
+    assert day.bundles == [[first], [second]]
+    day.wait("90s")
+    assert day.status(day.send(**TEST)) == "held"

@@ -40,7 +40,7 @@ class Dispatcher:
         screen, watched = self._channels.screen(inputs.now)
         self._track_exhausted_budget(inputs, watched)
         if inputs.now >= self._paused_until:
-            self._send_test(step)
+            self._send_test(inputs, step)
             if not watched:
                 self._try_unconfirmed(inputs, step, has_screen=screen is not None)
             self._send_to_screen(screen, watched, inputs, step)
@@ -144,11 +144,17 @@ class Dispatcher:
             devices = self._context.presence.devices.values()
             self._pager.saw_input(max((device.input_at for device in devices), default=LONG_AGO), step)
 
-    def _send_test(self, step: Step) -> None:
-        """To an unconfirmed screen at the desk it goes at once and alone, so that the answer is about that screen."""
+    def _send_test(self, inputs: GateInput, step: Step) -> None:
+        """To an unconfirmed screen at the desk it goes at once and alone, so that the answer is about that screen.
+
+        To any other it goes when the rules say, but without the spacing, as the user may be trying again.
+        """
         if not (test := self.messages.due_test()):
             return
         screen, watched = self._channels.screen(step.at, unconfirmed=True)
+        lane = self.messages.to_screen.lanes.lane_of(test.id)
+        if not watched and lane and judge(lane, inputs).action == Action.GO:
+            screen, watched = self._channels.screen(step.at)
         if screen and watched:
             if test.paging:
                 self._pager.stop_and_record(test, step)
