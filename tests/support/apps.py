@@ -10,6 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from shutil import which
 
 from lull.features.apps.notification import Notification
+from lull.system.dbus import NOTIFICATIONS
 from tests.support.desktops import DUNST_CONFIG, PROMPT
 from tests.support.servers import LULL, PLAIN_CONFIG, eventually
 
@@ -217,3 +218,15 @@ def it_fails_open(session, desktop, server, how):
     assert kept["content"] == "held before the failure"
     server.api.post(f"/api/messages/{kept['id']}/dismiss")
     eventually(lambda: desktop.banners() == 0)
+
+
+def ask_bus(session, method, *arguments):
+    where = ("--dest", "org.freedesktop.DBus", "--object-path", "/")
+    return session.run(
+        "gdbus", "call", "--session", *where, "-m", f"org.freedesktop.DBus.{method}", *arguments, check=False
+    )
+
+
+def daemon_pid(session):
+    answer = ask_bus(session, "GetConnectionUnixProcessID", NOTIFICATIONS.name)
+    return int(answer.split()[1].strip(",)")) if answer else None

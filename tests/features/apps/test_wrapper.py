@@ -10,7 +10,7 @@ import pytest
 from lull.features.apps.backends.protocol import NOTIFY_SIGNATURE
 from lull.system.dbus import NOTIFICATIONS, connect
 from tests.support import apps
-from tests.support.apps import BACKEND, ENABLED, Dunst, Mako, await_gate, start_block, stored, wrap
+from tests.support.apps import BACKEND, ENABLED, Dunst, Mako, ask_bus, await_gate, daemon_pid, start_block, stored, wrap
 from tests.support.desktops import PROMPT, needs_dunst, needs_x11
 from tests.support.servers import LULL, PLAIN_CONFIG, eventually, run_lull
 
@@ -30,18 +30,6 @@ def start_gated(session, desktop, home, server):
     home.config.write_text(ENABLED)
     await_gate(server.start(desktop=True))
     return wrapper
-
-
-def ask_bus(session, method, *arguments):
-    where = ("--dest", "org.freedesktop.DBus", "--object-path", "/")
-    return session.run(
-        "gdbus", "call", "--session", *where, "-m", f"org.freedesktop.DBus.{method}", *arguments, check=False
-    )
-
-
-def daemon_pid(session):
-    answer = ask_bus(session, "GetConnectionUnixProcessID", NOTIFICATIONS.name)
-    return int(answer.split()[1].strip(",)")) if answer else None
 
 
 def daemon_command(session):

@@ -13,6 +13,7 @@ from lull.system.dbus import DAEMON, NOTIFICATIONS, Bus, BusRefused
 
 WRAPPED = ("dunst", "mako", "SwayNotificationCenter", "Xfce Notify Daemon")
 """By the names that they give themselves."""
+WRITTEN_BY_LULL = "# Written by `lull apps on`, and removed by `lull apps off`.\n"
 _ANSWERS_WITHIN = 10.0
 
 
@@ -36,6 +37,16 @@ class NotificationServer(NamedTuple):
     @property
     def is_gated(self) -> bool:
         return self.is_wrapped or (self.has_backend and (self.is_gnome or self.is_plasma))
+
+    @property
+    def will_be_gated(self) -> bool:
+        """None runs yet, and the first notification starts one behind Lull."""
+        return not self.name and is_ours(service_file())
+
+    @property
+    def has_slipped_out(self) -> bool:
+        """The user had it wrapped, and something has since started it plainly."""
+        return self.name in WRAPPED and not self.is_wrapped and is_ours(service_file())
 
     @property
     def launch_line(self) -> str:
@@ -72,7 +83,7 @@ def what_is_missing(server: NotificationServer) -> str | None:
         return f"no notification service is running. Start yours behind Lull, as in `{server.launch_line}`."
     if server.name in WRAPPED:
         return f"{server.name} runs without Lull in front. Run `lull apps on`, or start it as `{server.launch_line}`."
-    return f"Lull cannot gate {server.name}. It works with GNOME, Plasma, dunst, mako, swaync and xfce4-notifyd."
+    return f"Lull cannot hold {server.name}'s banners. It knows GNOME, Plasma, dunst, mako, swaync and xfce4-notifyd."
 
 
 def plasma_is_set_up() -> bool:
@@ -82,6 +93,14 @@ def plasma_is_set_up() -> bool:
 
 def plasma_entry() -> Path:
     return data_folder() / f"applications/{EXEMPT_ENTRY}.desktop"
+
+
+def service_file() -> Path:
+    return data_folder() / f"dbus-1/services/{NOTIFICATIONS.name}.service"
+
+
+def is_ours(path: Path) -> bool:
+    return path.is_file() and path.read_text(errors="replace").startswith(WRITTEN_BY_LULL)
 
 
 def data_folder() -> Path:

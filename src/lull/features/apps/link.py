@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import subprocess
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -14,7 +15,7 @@ from pydantic import ValidationError
 from lull.errors import LullError
 from lull.features.apps.backends.base import ANSWER_WITHIN, until_done
 from lull.features.apps.backends.protocol import BACKEND, GATE, own_name
-from lull.features.apps.desktops import find_server, plasma_is_set_up, what_is_missing
+from lull.features.apps.desktops import NotificationServer, find_server, plasma_is_set_up, what_is_missing
 from lull.features.apps.ends import GateEnd
 from lull.features.apps.launcher import launch
 from lull.features.apps.notification import TEST_APP, AppKey, Notification
@@ -26,6 +27,8 @@ from lull.system.threads import in_thread
 log = logging.getLogger("lull")
 
 _RETRY = 5.0
+_WRAPPED_AGAIN_AFTER = 600.0
+"""Or a wrapper that keeps failing would have the daemon restarted without end."""
 
 
 class BusLink:
@@ -37,6 +40,7 @@ class BusLink:
         self._notice = notice
         self._bus: Bus | None = None
         self._last_test = ""
+        self._may_wrap_at = 0.0
         self._offers: dict[str, asyncio.Task[None]] = {}
 
     async def run(self) -> None:
@@ -78,8 +82,21 @@ class BusLink:
             server = await find_server(bus)
             if server.is_plasma and plasma_is_set_up() and (plasma is None or plasma.done()):
                 plasma = tasks.create_task(_run_plasma_backend())
-            self._notice(what_is_missing(server))
+            if server.has_slipped_out and time.monotonic() >= self._may_wrap_at:
+                await self._wrap_again(bus, server)
+                continue
+            self._notice(None if server.will_be_gated else what_is_missing(server))
             await bus.wait(None if server.is_gated else _RETRY)
+
+    async def _wrap_again(self, bus: Bus, server: NotificationServer) -> None:
+        """As after a login at which the user's own configuration started the daemon."""
+        from lull.features.apps.setup import wrap_daemon
+
+        self._may_wrap_at = time.monotonic() + _WRAPPED_AGAIN_AFTER
+        try:
+            await wrap_daemon(bus, server)
+        except (LullError, OSError) as error:  # The notice that follows says what to do.
+            log.warning("%s could not be put behind Lull: %s", server.name, error)
 
     def _hear(self, message: Message, bus: Bus, tasks: asyncio.TaskGroup) -> bool:
         if message.message_type is not MessageType.METHOD_CALL or message.interface != GATE.interface:

@@ -34,10 +34,10 @@ from lull.settings.patch import apply_patch
 from lull.store.messages import Message
 from lull.text import sentence
 
-ONLY_ON_LINUX = "Lull can gate other apps only on Linux. The manual has a recipe for a Focus on macOS."
+ONLY_ON_LINUX = "Lull can hold other apps' notifications only on Linux. The manual has a recipe for a Focus on macOS."
 TURNED_OFF = "`lull apps on` has chat, mail and web pages wait for a break too."
 OWN_SOUNDS = "An app that plays its own sound, such as Slack or Signal, must be muted in its own settings."
-WORKING = "Other apps' notifications pass the gate."
+WORKING = "Other apps' notifications wait for a break."
 _OWN_POPUPS = 3
 
 Treatment = Literal["let_through", "hold", "digest_only"]

@@ -17,10 +17,12 @@ from lull.features.apps.backends.plasma_edits import has_edits, set_critical_hid
 from lull.features.apps.backends.protocol import BACKEND, GATE, NOTIFY_SIGNATURE
 from lull.features.apps.desktops import (
     WRAPPED,
+    WRITTEN_BY_LULL,
     NotificationServer,
-    data_folder,
     find_server,
+    is_ours,
     plasma_entry,
+    service_file,
     what_is_missing,
 )
 from lull.features.apps.notification import TEST_APP
@@ -31,7 +33,6 @@ from lull.text import sentence
 
 _WAIT = 20.0
 _TEST_WAIT = 5.0
-_WRITTEN_BY_LULL = "# Written by `lull apps on`, and removed by `lull apps off`.\n"
 _NOT_RUNNING = "Lull is not watching this desktop. Start `lull serve` or `lull sensor` here"
 
 
@@ -52,7 +53,7 @@ async def set_up() -> SetUpResult:
         if server.is_wrapped:
             return SetUpResult([f"{server.name} runs behind Lull already."])
         if server.name in WRAPPED:
-            return SetUpResult(await _wrap(bus, server))
+            return SetUpResult(await wrap_daemon(bus, server))
     problem = sentence(what_is_missing(server) or "")
     if server.name:
         raise LullError(problem)
@@ -61,8 +62,8 @@ async def set_up() -> SetUpResult:
 
 async def undo() -> list[str]:
     """Take back all that `set_up` did. The files go first, as there may be no desktop to talk to."""
-    for path in (_service_file(), plasma_entry()):
-        if _is_ours(path):
+    for path in (service_file(), plasma_entry()):
+        if is_ours(path):
             path.unlink()
     set_exempt(False)
     set_critical_hidden(False)
@@ -86,7 +87,7 @@ async def undo() -> list[str]:
 
 async def changes() -> list[str]:
     """What `undo` would take back, but for GNOME's extension."""
-    found = [str(path) for path in (_service_file(), plasma_entry()) if _is_ours(path)]
+    found = [str(path) for path in (service_file(), plasma_entry()) if is_ours(path)]
     if has_edits():
         found.append(f"its lines in {settings_file()}")
     with suppress(LullError):  # With no desktop to ask, only the files can go.
@@ -101,7 +102,8 @@ async def examine() -> str | None:
     async with connect() as bus:
         if GATE.name not in await bus.running():
             return f"{_NOT_RUNNING}. Until then notifications show as usual."
-        return what_is_missing(await find_server(bus))
+        server = await find_server(bus)
+        return None if server.will_be_gated else what_is_missing(server)
 
 
 async def prove(wait: float = 0) -> None:
@@ -111,7 +113,7 @@ async def prove(wait: float = 0) -> None:
             await _until(_is_ready, "", wait)
     if problem := await examine():
         raise LullError(sentence(problem))
-    text = f"If this pops up, it did not pass the gate. ({secrets.token_hex(3)})"
+    text = f"A test from `lull apps on`. If it pops up, Lull did not catch it. ({secrets.token_hex(3)})"
     async with connect() as bus:
 
         async def was_taken() -> bool:
@@ -135,7 +137,7 @@ async def _runs_plainly(bus: Bus) -> bool:
     return NOTIFICATIONS.name in running and BACKEND.name not in running
 
 
-async def _wrap(bus: Bus, server: NotificationServer) -> list[str]:
+async def wrap_daemon(bus: Bus, server: NotificationServer) -> list[str]:
     """The wrapper queues for the daemon's name first, so that no notification falls into a gap."""
     if not (command := server.command):
         raise LullError(f"Cannot tell how {server.name} was started. Start it as `{server.launch_line}`")
@@ -152,14 +154,14 @@ async def _wrap(bus: Bus, server: NotificationServer) -> list[str]:
     await _until(is_queued, f"The wrapper did not start. `{server.launch_line}` says why")
     os.kill(server.pid, signal.SIGTERM)
     await _until(has_taken_over, f"{server.name} did not give way. End it, and run `{server.launch_line}`")
-    if _is_ours(path := _service_file()) or not path.exists():
+    if is_ours(path := service_file()) or not path.exists():
         # The daemon must start even if Lull is uninstalled.
         line = shlex.join(["/bin/sh", "-c", f"{shlex.join(wrapper)} || exec {shlex.join(command)}"])
         _write(path, f"[D-BUS Service]\nName={NOTIFICATIONS.name}\nExec={line.replace(chr(92), chr(92) * 2)}\n")
         await bus.call(DAEMON, "ReloadConfig")
     return [
-        f"{server.name} now runs behind Lull.",
-        f"If your own configuration starts it at login, change that line to: {server.launch_line}",
+        f"{server.name} now runs behind Lull, and will after each login.",
+        f"If your own configuration starts it, you can spare it a restart there with `{server.launch_line}`.",
     ]
 
 
@@ -184,17 +186,9 @@ async def _set_up_plasma(bus: Bus) -> list[str]:
     return ["Plasma shows its do-not-disturb icon while Lull stands in front."]
 
 
-def _service_file() -> Path:
-    return data_folder() / f"dbus-1/services/{NOTIFICATIONS.name}.service"
-
-
-def _is_ours(path: Path) -> bool:
-    return path.is_file() and path.read_text(errors="replace").startswith(_WRITTEN_BY_LULL)
-
-
 def _write(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(_WRITTEN_BY_LULL + text)
+    path.write_text(WRITTEN_BY_LULL + text)
 
 
 async def _until(is_done: Callable[[], Awaitable[bool]], failure: str, wait: float = _WAIT) -> None:

@@ -35,8 +35,8 @@ class AppsStep(SetupStep):
             raise LullError("The notification service does not answer. Restart it, or log in again") from None
         except LullError as error:
             raise DoesNotApply(str(error)) from error
-        if server.is_gated and self._host.settings.apps.enabled:
-            return Finding("done", f"Lull sees each notification before {server.name} shows it.")
+        if (server.is_gated or server.will_be_gated) and self._host.settings.apps.enabled:
+            return Finding("done", f"Lull sees each notification before {server.name or 'the desktop'} shows it.")
         if server.is_gnome:
             return Finding("to_do", "Found GNOME. Lull adds a Shell extension, which loads at your next login.")
         if server.is_plasma:
