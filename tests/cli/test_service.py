@@ -85,7 +85,7 @@ def test_the_autostart_entry_hands_systemd_the_desktop_or_without_systemd_starts
     assert "import-environment DISPLAY" in log_in(until="restart lull.service")[0]
 
     machine.program("systemctl", "echo No bus >&2; exit 1")
-    assert "systemd does not answer (No bus)" in systemd.install(launch)[0]
+    assert "systemd does not answer (No bus)" in systemd.install(launch)[1]
     assert log_in(until="done") == ["python -P -m lull serve", str(machine.folder / AWKWARD), "done"]
 
 

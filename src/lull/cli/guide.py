@@ -120,6 +120,8 @@ def _fill_in(client: Client, step: Step) -> Step:
     is_implied = len(choices) == 1 and choices[0]["is_on"] and not step["entries"]
     chosen = [each["value"] for each in choices if is_implied or agrees(f"{each['label']}?", each["is_on"])]
     typed = {entry["name"]: _type(entry) for entry in step["entries"]}
+    for entry in step["entries"]:
+        entry["value"] = entry["value"] and typed[entry["name"]]  # After a typo, Enter keeps the good answers.
     return dict(client.request("POST", _path(step), {"chosen": chosen, "typed": typed}))
 
 

@@ -6,6 +6,7 @@ from lull.cli import on_path
 from lull.cli.asking import agrees
 from lull.cli.completion import completion_traces
 from lull.cli.output import say
+from lull.client.api import Client
 from lull.client.claim import is_claimed
 from lull.errors import LullError
 from lull.features.setup.traces import Trace, searches
@@ -26,7 +27,10 @@ def undo(home: Home, is_agreed: bool) -> None:
         say("This takes out:", *(f"  - {trace.description}" for trace in traces))
         if not (is_agreed or agrees("Go ahead?", usual=False)):
             return say("Nothing was changed.")
-        failures += sum(not _remove(trace) for trace in traces)
+        failures += sum(not _remove(trace) for trace in traces if not trace.stops_lull)
+        if is_claimed(home):  # No sooner, as the pop-up would close with the daemon that is restarted.
+            _show_what_is_held()
+        failures += sum(not _remove(trace) for trace in traces if trace.stops_lull)
     elif not failures:
         say("There is nothing to take out.")
     if folders := [str(folder) for folder in dict.fromkeys(home) if folder.exists()]:
@@ -35,6 +39,19 @@ def undo(home: Home, is_agreed: bool) -> None:
         say("Lull is still running. If you started it in a terminal, Ctrl+C there stops it.")
     if failures:
         raise LullError(f"{count(failures, 'thing')} may be left. Mend what is named above, and run this again")
+    return None
+
+
+def _show_what_is_held() -> None:
+    """The user may never open Lull again. A Lull that does not answer can still be taken out."""
+    try:
+        shown = Client.find().request("POST", "/api/show-everything")
+    except LullError as error:
+        return say(f"What Lull holds could not be shown, and stays in its inbox. {sentence(str(error))}")
+    if shown["sent"]:
+        say(f"Showing the {count(shown['sent'], 'message')} that Lull still held.")
+    if shown["note"]:
+        say(f"{shown['note']} Start Lull again, and `lull inbox` lists it.")
     return None
 
 

@@ -36,7 +36,13 @@ def test_typos_are_asked_again_a_failure_does_not_stop_the_rest_and_skips_are_re
     done = run_lull("setup", input="\r\n".join(answers))
     said = words(done.stdout)
     assert (done.returncode, done.stderr) == (1, ""), done.stdout
-    for part in ("Answer y or n", "Next: “Design review”", "Read 1 open task", "To try again: `lull setup agents`"):
+    for part in (
+        "Answer y or n",
+        "Next: “Design review”",
+        "Read 1 open task",
+        "is “write”",
+        "To try again: `lull setup agents`",
+    ):
         assert part in said
     assert list(progress(server).values()) == [
         *("skipped", "unavailable", "failed", "done", "done", "done", "skipped", "skipped"),
@@ -44,9 +50,9 @@ def test_typos_are_asked_again_a_failure_does_not_stop_the_rest_and_skips_are_re
 
     again = run_lull("setup", input="n\n")
     assert (again.returncode, again.stdout.count("Skipped before")) == (0, 3)
-    hours = run_lull("setup", "hours", input="y\n9-5\n\n\ny\n9am-5:30pm\n\n\n")
+    hours = run_lull("setup", "hours", input="y\n9-5\nmon-thu\n\ny\n9am-5:30pm\n\n\n")
     assert "that reads as 09:00-05:00" in words(hours.stdout)
-    assert "Done. Working 09:00-17:30, Mon-Fri." in hours.stdout
+    assert "Done. Working 09:00-17:30, Mon-Thu." in hours.stdout
 
 
 def test_with_no_answer_it_neither_hangs_nor_changes_anything(server, user):

@@ -1,12 +1,13 @@
 """From a first start to another app's notification at a break, on a real X server with dunst and Chromium."""
 
 import os
+import signal
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.support import git
-from tests.support.apps import chat_page, stored
+from tests.support.apps import chat_page, daemon_pid, stored
 from tests.support.desktops import PROMPT, needs_dunst, needs_x11
 from tests.support.servers import PLAIN_CONFIG, TIMEOUT_SECONDS, eventually, run_lull
 
@@ -49,6 +50,8 @@ def test_in_the_cockpit_that_the_first_start_opens(desktop, server):
         cockpit = chat.context.new_page()
         cockpit.goto(eventually(desktop.pages_opened)[0])
         cockpit.wait_for_selector("body[data-connected]")
+        cockpit.get_by_role("link", name="Set up Lull").click()
+        cockpit.wait_for_selector("#page[data-page='settings/setup']")
         cockpit.get_by_role("button", name="Send a test message").click()
         eventually(desktop.popups_on_screen)
         cockpit.get_by_role("button", name="Yes").click()
@@ -70,8 +73,34 @@ def test_with_lull_setup_which_then_takes_it_all_back(desktop, server):
     assert [popup["summary"] for popup in desktop.past_popups()] in ([], ["Lull test"])
     is_held_and_comes_at_a_commit(desktop, server, lambda: desktop.run("notify-send", "Kim", "anyone for lunch?"))
 
-    assert "the process that dunst runs behind" in run_lull("setup", "--undo", "--yes").stdout
+    run_lull("focus", "1h")
+    desktop.run("notify-send", "Kim", "one more thing")
+    eventually(lambda: stored(server, "held"))
+    undone = run_lull("setup", "--undo", "--yes").stdout
+    assert all(part in undone for part in ("the process that dunst runs behind", "1 message that Lull still held"))
+    eventually(lambda: desktop.popups_on_screen() and "one more thing" in desktop.past_popups()[-1]["body"])
+    desktop.run("dunstctl", "close-all")
     assert not [path for path in (desktop.folder / ".local").rglob("*") if path.is_file()]
     desktop.run("notify-send", "Kim", "still there?")
     eventually(desktop.popups_on_screen)
-    assert len(stored(server)) == 1
+    assert len(stored(server)) == 2
+
+
+@pytest.mark.parametrize("starts_dunst", [True, False], ids=["started by the user's login", "started on demand"])
+def test_holding_goes_on_after_the_next_login(desktop, server, starts_dunst):
+    assert run_lull("setup", "apps", input="y\n").returncode == 0
+    server.stop()
+    os.kill(daemon_pid(desktop), signal.SIGTERM)
+    eventually(lambda: daemon_pid(desktop) is None)
+    if starts_dunst:
+        desktop.start_dunst()
+    server.start(desktop=True)
+
+    def conditions():
+        return {each["name"]: each["level"] for each in server.api.get("/api/observer/state").json()["sources"]}
+
+    eventually(lambda: conditions().get("Other apps") == "ok")
+    run_lull("focus", "1h")
+    desktop.run("notify-send", "Kim", "day two")
+    eventually(lambda: stored(server, "held"))
+    assert desktop.popups_on_screen() == 0

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from importlib import import_module
 
 import pytest
 
@@ -10,6 +11,7 @@ from lull.features.agents import hook_files
 from lull.features.setup.login.systems import this_system
 from tests.support import git
 from tests.support.calendars import calendar, meeting_at
+from tests.support.gateway import sense
 from tests.support.servers import running_lull
 
 pytestmark = pytest.mark.usefixtures("user", "with_desktop")
@@ -35,6 +37,17 @@ async def test_a_bare_machine_is_offered_only_what_fits_and_looking_changes_noth
     assert "Its steps are popup, apps" in (await run(live, "calender", 404))["detail"]
 
 
+async def test_the_test_pop_up_waits_for_no_break_and_can_be_sent_again_at_once(live):
+    screen = live.screen()
+    for _ in range(10):
+        await sense(live, app="Code")
+        await live.wait("30s")
+    for sent in (1, 2):
+        await run(live, "popup")
+        await live.wait("2s")
+        assert [popup.title for popup in screen.popups] == ["A test"] * sent
+
+
 async def test_each_agents_hook_is_really_run_and_one_broken_file_does_not_stop_the_others(live, user):
     user.has_file(".claude/settings.json", '{"model": "x",')
     user.has_file(".codex/config.toml", 'model = "o"\n')
@@ -47,7 +60,9 @@ async def test_each_agents_hook_is_really_run_and_one_broken_file_does_not_stop_
     assert (await live.get("/api/agents"))["agents"] == (await live.get("/api/messages"))["messages"] == []
 
     user.has_file(".claude/settings.json", '{"model": "x"}')
-    assert (await run(live, "agents", chosen=["claude-code"]))["progress"] == "done"
+    step = await run(live, "agents", chosen=["claude-code"])
+    assert step["progress"] == "done"
+    assert "Codex stays connected, until `lull hook uninstall codex`." in step["detail"]
     assert all(map(hook_files.has_hooks, hook_files.AGENTS))
 
 
@@ -115,11 +130,14 @@ async def test_a_repository_is_found_and_any_other_folder_refused(live, user):
     await run(live, "repository", 422, typed={"path": "~/nowhere"})
     assert (await run(live, "repository"))["detail"] == "Watching app on main."
     assert (live.hub.settings.git.repos, (await look(live, "repository"))["choices"]) == (("~/code/app",), [])
+    git.commit(git.repository(user.folder / "site"), "Begin")
+    second = await run(live, "repository", typed={"path": "~/site"})
+    assert second["detail"] == "Watching site on main and ~/code/app."
 
 
 @pytest.mark.parametrize("system", ["systemd", "launchd", "windows"])
 async def test_starting_at_login_neither_stops_this_lull_nor_starts_a_second(live, user, monkeypatch, system):
-    module = sys.modules[f"lull.features.setup.login.{system}"]
+    module = import_module(f"lull.features.setup.login.{system}")
     monkeypatch.setattr("lull.features.setup.steps.login.this_system", lambda: module)
     monkeypatch.setattr(sys, "argv", ["lull", "serve", "--port", "8123"])
     for program in ("systemctl", "launchctl", "codesign"):

@@ -23,6 +23,7 @@ class Trace(NamedTuple):
     description: str
     remove: Callable[[], Iterable[str] | None]
     """Returns what the user should know afterwards."""
+    stops_lull: bool = False
 
 
 Search = Callable[[], Iterable[Trace]]
@@ -101,7 +102,8 @@ def _gnome_extension() -> Iterator[Trace]:
 def _login(home: Home) -> Iterator[Trace]:
     system = this_system()
     if system.entry(home).exists():
-        yield Trace(f"Starting at login: {', '.join(system.places(home))}", partial(system.uninstall, home))
+        places = ", ".join(system.places(home))
+        yield Trace(f"Starting at login: {places}", partial(system.uninstall, home), stops_lull=True)
 
 
 def _toast_sender() -> Iterator[Trace]:

@@ -27,8 +27,8 @@ def install(launch: Launch, start_now: bool = True) -> list[str]:
         variables = [f"{name}={value}" for name, value in launch.environment.items()]
         _write_autostart(["env", *variables, str(launch.python), *launch.python_arguments])
         return [
-            f"Wrote {_unit()}, but systemd does not answer ({complaint}).",
-            f"So {_autostart()} starts Lull instead, from your next login to a desktop.",
+            f"{_autostart()} starts Lull, from your next login to a desktop.",
+            f"{_unit()} is not in use, as systemd does not answer ({complaint}).",
         ]
     _write_autostart(["sh", "-c", _JOIN_DESKTOP])
     if present := [name for name in _DESKTOP_VARIABLES if name in os.environ]:

@@ -54,6 +54,9 @@ class AgentsStep(SetupStep):
         said = [f"Lull ran the hook of {_names(heard)}, and heard it. Restart any that is open."] if heard else []
         if "codex" in heard:
             said.append("To hear of Codex's permission prompts too, approve Lull's hooks with /hooks in Codex.")
+        for agent in hook_files.AGENTS:
+            if agent not in chosen and await in_thread(_is_connected, agent):
+                said.append(f"{AGENT_NAMES[agent]} stays connected, until `lull hook uninstall {agent}`.")
         return Outcome(" ".join([*failures, *said]), "failed" if failures else "done")
 
     async def _prove(self, agent: str) -> None:

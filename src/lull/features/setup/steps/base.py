@@ -15,6 +15,8 @@ from lull.text import printable
 Progress = Literal["to_do", "done", "failed", "waiting", "skipped", "unavailable"]
 """A step is `waiting` when Lull has done its part, and the user has something left to do."""
 
+TO_TAKE_OUT = "To stop using a source, open Settings → Sources in the cockpit."
+
 
 @dataclass(frozen=True)
 class Choice:

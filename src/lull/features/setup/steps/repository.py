@@ -5,7 +5,17 @@ from pathlib import Path
 
 from lull.errors import BadInput
 from lull.features.git.reflog import Repository
-from lull.features.setup.steps.base import Answers, Choice, Finding, Outcome, SetupStep, TextBox, from_home, listed
+from lull.features.setup.steps.base import (
+    TO_TAKE_OUT,
+    Answers,
+    Choice,
+    Finding,
+    Outcome,
+    SetupStep,
+    TextBox,
+    from_home,
+    listed,
+)
 from lull.system.threads import in_thread
 
 _USUAL_FOLDERS = ("code", "src", "dev", "git", "repos", "work", "projects", "Projects", "Developer", "source/repos")
@@ -27,7 +37,7 @@ class RepositoryStep(SetupStep):
             TextBox("path", "Another folder" if choices or watched else "Folder", "", "~/code/app", is_path=True)
         ]
         if watched:
-            return Finding("done", f"Watching {listed(watched)}.", choices, entries)
+            return Finding("done", f"Watching {listed(watched)}. {TO_TAKE_OUT}", choices, entries)
         if choices:
             return Finding("to_do", f"Found {listed([choice.value for choice in choices])}.", choices, entries)
         return Finding("to_do", "Found none in the usual folders. Name one that you work in.", entries=entries)
@@ -38,8 +48,9 @@ class RepositoryStep(SetupStep):
         if not (new or host.settings.git.repos):
             raise BadInput("Name the folder of a repository, or skip this step")
         repos = [await in_thread(Repository, host.home.resolve(path)) for path in new or host.settings.git.repos]
+        others = [path for path in host.settings.git.repos if new and path not in new]
         self._change_settings({"git": {"repos": list(dict.fromkeys([*host.settings.git.repos, *new]))}})
-        return Outcome(f"Watching {listed([f'{repo.name} on {repo.branch}' for repo in repos])}.")
+        return Outcome(f"Watching {listed([*(f'{repo.name} on {repo.branch}' for repo in repos), *others])}.")
 
 
 def _lately_used() -> list[Path]:

@@ -13,6 +13,7 @@ import platformdirs
 from lull.errors import BadInput, LullError
 from lull.features.github.search import signed_in_as
 from lull.features.setup.steps.base import (
+    TO_TAKE_OUT,
     Answers,
     Choice,
     Finding,
@@ -26,7 +27,7 @@ from lull.features.setup.steps.base import (
 from lull.features.tasks.service import TaskService
 from lull.features.tasks.taskwarrior import read_taskwarrior
 from lull.system.threads import in_thread
-from lull.text import count, sentence
+from lull.text import count, sentence, shorten
 
 _TASKWARRIOR, _GITHUB = "Taskwarrior", "GitHub"
 _TODO_FOLDERS = ("", ".todo", ".todo-txt", "todo", "Dropbox/todo", "Nextcloud/todo")
@@ -55,7 +56,7 @@ class TasksStep(SetupStep):
         choices = [choice for choice in await in_thread(_find_lists) if choice.value not in in_use]
         entries = [_OTHER if choices or in_use else TextBox("path", "File or folder", "", _OTHER.example, True)]
         if in_use:
-            return Finding("done", f"Reading {listed(in_use)}.", choices, entries)
+            return Finding("done", f"Reading {listed(in_use)}. {TO_TAKE_OUT}", choices, entries)
         if choices:
             return Finding("to_do", f"Found {listed([choice.value for choice in choices])}.", choices, entries)
         return Finding("to_do", "Found no list. Name a todo.txt, or Markdown notes with checkboxes.", entries=entries)
@@ -86,6 +87,9 @@ class TasksStep(SetupStep):
         await self._tasks.look()
         if read := [source.name for source in self._tasks.sources if source.tasks or not source.problems]:
             said.insert(0, f"Read {count(len(self._tasks.open()), 'open task')} from {listed(read)}.")
+        # Any text file reads as a todo.txt, so only a sample shows that it was the wrong one.
+        if sample := next((each.tasks[0] for each in self._tasks.sources if each.name == typed and each.tasks), None):
+            said.append(f"The first in {typed} is “{shorten(sample.name, 60)}”. {TO_TAKE_OUT}")
         failures += self._tasks.problems
         return Outcome(" ".join([*failures, *said]), "failed" if failures else "done")
 

@@ -27,11 +27,16 @@ async def _steps_until_hidden(visit: Visit) -> Values:
     return {"steps": ()} if visit.lull.setup.stored.get("finished") else await _steps(visit)
 
 
+def _welcome(visit: Visit) -> Values:
+    return {"is_new": not visit.lull.setup.stored}
+
+
 async def _popup(visit: Visit) -> Values:
     return {"step": await visit.lull.setup.step("popup", visit.is_local)}
 
 
 PARTS: list[Page | Panel] = [
+    Panel("welcome", "now", "setup/welcome.html", _welcome, (Topic.SETUP,), order=5),
     Panel("get-started", "now", "setup/get_started.html", _steps_until_hidden, _TOPICS, order=35),
     Page("settings/setup", "Set-up", order=5, lead="Each step proves that it works, and can be run again."),
     Panel("setup", "settings/setup", "setup/page.html", _steps, _TOPICS),
