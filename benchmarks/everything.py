@@ -41,6 +41,7 @@ def everything(folder: Path) -> Iterator[Figure]:
     caused = ", ".join(f"{name} {shares.pop(name):.3f}" for name in others)
     for name, share in shares.items():
         yield Figure(f"Everything on, CPU: {name}", share, "%")
+    yield Figure("Everything on, CPU: the processes that stay", sum(shares[name] for name in ours), "%")
     yield Figure("Everything on, CPU in all", sum(shares.values()), "%", most=0.3, note=f"not Lull's: {caused}")
     memory["in all"] = [sum(column) for column in zip(*memory.values(), strict=True)]
     for name, (resident, proportional) in memory.items():
