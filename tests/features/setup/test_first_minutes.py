@@ -50,6 +50,8 @@ def test_in_the_cockpit_that_the_first_start_opens(desktop, server):
         cockpit = chat.context.new_page()
         cockpit.goto(eventually(desktop.pages_opened)[0])
         cockpit.wait_for_selector("body[data-connected]")
+        welcome, state = (cockpit.locator(f"#panel-{name}").bounding_box() for name in ("welcome", "state"))
+        assert welcome["y"] < state["y"]
         cockpit.get_by_role("link", name="Set up Lull").click()
         cockpit.wait_for_selector("#page[data-page='settings/setup']")
         cockpit.get_by_role("button", name="Send a test message").click()
