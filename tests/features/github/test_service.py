@@ -5,7 +5,7 @@ import pytest
 from lull.features.github import search
 from lull.features.github.search import Reason
 from lull.store.messages import list_messages
-from lull.store.values import delete_value
+from lull.store.values import delete_value, read_value
 from tests.support.assistant import post
 from tests.support.forgetting import on_disk
 from tests.support.github import TOKEN, github_on_loopback
@@ -68,6 +68,17 @@ async def test_a_crash_between_a_message_and_the_note_of_it_does_not_repeat_it(h
     async with running_lull(home) as live:
         await first_look(live)
         assert len(messages(live)) == 1
+
+
+async def test_what_one_crash_left_unnoted_is_noted_before_the_next_can_come(home, github):
+    github.add(Reason.REVIEW, 1)
+    async with running_lull(home) as live:
+        await first_look(live)
+        noted = read_value(live.hub.db, "github_announced")
+        delete_value(live.hub.db, "github_announced")
+    async with running_lull(home) as live:
+        await first_look(live)
+        assert read_value(live.hub.db, "github_announced") == noted != []
 
 
 async def test_a_users_own_message_from_github_is_left_alone(home):

@@ -142,7 +142,10 @@ class GitHubService(PollingService):
 def _load_announced(db: Database) -> set[str]:
     """A crash may have come between the last message and the note of it. One that was settled is never unread."""
     keys = [message.key or "" for message in list_messages(db, 1, sender=SENDER, unread=True)]
-    return {*(read_value(db, _ANNOUNCED) or ()), *(key for key in keys if any(each.owns(key) for each in Reason))}
+    noted = set(read_value(db, _ANNOUNCED) or ())
+    if unnoted := {key for key in keys if any(each.owns(key) for each in Reason)} - noted:
+        write_value(db, _ANNOUNCED, sorted(noted | unnoted))  # After another crash it would no longer be the last.
+    return noted | unnoted
 
 
 def _draft(concern: Concern) -> Draft:
