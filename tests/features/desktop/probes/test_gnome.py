@@ -7,6 +7,7 @@ import pytest
 from dbus_fast import Variant
 
 from lull.errors import LullError
+from lull.features.apps.desktops import find_server
 from lull.features.desktop.probes import gnome
 from lull.features.desktop.probes.do_not_disturb import watch_do_not_disturb
 from lull.features.desktop.probes.platforms import examine
@@ -83,6 +84,9 @@ async def test_input_after_a_pause_and_do_not_disturb_are_announced(session, sta
 
     session.start("gjs", "/usr/share/gnome-shell/org.gnome.Shell.Notifications")
     session.await_service("org.freedesktop.Notifications")
+    async with connect() as bus, asyncio.timeout(30):
+        while not (await find_server(bus)).name:  # It takes its name before it can answer.
+            await asyncio.sleep(0.1)
     async with aclosing(watch_do_not_disturb(3600)) as readings:
         assert not (await anext(readings)).do_not_disturb
         session.run("gsettings", "set", "org.gnome.desktop.notifications", "show-banners", "false")
