@@ -146,7 +146,7 @@ class TerminalFinder:
             return True
         # With more terminals than windows there are tabs, and this one may be behind another.
         owner = self._processes.get(window.pid)
-        if owner is None or not is_terminal(owner.name):
+        if owner is None or not is_terminal_program(owner.name):
             return False
         ttys = {each.tty for each in self._processes.all() if each.parent == owner.pid} - {"", owner.tty}
         return len(ttys) == sum(each.pid == owner.pid for each in await self._all_windows())
@@ -194,10 +194,8 @@ class TerminalFinder:
         return ProcessTable()
 
 
-def is_terminal(name: str) -> bool:
-    """By the name of its program or its app, which may be one like `org.kde.konsole`."""
-    name = name.lower().rpartition(".")[2]
-    return name.startswith(_TERMINAL_PROGRAMS) or name in ("st", "terminal", "console")
+def is_terminal_program(name: str) -> bool:
+    return name.startswith(_TERMINAL_PROGRAMS) or name == "st"
 
 
 def _names(title: str, task: str) -> bool:
