@@ -71,6 +71,11 @@ async def find_server(bus: Bus, *, may_start: bool = False) -> NotificationServe
     return NotificationServer(name, pid, has_backend, is_wrapped, _command_of(pid, is_wrapped))
 
 
+def what_is_wrong(server: NotificationServer) -> str | None:
+    """For a check that has started no daemon, to which one that starts on demand is no fault."""
+    return None if server.will_be_gated else what_is_missing(server)
+
+
 def what_is_missing(server: NotificationServer) -> str | None:
     """With the exact line that fixes it."""
     if server.is_gated:

@@ -15,7 +15,7 @@ from pydantic import ValidationError
 from lull.errors import LullError
 from lull.features.apps.backends.base import ANSWER_WITHIN, until_done
 from lull.features.apps.backends.protocol import BACKEND, GATE, own_name
-from lull.features.apps.desktops import NotificationServer, find_server, plasma_is_set_up, what_is_missing
+from lull.features.apps.desktops import NotificationServer, find_server, plasma_is_set_up, what_is_wrong
 from lull.features.apps.ends import GateEnd
 from lull.features.apps.launcher import launch
 from lull.features.apps.notification import TEST_APP, AppKey, Notification
@@ -85,7 +85,7 @@ class BusLink:
             if server.has_slipped_out and time.monotonic() >= self._may_wrap_at:
                 await self._wrap_again(bus, server)
                 continue
-            self._notice(None if server.will_be_gated else what_is_missing(server))
+            self._notice(what_is_wrong(server))
             await bus.wait(None if server.is_gated else _RETRY)
 
     async def _wrap_again(self, bus: Bus, server: NotificationServer) -> None:

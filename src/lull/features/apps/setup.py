@@ -24,6 +24,7 @@ from lull.features.apps.desktops import (
     plasma_entry,
     service_file,
     what_is_missing,
+    what_is_wrong,
 )
 from lull.features.apps.notification import TEST_APP
 from lull.features.desktop.probes import gnome
@@ -102,8 +103,7 @@ async def examine() -> str | None:
     async with connect() as bus:
         if GATE.name not in await bus.running():
             return f"{_NOT_RUNNING}. Until then notifications show as usual."
-        server = await find_server(bus)
-        return None if server.will_be_gated else what_is_missing(server)
+        return what_is_wrong(await find_server(bus))
 
 
 async def prove(wait: float = 0) -> None:
