@@ -227,6 +227,6 @@ def ask_bus(session, method, *arguments):
     )
 
 
-def daemon_pid(session):
-    answer = ask_bus(session, "GetConnectionUnixProcessID", NOTIFICATIONS.name)
+def daemon_pid(session, name=NOTIFICATIONS.name):
+    answer = ask_bus(session, "GetConnectionUnixProcessID", name)
     return int(answer.split()[1].strip(",)")) if answer else None

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support import git
-from tests.support.apps import chat_page, daemon_pid, stored
+from tests.support.apps import BACKEND, chat_page, daemon_pid, stored
 from tests.support.desktops import PROMPT, needs_dunst, needs_x11
 from tests.support.servers import PLAIN_CONFIG, TIMEOUT_SECONDS, eventually, run_lull
 
@@ -106,3 +106,12 @@ def test_holding_goes_on_after_the_next_login(desktop, server, starts_dunst):
     desktop.run("notify-send", "Kim", "day two")
     eventually(lambda: stored(server, "held"))
     assert desktop.popups_on_screen() == 0
+
+
+def test_a_wrapper_that_is_killed_is_replaced(desktop, server):
+    assert run_lull("setup", "apps", input="y\n").returncode == 0
+    os.kill(first := daemon_pid(desktop), signal.SIGKILL)
+    eventually(lambda: first != daemon_pid(desktop) == daemon_pid(desktop, BACKEND) is not None)
+    run_lull("focus", "1h")
+    desktop.run("notify-send", "Kim", "after the crash")
+    eventually(lambda: stored(server, "held"))
