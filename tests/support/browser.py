@@ -1,7 +1,6 @@
 """The cockpit in a real Chromium, started once. A test fails on a console error or a request to another host."""
 
 import shutil
-import socket
 import subprocess
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -14,6 +13,7 @@ from lull.store.sessions import issue_link
 from lull.web.cockpit.catalogue import Catalogue
 from lull.web.demo.stage import staged
 from lull.web.server import listening
+from tests.support.ports import reserved_port
 from tests.support.servers import TIMEOUT_SECONDS, eventually
 
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
@@ -108,8 +108,7 @@ def _chromium(tmp_path_factory):
     if not (program := shutil.which("chromium")):
         pytest.skip("needs chromium")
     profile = tmp_path_factory.mktemp("chromium")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = reserved_port()
     command = [
         program,
         *_FLAGS.split(),

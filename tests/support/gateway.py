@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-import socket
 import subprocess
 from contextlib import asynccontextmanager
 from typing import NamedTuple
@@ -12,6 +11,7 @@ import httpx
 
 from lull.core.events import CalendarRead
 from lull.core.vocabulary import CalendarEvent, EventKind
+from tests.support.ports import reserved_port
 from tests.support.servers import LULL, TIMEOUT_SECONDS, soon
 
 
@@ -86,8 +86,7 @@ def condition(live, name):
 
 class Ntfy:
     def __init__(self, folder):
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.address = f"127.0.0.1:{free.getsockname()[1]}"
+        self.address = f"127.0.0.1:{reserved_port()}"
         self.apprise_url = f"ntfy://{self.address}/secret-topic?mode=private"
         self._folder = folder
         self._process = None

@@ -1,6 +1,5 @@
 """A real CalDAV server on loopback, with the user kim."""
 
-import socket
 import subprocess
 import sys
 import time
@@ -8,14 +7,15 @@ from contextlib import contextmanager
 
 import httpx
 
+from tests.support.ports import reserved_port
+
 PASSWORD = "app-pässword"
 
 
 @contextmanager
 def radicale(folder):
     """Gives a client that is signed in as kim."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        address = f"127.0.0.1:{free.getsockname()[1]}"
+    address = f"127.0.0.1:{reserved_port()}"
     (folder / "users").write_text(f"kim:{PASSWORD}", "utf-8")
     options = {
         "config": "",

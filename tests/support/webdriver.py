@@ -2,11 +2,11 @@
 
 import asyncio
 import shutil
-import socket
 from contextlib import asynccontextmanager
 
 import httpx
 
+from tests.support.ports import reserved_port
 from tests.support.servers import TIMEOUT_SECONDS
 
 _ELEMENT = "element-6066-11e4-a52e-4f735466cecf"
@@ -78,8 +78,7 @@ def webkit(session):
 
 @asynccontextmanager
 async def _driven(session, command, capabilities):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = reserved_port()
     process = session.start(*command, f"--port={port}")
     async with httpx.AsyncClient(base_url=f"http://127.0.0.1:{port}", timeout=120, trust_env=False) as driver:
         while not await _answers(driver):

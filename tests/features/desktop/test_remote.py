@@ -1,11 +1,11 @@
 """`lull sensor` on a real desktop, for a real server that has none."""
 
 import signal
-import socket
 
 import pytest
 
 from tests.support.desktops import PROMPT, needs_dunst, needs_x11
+from tests.support.ports import reserved_port
 from tests.support.servers import LULL, PLAIN_CONFIG, TIMEOUT_SECONDS, eventually, run_lull
 
 pytestmark = [needs_x11, needs_dunst]
@@ -24,13 +24,8 @@ def state(server):
     return server.api.get("/api/observer/state").json()
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
 def test_it_waits_for_its_lull_outlives_a_restart_and_stops_cleanly(desktop, server):
-    port = free_port()
+    port = reserved_port()
     sensor = desktop.start(*LULL, "sensor", "--url", f"http://127.0.0.1:{port}", "--interval", "0.5", "--verbose")
     eventually(lambda: "Trying again" in desktop.log)
     for _ in range(2):
